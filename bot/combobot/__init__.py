@@ -1,0 +1,26 @@
+"""A ViZDoom deathmatch bot that plays from pixels. Only the names in `__all__` are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from combobot.embed.agent import Agent
+    from combobot.perception.detector import Detector
+    from combobot.world.errors import CombobotError
+    from combobot.world.scene import Detection
+
+__all__ = ["Agent", "CombobotError", "Detection", "Detector"]
+
+# Imported on first use, so that the CLI and its watchdog load neither vizdoom nor onnxruntime.
+_HOMES = {
+    "Agent": "combobot.embed.agent",
+    "CombobotError": "combobot.world.errors",
+    "Detection": "combobot.world.scene",
+    "Detector": "combobot.perception.detector",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

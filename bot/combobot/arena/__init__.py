@@ -1,0 +1,1 @@
+"""Hosting matches and measuring strength."""

@@ -1,0 +1,41 @@
+"""The `bot` command. Commands import what they need when they run, so that help is quick."""
+
+import sys
+from importlib.metadata import entry_points
+
+import typer
+
+from combobot.cli import signals, terminal
+from combobot.world.errors import BadInput, CombobotError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="A ViZDoom deathmatch bot that plays from pixels.",
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for entry in entry_points(group="combobot.commands"):
+        app.add_typer(entry.load())
+    return app
+
+
+def main() -> None:
+    signals.raise_on_signals()
+    terminal.start_logging()
+    try:
+        sys.exit(build_app()(sys.argv[1:] or ["--help"], "bot", standalone_mode=False))
+    except signals.Stopped as stop:
+        sys.exit(stop.exit_status)
+    except typer.TyperException as error:
+        _fail(BadInput(error.format_message()))
+    except CombobotError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(CombobotError(str(error)))
+
+
+def _fail(error: CombobotError) -> None:
+    terminal.errors.print(f"error: {terminal.one_line(str(error))}")
+    sys.exit(error.exit_status)

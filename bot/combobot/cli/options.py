@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+WadFile = Annotated[
+    Path | None,
+    Option(help="The maps. Default: those in ./_vizdoom.cfg, else vizdoom's cig.wad.", metavar="F"),
+]
+IwadFile = Annotated[Path | None, Option(help="The game's art. Default: Freedoom.", metavar="F")]
+MapName = Annotated[
+    str | None,
+    Option("--map", help="Default: map02 of cig.wad, or another WAD's first.", metavar="M"),
+]
+Minutes = Annotated[float, Option(help="The match's length.", metavar="X")]
+Bots = Annotated[
+    int | None, Option(min=0, help="Built-in bots. Default: 7, if they fit.", metavar="N")
+]
+ProfileName = Annotated[
+    str | None, Option(help="paper (the default) or paper-random.", metavar="P")
+]
+Models = Annotated[
+    Path | None, Option(help="A folder of ONNX files. Default: those shipped.", metavar="DIR")
+]
+DeviceName = Annotated[Device, Option(case_sensitive=False, help="Where the networks run.")]
+Seed = Annotated[
+    int, Option(min=0, max=2**31 - 1, help="The same seed repeats a run.", metavar="N")
+]
+Workers = Annotated[
+    int | None, Option(min=1, max=1024, help="Games at once. Default: one a core.", metavar="N")
+]

@@ -1,0 +1,1 @@
+"""One player in one networked match."""

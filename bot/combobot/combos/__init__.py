@@ -1,0 +1,1 @@
+"""The Combo-Actions. They see a `Scene` and return `Controls`."""

@@ -1,0 +1,31 @@
+"""Turn: take four looks a quarter turn apart, then face the most open direction."""
+
+import random
+from dataclasses import dataclass
+
+from combobot.combos.combo import Run
+from combobot.world.controls import Controls, wrap_deg
+from combobot.world.scene import Scene
+
+LOOKS = 4
+
+
+@dataclass(frozen=True)
+class Turn:
+    name: str = "turn"
+    # A window is deep but cannot be walked through. Without these two, Turn would face the same
+    # window for the rest of the match.
+    min_turn_deg: float = 20.0
+    whim: float = 0.25  # relative noise on each direction's depth
+
+    def run(self, scene: Scene, rng: random.Random) -> Run:
+        step_deg = 360 / LOOKS
+        choices: list[tuple[float, float]] = []
+        for look in range(1, LOOKS + 1):
+            scene = yield Controls(turn_deg=step_deg)
+            for opening in scene.openings:
+                heading_deg = wrap_deg(look * step_deg + opening.bearing_deg)
+                if abs(heading_deg) >= self.min_turn_deg:
+                    appeal = opening.depth_units * rng.lognormvariate(0.0, self.whim)
+                    choices.append((appeal, heading_deg))
+        yield Controls(turn_deg=max(choices)[1])

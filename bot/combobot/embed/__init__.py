@@ -1,0 +1,1 @@
+"""The agent, for other people's programs."""

@@ -1,0 +1,38 @@
+"""The bot inside someone else's ViZDoom loop."""
+
+from pathlib import Path
+
+from combobot.engine import player
+from combobot.policy.assembly import assemble
+from combobot.policy.player import Player
+from combobot.policy.scheduler import Scheduler
+from combobot.world.controls import Controls
+
+
+class Agent:
+    """Call `configure(game)` before `game.init()`, then `game.make_action(agent.step(game))`."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+
+    @classmethod
+    def load(
+        cls, profile: str | None = None, models: Path | str | None = None, device: str = "auto"
+    ) -> "Agent":
+        """Load a profile's networks from the folder `models`, or those that are shipped."""
+        return cls(assemble(Player.checked(profile, models, device)).scheduler)
+
+    def configure(self, game: player.Game) -> None:
+        """Set the game's resolution, rendering and buttons."""
+        player.configure(game)
+
+    def step(self, game: player.Game) -> list[float]:
+        """The action for one tic. Once the episode is over it does nothing."""
+        player.check_configured(game)
+        observation = player.observe(game)
+        controls = Controls() if observation is None else self._scheduler.act(observation)
+        return player.action(controls)
+
+    def reset(self) -> None:
+        """Forget everything, as for a new episode. The agent notices its deaths by itself."""
+        self._scheduler.reset()

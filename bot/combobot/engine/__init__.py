@@ -1,0 +1,1 @@
+"""The only importer of vizdoom: rules, WADs, launch and clean-up."""

@@ -1,0 +1,97 @@
+"""The child's side of an `EngineProcess`: run one function, report, and leave nothing behind."""
+
+import os
+import pickle
+import shutil
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import BinaryIO, NoReturn
+
+from combobot.engine import remains
+from combobot.world.errors import CombobotError, EngineLost
+
+
+@dataclass(frozen=True)
+class EngineStarted:
+    instance_id: str
+
+
+@dataclass(frozen=True)
+class Returned:
+    value: object
+
+
+class _Link:
+    """The pipes to the parent, moved off the standard streams, which the engine inherits."""
+
+    def __init__(self) -> None:
+        self.orders: BinaryIO = os.fdopen(os.dup(0), "rb")
+        self.reports: BinaryIO = os.fdopen(os.dup(1), "wb")
+        self.sending = threading.Lock()
+        self.leaving = threading.Lock()
+        self.scratch = Path.cwd()
+        self.instance_id = ""
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+
+    def send(self, message: object) -> None:
+        with self.sending:
+            try:
+                pickle.dump(message, self.reports)
+                self.reports.flush()
+            except BrokenPipeError:
+                pass  # the parent is gone, and `leave_with_parent` is at work
+
+    def leave_with_parent(self) -> None:
+        self.orders.read()  # returns when the parent closes the pipe or dies
+        self.leave()
+
+    def leave(self) -> NoReturn:
+        with self.leaving:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            if self.instance_id:
+                remains.dismiss(self.instance_id)
+            os._exit(0)  # the main thread may be blocked inside the engine's library
+
+
+_link: _Link
+
+
+def report(message: object) -> None:
+    """Send a message to the parent, which also takes it as a heartbeat."""
+    _link.send(message)
+
+
+def announce_engine(read_instance_id: Callable[[], str]) -> None:
+    """Report the engine's id once `init()` has drawn it: `init()` itself may never return."""
+
+    def watch() -> None:
+        while not (instance_id := read_instance_id()):
+            time.sleep(0.002)
+        _link.instance_id = instance_id
+        report(EngineStarted(instance_id))
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def main() -> NoReturn:
+    global _link
+    _link = _Link()
+    try:
+        sys.path[:] = pickle.load(_link.orders)
+        target, arguments = pickle.load(_link.orders)
+        threading.Thread(target=_link.leave_with_parent, daemon=True).start()
+        report(Returned(resolve_name(target)(*arguments)))
+    except CombobotError as error:
+        report(error)
+    except Exception as error:
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(where.filename).name}:{where.lineno}"
+        report(EngineLost(f"internal error at {place}: {error!r}"))
+    _link.leave()

@@ -1,0 +1,25 @@
+"""What every ONNX file says about itself."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+FORMAT = 1
+KEY = "combobot"
+
+# Each kind of network's inputs and outputs, in order. `frame` is height x width x 3 RGB bytes.
+LAYOUTS = {
+    "detector": (("frame",), ("boxes", "scores")),
+    "depth": (("frame",), ("depth",)),
+    "supervisor": (("frame", "status", "state"), ("q", "next_state")),
+}
+
+
+class Metadata(BaseModel):
+    format: int
+    network: str
+    inputs: dict[str, list[int]]  # shapes
+    outputs: dict[str, list[int]]
+    labels: list[str]  # a detector's classes, or a supervisor's Combo-Actions
+    recipe: dict[str, Any]
+    metrics: dict[str, float]

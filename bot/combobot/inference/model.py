@@ -1,0 +1,94 @@
+"""One ONNX file, checked, on one thread of one device."""
+
+import json
+import os
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.inference.metadata import FORMAT, KEY, LAYOUTS, Metadata
+from combobot.world.errors import BadInput
+
+# Telemetry is on by default, and competition rules forbid all traffic but the game's.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+DEVICES = ("auto", "cpu", "cuda")
+WARM_UP_RUNS = 3
+_FATAL_ONLY = 4
+
+
+class Model:
+    def __init__(self, path: Path, network: str, device: str = "auto") -> None:
+        self.path = path
+        self._session = _open_session(path, device)
+        # Without a GPU, onnxruntime falls back to the CPU in silence. Only the session knows.
+        self.provider: str = self._session.get_providers()[0]
+        if device == "cuda" and self.provider != CUDA:
+            raise BadInput(
+                "onnxruntime cannot use CUDA here: it needs an NVIDIA GPU and the `cuda` extra"
+            )
+        self.metadata = self._read_metadata(network)
+        self.frame_height, self.frame_width, _ = self.metadata.inputs["frame"]
+        self._warm_up()
+
+    def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        outputs: list[NDArray[np.float32]] = self._session.run(None, inputs)
+        return outputs
+
+    def _read_metadata(self, network: str) -> Metadata:
+        try:
+            about = json.loads(self._session.get_modelmeta().custom_metadata_map[KEY])
+            version = about["format"]
+            metadata = Metadata.model_validate(about) if version == FORMAT else None
+        except (KeyError, TypeError, ValueError):
+            raise BadInput(f"model {self.path} lacks the metadata of `bot export`") from None
+        if metadata is None:
+            raise BadInput(f"model {self.path} has format {version}; this release reads {FORMAT}")
+        if metadata.network != network:
+            raise BadInput(f"model {self.path} is a {metadata.network} network, not a {network}")
+        inputs = {port.name: port.shape for port in self._session.get_inputs()}
+        outputs = {port.name: port.shape for port in self._session.get_outputs()}
+        declared = (inputs, outputs) == (metadata.inputs, metadata.outputs)
+        if not declared or (tuple(inputs), tuple(outputs)) != LAYOUTS[network]:
+            raise BadInput(f"model {self.path} lacks the inputs and outputs of a {network} network")
+        return metadata
+
+    def _warm_up(self) -> None:
+        """The first runs are slow, and must not fall into a match."""
+        blank = {
+            name: np.zeros(shape, np.uint8 if name == "frame" else np.float32)
+            for name, shape in self.metadata.inputs.items()
+        }
+        for _ in range(WARM_UP_RUNS):
+            self(**blank)
+
+
+def _open_session(path: Path, device: str) -> Any:
+    if device not in DEVICES:
+        raise BadInput(f"no device is called {device!r}: choose {', '.join(DEVICES)}")
+    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    providers = [CUDA, CPU] if device != "cpu" and _cuda_may_work() else [CPU]
+    try:
+        with redirect_stdout(sys.stderr):  # both calls print
+            if CUDA in providers:
+                onnxruntime.preload_dlls()
+            return onnxruntime.InferenceSession(str(path), options, providers)
+    except Exception:  # onnxruntime's exceptions share no base class
+        raise BadInput(f"model {path} is damaged, or is not an ONNX file") from None
+
+
+def _cuda_may_work() -> bool:
+    """Whether to try: loading CUDA's libraries for nothing costs time and memory."""
+    if CUDA not in onnxruntime.get_available_providers():
+        return False
+    return sys.platform != "linux" or any(Path(d).exists() for d in ("/dev/nvidiactl", "/dev/dxg"))

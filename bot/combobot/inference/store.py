@@ -1,0 +1,22 @@
+"""Where model files lie. This loads no onnxruntime."""
+
+from pathlib import Path
+
+from combobot.world.errors import BadInput
+from combobot.world.files import check_file
+
+LIMIT_MB = 256
+
+
+def shipped_models() -> Path:
+    package = Path(__file__).parents[1]
+    installed = package / "models"
+    return installed if installed.is_dir() else package.parents[1] / "models"  # a checkout
+
+
+def model_path(folder: Path | str | None, name: str) -> Path:
+    if folder is not None and not Path(folder).is_dir():
+        raise BadInput(f"there is no model folder {folder}")
+    path = Path(folder or shipped_models()).absolute() / f"{name}.onnx"
+    check_file(path, "model", LIMIT_MB)
+    return path

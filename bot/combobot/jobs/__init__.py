@@ -1,0 +1,1 @@
+"""Running many games at once."""

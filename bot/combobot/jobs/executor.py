@@ -1,0 +1,74 @@
+"""The one executor behind matches, data collection and training games."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+from combobot.jobs.job import JobFunction, Workplace
+from combobot.world.errors import EngineLost
+
+Spec = TypeVar("Spec")
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Spec]):
+    spec: Spec
+    folder: Path  # the job's files; move what you want before taking the next outcome
+    value: Any = None
+    error: EngineLost | None = None
+
+
+class Executor:
+    """A local pool. A job's work runs in its own child processes, which one thread watches."""
+
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self._cancelled = threading.Event()
+        self._threads = ThreadPoolExecutor(workers)
+        self._folders: set[Path] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cancelled.set()
+        self._threads.shutdown(cancel_futures=True)
+        for folder in self._folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def run(
+        self, function: JobFunction, specs: Iterable[Spec], scratch: Path | None = None
+    ) -> Iterator[Outcome[Spec]]:
+        """Outcomes as they finish. Specs are drawn only as workers fall free.
+
+        A lost engine is an outcome; any other failure is raised. Jobs' folders are made in
+        `scratch`, so that their files can be renamed into place.
+        """
+        waiting = iter(specs)
+        running: dict[Future[Any], tuple[Spec, Path]] = {}
+        while True:
+            for spec in islice(waiting, self.workers - len(running)):
+                folder = Path(tempfile.mkdtemp(prefix=".combobot-job-", dir=scratch)).absolute()
+                self._folders.add(folder)
+                workplace = Workplace(folder, self._cancelled)
+                running[self._threads.submit(self._call, function, spec, workplace)] = spec, folder
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                spec, folder = running.pop(future)
+                try:
+                    outcome = Outcome(spec, folder, future.result())
+                except EngineLost as error:
+                    outcome = Outcome(spec, folder, error=error)
+                yield outcome
+                shutil.rmtree(folder, ignore_errors=True)
+                self._folders.remove(folder)
+
+    def _call(self, function: JobFunction, spec: object, workplace: Workplace) -> Any:
+        return function(spec, workplace)

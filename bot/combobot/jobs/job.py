@@ -1,0 +1,50 @@
+"""A job: one call that runs engines, and that any executor can take."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from combobot.engine.process import EngineProcess
+from combobot.world.errors import EngineLost
+
+STALL_S = 60.0
+
+
+class Cancelled(Exception):
+    """The executor no longer wants this job's result."""
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What an executor gives a job."""
+
+    folder: Path  # empty; whatever the job writes here comes back with its result
+    cancelled: threading.Event
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class InChild:
+    """A job's function that calls `target(spec, folder)` in an `EngineProcess`.
+
+    The target must report now and then, or it counts as frozen.
+    """
+
+    target: str
+
+    def __call__(self, spec: object, workplace: Workplace) -> Any:
+        with EngineProcess(self.target, spec, workplace.folder) as process:
+            while not process.finished:
+                workplace.check()
+                process.receive(timeout_s=0.1)
+                if process.silent_s > STALL_S:
+                    raise EngineLost(f"the engine froze for {STALL_S:.0f} s")
+            return process.result
+
+
+JobFunction = Callable[[Any, Workplace], Any]

@@ -1,0 +1,1 @@
+"""From an observation to controls: scheduler, supervisor and profiles."""

@@ -1,0 +1,29 @@
+"""Failures that reach the user as one line and an exit status."""
+
+
+class CombobotError(Exception):
+    """A failure whose message names the cause in one line."""
+
+    exit_status = 1
+
+
+class CheckFailed(CombobotError):
+    exit_status = 1
+
+
+class BadInput(CombobotError, ValueError):
+    exit_status = 2
+
+
+class CouldNotConnect(CombobotError):
+    exit_status = 3
+
+
+class EngineLost(CombobotError):
+    """The host or our own engine crashed, froze or went away."""
+
+    exit_status = 4
+
+
+class OutOfSync(CombobotError):
+    exit_status = 5
