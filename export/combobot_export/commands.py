@@ -1,0 +1,34 @@
+"""`bot export`. Importing this loads no torch."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from combobot.cli import options, terminal
+from combobot.cli.extras import require_extra
+
+app = Typer()
+
+
+@app.command()
+def export(
+    checkpoints: Annotated[
+        Path,
+        Option(
+            help="From `bot train`. What it lacks is copied from the shipped models.", metavar="DIR"
+        ),
+    ] = Path("runs"),
+    out: Annotated[Path, Option(help="The model folder.", metavar="DIR")] = Path("models"),
+    as_json: options.Json = False,
+) -> None:
+    """Write checkpoints as ONNX files, checked against torch."""
+    require_extra("train")
+    from combobot_export.export import export_models
+
+    errors = export_models(checkpoints, out)
+    if as_json:
+        terminal.print_json({"out": str(out), "max_error": errors})
+    else:
+        rows = [(out / f"{name}.onnx", f"{error:.1e}") for name, error in errors.items()]
+        terminal.print_table(("model", "largest difference from torch"), rows)

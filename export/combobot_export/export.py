@@ -1,0 +1,40 @@
+"""`bot export`: no file is replaced until every one has passed its check."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from combobot.inference.metadata import LAYOUTS
+from combobot.inference.model import Model
+from combobot.inference.store import shipped_models
+from combobot.world.errors import BadInput
+from combobot.world.files import make_folder, write_atomically
+from combobot_export.graphs import load_graph, write_onnx
+from combobot_export.parity import check_parity, real_frames
+from combobot_training.checkpoint import Checkpoint, checkpoint_path
+
+log = logging.getLogger(__name__)
+
+
+def export_models(checkpoints: Path, out: Path) -> dict[str, float]:
+    """Returns each exported network's largest difference from torch."""
+    paths = {name: checkpoint_path(checkpoints, name) for name in LAYOUTS}
+    graphs = {n: load_graph(Checkpoint.load(p, n)) for n, p in paths.items() if p.exists()}
+    if not graphs:
+        raise BadInput(f"{checkpoints} holds no checkpoint: run `bot train`, or set --checkpoints")
+    make_folder(out)
+    frames, errors = real_frames(), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, graph in graphs.items():
+            if not graph.checkpoint.finished:
+                log.warning("%s is from an unfinished run", paths[name])
+            path = Path(scratch, f"{name}.onnx")
+            write_onnx(graph, path)
+            errors[name] = check_parity(graph.module, Model(path, name, "cpu"), frames)
+        for path in Path(scratch).iterdir():
+            write_atomically(out / path.name, path.read_bytes())
+    for shipped in shipped_models().glob("*.onnx"):
+        if not (out / shipped.name).exists():
+            log.info("no checkpoint for %s: copying the shipped one", shipped.name)
+            write_atomically(out / shipped.name, shipped.read_bytes())
+    return errors

@@ -1,0 +1,63 @@
+"""Does onnxruntime compute what torch does?"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.inference.model import Model
+from combobot.jobs.executor import Executor
+from combobot.jobs.job import InChild
+from combobot.perception.frames import resized
+from combobot.world.errors import CheckFailed
+from combobot.world.observation import Frame
+from combobot_training.data.collect import Recording
+from combobot_training.data.shard import Shard
+
+STEPS = 200
+RESET_STEPS = (0, 60, 61, 150)
+TOLERANCE = 1e-3  # absolute for values up to 1, relative beyond
+
+
+def real_frames() -> list[Frame]:
+    files = GameFiles.checked()
+    setup = Setup(files, files.require_map(None), Rules(respawn_delay_s=0), seed=0)
+    recording = Recording("parity", "parity", "check", setup, STEPS)
+    frames: list[Frame] = []
+    with Executor(1) as executor:
+        for outcome in executor.run(InChild("combobot_training.data.record:record"), [recording]):
+            if outcome.error is not None:
+                raise outcome.error
+            frames += map(np.array, Shard.open(outcome.folder).frames)
+    return frames
+
+
+@torch.no_grad()
+def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> float:
+    """The largest difference. Each side of a recurrent network carries its own state along."""
+    rng = np.random.default_rng(0)
+    recurrent = "state" in model.metadata.inputs
+    worst = 0.0
+    for step, frame in enumerate(frames):
+        inputs = {"frame": resized(frame, model.frame_height, model.frame_width)}
+        if recurrent:
+            if step in RESET_STEPS:
+                onnx_state = torch_state = np.zeros(model.metadata.inputs["state"], np.float32)
+            status = rng.integers(0, 200, model.metadata.inputs["status"]).astype(np.float32)
+            actual = model(**inputs, status=status, state=onnx_state)
+            expected = module(*map(torch.tensor, (inputs["frame"], status, torch_state)))
+            onnx_state, torch_state = actual[-1], expected[-1].numpy()
+        else:
+            actual, expected = model(**inputs), module(torch.tensor(inputs["frame"]))
+        wanted_outputs = (expected,) if isinstance(expected, Tensor) else expected
+        for name, got, wanted in zip(model.metadata.outputs, actual, wanted_outputs, strict=True):
+            error = float(((torch.tensor(got) - wanted).abs() / wanted.abs().clamp(min=1)).max())
+            if not error <= TOLERANCE:  # true of NaN too
+                raise CheckFailed(
+                    f"{model.path.name}: onnxruntime's `{name}` differs from torch's by "
+                    f"{error:.1e} at frame {step}, so nothing was written"
+                )
+            worst = max(worst, error)
+    return worst

@@ -1,0 +1,1 @@
+"""Data collection and training for combobot's networks."""

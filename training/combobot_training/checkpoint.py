@@ -1,0 +1,96 @@
+"""A run's one file: safetensors with the recipe, and the optimiser's state until it is finished."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from combobot.world.errors import BadInput
+from combobot.world.files import check_file, write_atomically
+
+FORMAT = 1
+LIMIT_MB = 2048
+
+
+def checkpoint_path(folder: Path, network: str) -> Path:
+    return folder / f"{network}.safetensors"
+
+
+@dataclass
+class Checkpoint:
+    network: str  # "detector", "depth" or "supervisor"
+    recipe: dict[str, Any]  # the settings, seed included, and what was trained on
+    step: int = 0
+    finished: bool = False
+    metrics: dict[str, float] = field(default_factory=dict)
+    tensors: dict[str, Tensor] = field(default_factory=dict)  # keys are "<part>/<name>"
+
+    @classmethod
+    def load(cls, path: Path, network: str) -> "Checkpoint":
+        check_file(path, "checkpoint", LIMIT_MB)
+        try:
+            with safetensors.safe_open(path, "pt") as file:
+                about = json.loads(file.metadata()["combobot"])
+            version = about.pop("format")
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+            raise BadInput(f"{path} is damaged, or is not a combobot checkpoint") from None
+        if version != FORMAT:
+            raise BadInput(f"{path} has format {version}, and this release reads {FORMAT}")
+        if about["network"] != network:
+            raise BadInput(f"{path} holds the {about['network']} network, not the {network}")
+        return cls(**about, tensors=safetensors.torch.load(path.read_bytes()))
+
+    @classmethod
+    def resume_or_start(cls, folder: Path, network: str, recipe: dict[str, Any]) -> "Checkpoint":
+        """The folder's run if it has this recipe. Another run is never overwritten."""
+        path = checkpoint_path(folder, network)
+        recipe = json.loads(json.dumps(recipe))
+        if not path.exists():
+            return cls(network, recipe)
+        found = cls.load(path, network)
+        if differing := [key for key in recipe if found.recipe.get(key) != recipe[key]]:
+            raise BadInput(
+                f"{path} holds a run that differs in {', '.join(differing)}: "
+                "choose another --out, or remove that file"
+            )
+        return found
+
+    def save(self, folder: Path) -> None:
+        about = {"format": FORMAT, **{k: v for k, v in vars(self).items() if k != "tensors"}}
+        content = safetensors.torch.save(self.tensors, {"combobot": json.dumps(about)})
+        write_atomically(checkpoint_path(folder, self.network), content)
+
+    def keep(self, part: str, module: nn.Module) -> None:
+        for name, tensor in module.state_dict().items():
+            self.tensors[f"{part}/{name}"] = tensor.detach().cpu().contiguous().clone()
+
+    def restore(self, part: str, module: nn.Module) -> None:
+        try:
+            module.load_state_dict(self._part(part))
+        except RuntimeError:
+            raise BadInput(f"the {self.network} checkpoint has layers of other shapes") from None
+
+    def keep_optimiser(self, optimiser: torch.optim.Optimizer) -> None:
+        for index, state in optimiser.state_dict()["state"].items():
+            for name, tensor in state.items():
+                self.tensors[f"optimiser/{index}.{name}"] = tensor.cpu().contiguous().clone()
+
+    def restore_optimiser(self, optimiser: torch.optim.Optimizer) -> None:
+        state: dict[int, dict[str, Tensor]] = {}
+        for key, tensor in self._part("optimiser").items():
+            index, name = key.split(".", 1)
+            state.setdefault(int(index), {})[name] = tensor
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+
+    def finish(self, network: nn.Module, metrics: dict[str, float]) -> None:
+        """Keep the weights alone."""
+        self.finished, self.metrics, self.tensors = True, metrics, {}
+        self.keep("network", network)
+
+    def _part(self, part: str) -> dict[str, Tensor]:
+        prefix = f"{part}/"
+        return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}

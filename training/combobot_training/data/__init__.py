@@ -1,0 +1,1 @@
+"""Engine-labelled frames: which maps, recording and storage."""

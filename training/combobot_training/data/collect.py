@@ -1,0 +1,65 @@
+"""`bot collect`: one shard a game, and games until there are enough frames."""
+
+import logging
+import shutil
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from combobot.cli.terminal import progress_bar
+from combobot.engine.setup import Rules, Setup
+from combobot.jobs.executor import Executor
+from combobot.jobs.job import InChild
+from combobot.world.errors import BadInput, EngineLost
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
+from combobot_training.data.maps import TrainingMap, checking_maps
+from combobot_training.data.shard import Split
+
+log = logging.getLogger(__name__)
+
+SHARD_FRAMES = 1000
+BOTS = 12  # more than in a match, for more enemies a frame
+RULES = Rules(minutes=20, respawn_delay_s=0)
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    map_key: str
+    split: Split
+    setup: Setup
+    frames: int
+
+
+def plan(maps: Sequence[TrainingMap], frames_per_map: int, seed: int) -> Iterator[Recording]:
+    checking = checking_maps([one.key for one in maps])
+    for start in range(0, frames_per_map, SHARD_FRAMES):
+        for one in maps:
+            frames = min(SHARD_FRAMES, frames_per_map - start)
+            name = f"{one.key}-seed{seed}-{start}-{start + frames}"
+            setup = one.game(RULES, BOTS, zlib.crc32(name.encode()))
+            split: Split = "check" if one.key in checking else "train"
+            yield Recording(name, one.key, split, setup, frames)
+
+
+def collect(recordings: Sequence[Recording], out: Path, executor: Executor) -> list[str]:
+    """Record the shards that `out` lacks. Returns the maps that crashed the engine."""
+    missing = [one for one in recordings if not (out / one.name).exists()]
+    needed = sum(one.frames for one in missing) * FRAME_HEIGHT * FRAME_WIDTH * 3
+    if needed > shutil.disk_usage(out).free:
+        raise BadInput(f"the frames need {needed / 1e9:.1f} GB, more than is free in {out}")
+    crashed: set[str] = set()
+    record = InChild("combobot_training.data.record:record")
+    with progress_bar("collecting", len(recordings), len(recordings) - len(missing)) as advance:
+        for outcome in executor.run(record, missing, scratch=out):
+            if outcome.error is None:
+                outcome.folder.chmod(out.stat().st_mode)
+                outcome.folder.rename(out / outcome.spec.name)
+            else:
+                log.warning("skipping %s: %s", outcome.spec.map_key, outcome.error)
+                crashed.add(outcome.spec.map_key)
+            advance(outcome.spec.map_key)
+    if not any((out / one.name).exists() for one in recordings):
+        raise EngineLost("every map crashed the engine, so nothing was collected")
+    return sorted(crashed)

@@ -1,0 +1,80 @@
+"""Which maps to train on, and the games to play on them."""
+
+import logging
+import random
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from combobot.engine import assets
+from combobot.engine.holdout import held_out_maps
+from combobot.engine.setup import Bot, GameFiles, Rules, Setup, random_colour
+from combobot.engine.wad import Wad
+from combobot.world.errors import BadInput
+
+log = logging.getLogger(__name__)
+
+CHECK_EVERY = 8  # one map in so many is kept to check the networks on
+
+
+@dataclass(frozen=True)
+class TrainingMap:
+    source: str  # the WAD's name
+    files: GameFiles
+    name: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.source}-{self.name}"
+
+    def game(self, rules: Rules, bots: int, seed: int) -> Setup:
+        """A game against bots of random skills and colours."""
+        rng = random.Random(seed)
+        roster = tuple(
+            Bot(f"Bot{number}", rng.randrange(20, 90), random_colour(rng)) for number in range(bots)
+        )
+        return Setup(self.files, self.name, rules, roster, seed)
+
+
+def default_wads(deathmatch_only: bool) -> list[Path]:
+    wads = [assets.scenario("cig.wad"), assets.scenario("multi_deathmatch.wad")]
+    if freedm := assets.find_wad("freedm.wad"):
+        wads.append(freedm)
+    else:
+        log.warning("freedm.wad was not found: install Debian's freedm for 24 more training maps")
+    return wads if deathmatch_only else [*wads, assets.freedoom()]
+
+
+def training_maps(
+    wads: Sequence[Path], only: Sequence[str], iwad: Path | None, scratch: Path
+) -> list[TrainingMap]:
+    """The WADs' maps, less those kept for evaluation. Of a whole game, only maps are loaded."""
+    wanted = {name.lower() for name in only}
+    found: list[TrainingMap] = []
+    for wad in map(Wad.open, wads):
+        wad.require_map(None)
+        source = wad.path.stem.lower()
+        if any(other.source == source for other in found):
+            raise BadInput(f"two WADs are called {source}: rename {wad.path}")
+        path = wad.path
+        if wad.is_game:
+            path = scratch / wad.path.name
+            path.write_bytes(wad.maps_only())
+        files = GameFiles.checked(path, iwad)
+        names = [name for name in wad.maps if not wanted or name in wanted]
+        kept = held_out_maps(wad).intersection(names)
+        if kept:
+            log.info("%s: keeping %s for evaluation", wad.path.name, ", ".join(sorted(kept)))
+        found += [TrainingMap(source, files, name) for name in names if name not in kept]
+    if missing := wanted - {one.name for one in found}:
+        raise BadInput(f"{', '.join(sorted(missing))}: not in the WADs, or kept for evaluation")
+    if not found:
+        raise BadInput("no map is left to train on: all are kept for evaluation")
+    return found
+
+
+def checking_maps(keys: Sequence[str]) -> set[str]:
+    """The maps on which a network is checked instead of trained. One alone is trained on."""
+    ordered = sorted(set(keys), key=lambda key: zlib.crc32(key.encode()))
+    return set(ordered[1::CHECK_EVERY])

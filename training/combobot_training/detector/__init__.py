@@ -1,0 +1,1 @@
+"""RPNmini, the enemy detector."""

@@ -1,0 +1,1 @@
+"""The recurrent Q-learner behind the supervisor."""

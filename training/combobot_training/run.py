@@ -1,0 +1,38 @@
+"""Where and on what a training run happens, as opposed to what it learns."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from combobot.world.errors import BadInput
+from combobot.world.files import make_folder, sha256
+from combobot_training.checkpoint import Checkpoint
+
+
+@dataclass(frozen=True)
+class Run:
+    out: Path
+    device: torch.device
+    init: Path | None = None  # a checkpoint to start from instead of random weights
+
+    @classmethod
+    def prepare(cls, out: Path, device: str, threads: int | None, init: Path | None) -> "Run":
+        if device == "cuda" and not torch.cuda.is_available():
+            raise BadInput("--device cuda: torch finds no CUDA device")
+        if threads:
+            torch.set_num_threads(threads)
+        on_cuda = device != "cpu" and torch.cuda.is_available()
+        return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init)
+
+    def open(self, name: str, network: nn.Module, settings: Any, **inputs: object) -> Checkpoint:
+        """This run's checkpoint, with `network` moved to the device and set to its weights."""
+        start = Checkpoint.load(self.init, name) if self.init else None
+        recipe = {**asdict(settings), **inputs, "init": self.init and sha256(self.init)}
+        checkpoint = Checkpoint.resume_or_start(self.out, name, recipe)
+        if weights := checkpoint if checkpoint.tensors else start:
+            weights.restore("network", network)
+        network.to(self.device)
+        return checkpoint
