@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from combobot.world.errors import CombobotError
     from combobot.world.scene import Detection
 
+__version__ = "0.1.0"
 __all__ = ["Agent", "CombobotError", "Detection", "Detector"]
 
 # Imported on first use, so that the CLI and its watchdog load neither vizdoom nor onnxruntime.

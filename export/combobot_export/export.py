@@ -7,7 +7,7 @@ from pathlib import Path
 from combobot.inference.metadata import LAYOUTS
 from combobot.inference.model import Model
 from combobot.inference.store import shipped_models
-from combobot.world.errors import BadInput
+from combobot.world.errors import BadInput, CheckFailed
 from combobot.world.files import make_folder, write_atomically
 from combobot_export.graphs import load_graph, write_onnx
 from combobot_export.parity import check_parity, real_frames
@@ -30,7 +30,10 @@ def export_models(checkpoints: Path, out: Path) -> dict[str, float]:
                 log.warning("%s is from an unfinished run", paths[name])
             path = Path(scratch, f"{name}.onnx")
             write_onnx(graph, path)
-            errors[name] = check_parity(graph.module, Model(path, name, "cpu"), frames)
+            try:
+                errors[name] = check_parity(graph.module, Model(path, name, "cpu"), frames)
+            except FloatingPointError as error:
+                raise CheckFailed(f"{error}, so nothing was written") from None
         for path in Path(scratch).iterdir():
             write_atomically(out / path.name, path.read_bytes())
     for shipped in shipped_models().glob("*.onnx"):

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, Typer
 
 from combobot.cli import options, terminal
-from combobot.cli.extras import require_extra
-from combobot.jobs.cores import usable_cores
+from combobot.cli.extras import open_executor, require_extra
 
 if TYPE_CHECKING:
     from combobot_training.checkpoint import Checkpoint
@@ -43,17 +42,17 @@ def collect(
     out: Annotated[Path, Option(help="The data set's folder.", metavar="DIR")] = DATA,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Record engine-labelled frames from deathmatches."""
     require_extra("train")
-    from combobot.jobs.executor import Executor
     from combobot.world.files import make_folder
     from combobot_training.data import collect as collecting
     from combobot_training.data.maps import default_wads, training_maps
     from combobot_training.data.shard import describe, open_shards
 
-    with tempfile.TemporaryDirectory() as scratch, Executor(workers or usable_cores()) as executor:
+    with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
         wads = wad or default_wads(deathmatch_only=False)
         maps = training_maps(wads, map_names or (), iwad, Path(scratch))
         recordings = list(collecting.plan(maps, frames, seed))
@@ -124,14 +123,13 @@ def supervisor(
 ) -> None:
     """The recurrent Q-network that chooses Combo-Actions."""
     require_extra("train")
-    from combobot.jobs.executor import Executor
     from combobot_training.data.maps import default_wads, training_maps
     from combobot_training.drqn.train import SupervisorSettings, train_supervisor
     from combobot_training.run import Run
 
     settings = SupervisorSettings(games, seed, minutes, updates_per_game=updates)
     run = Run.prepare(out, device, threads, init)
-    with tempfile.TemporaryDirectory() as scratch, Executor(workers or usable_cores()) as executor:
+    with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
         wads = wad or default_wads(deathmatch_only=True)
         maps = training_maps(wads, map_names or (), iwad, Path(scratch))
         _print(train_supervisor(maps, settings, run, executor), out, as_json)

@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 
 import typer
 
-from combobot.cli import signals, terminal
+from combobot.cli import doctor, evaluate, host, join, league, match, package, signals, terminal
 from combobot.world.errors import BadInput, CombobotError
 
 
@@ -16,6 +16,11 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
+    for command in (join.join, host.host, match.match):
+        app.command()(command)
+    app.command("eval")(evaluate.evaluate)
+    for command in (league.league, doctor.doctor, package.package):
+        app.command()(command)
     for entry in entry_points(group="combobot.commands"):
         app.add_typer(entry.load())
     return app

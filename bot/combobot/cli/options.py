@@ -40,3 +40,6 @@ Seed = Annotated[
 Workers = Annotated[
     int | None, Option(min=1, max=1024, help="Games at once. Default: one a core.", metavar="N")
 ]
+Cluster = Annotated[
+    str | None, Option(help="Run the games on this Dask scheduler's workers.", metavar="ADDRESS")
+]

@@ -40,12 +40,16 @@ def print_json(result: Mapping[str, object]) -> None:
     sys.stdout.flush()
 
 
+def print_text(text: str) -> None:
+    Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(one_line(text))
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=None, pad_edge=False)
     for index, header in enumerate(headers):
         table.add_column(header, justify="right" if index else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(one_line(str(cell)) for cell in row))
+        table.add_row(*("-" if cell is None else one_line(str(cell)) for cell in row))
     Console(markup=False, highlight=False, emoji=False).print(table)
 
 

@@ -5,7 +5,6 @@ import pickle
 import shutil
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import BinaryIO, NoReturn
 
-from combobot.engine import remains
 from combobot.world.errors import CombobotError, EngineLost
 
 
@@ -36,7 +34,7 @@ class _Link:
         self.sending = threading.Lock()
         self.leaving = threading.Lock()
         self.scratch = Path.cwd()
-        self.instance_id = ""
+        self.clean_ups: list[Callable[[], None]] = []
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
 
@@ -55,8 +53,8 @@ class _Link:
     def leave(self) -> NoReturn:
         with self.leaving:
             shutil.rmtree(self.scratch, ignore_errors=True)
-            if self.instance_id:
-                remains.dismiss(self.instance_id)
+            for clean_up in self.clean_ups:
+                clean_up()
             os._exit(0)  # the main thread may be blocked inside the engine's library
 
 
@@ -68,16 +66,9 @@ def report(message: object) -> None:
     _link.send(message)
 
 
-def announce_engine(read_instance_id: Callable[[], str]) -> None:
-    """Report the engine's id once `init()` has drawn it: `init()` itself may never return."""
-
-    def watch() -> None:
-        while not (instance_id := read_instance_id()):
-            time.sleep(0.002)
-        _link.instance_id = instance_id
-        report(EngineStarted(instance_id))
-
-    threading.Thread(target=watch, daemon=True).start()
+def on_leaving(clean_up: Callable[[], None]) -> None:
+    """Have this called when the work ends, or the parent ends it or dies."""
+    _link.clean_ups.append(clean_up)
 
 
 def main() -> NoReturn:

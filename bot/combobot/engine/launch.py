@@ -1,15 +1,21 @@
 """Starting an engine. Only for an `EngineProcess`'s child: a failed `init()` segfaults Python."""
 
 import shutil
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import vizdoom
 
-from combobot.engine import child
+from combobot.engine import child, remains
+from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import GameFiles, Setup
 from combobot.world.errors import EngineLost
+
+INSTANCE_ID_LENGTH = 10
+CONSOLE_FILE = Path("console.log")
 
 
 def new_game(files: GameFiles) -> vizdoom.DoomGame:
@@ -25,7 +31,7 @@ def new_game(files: GameFiles) -> vizdoom.DoomGame:
 def new_hosted_game(setup: Setup, slots: int) -> vizdoom.DoomGame:
     game = new_game(setup.files)
     game.set_doom_map(setup.map)
-    game.add_game_args(f"-host {slots} {setup.rules.engine_args()}")
+    game.add_game_args(f"-host {slots} {setup.rules.engine_args()} +logfile {CONSOLE_FILE}")
     if setup.seed is not None:
         game.set_seed(setup.seed % 2**31)
     if not isinstance(setup.bots, int):
@@ -39,10 +45,27 @@ def add_bots(game: vizdoom.DoomGame, setup: Setup) -> None:
         game.send_game_command("addbot")
 
 
+def patience(timeout_s: float) -> str:
+    """The engine's own time-out ends in a segfault, so it must come after the watchdog's."""
+    return f"+viz_connect_timeout {int(timeout_s) + 60}"
+
+
+def read_scores(game: vizdoom.DoomGame, board: Scoreboard, first_slot: int) -> Scoreboard:
+    state = game.get_server_state()
+    return board.updated(
+        state.tic, state.players_names, state.players_frags, state.players_in_game, first_slot
+    )
+
+
+def console_lines() -> list[str]:
+    """What a hosted game has printed so far."""
+    return CONSOLE_FILE.read_text(errors="replace").splitlines()
+
+
 @contextmanager
 def running(game: vizdoom.DoomGame) -> Iterator[None]:
     """Run the engine for the length of the block, such that the parent can clean up after it."""
-    child.announce_engine(game.get_instance_id)
+    threading.Thread(target=_announce, args=(game,), daemon=True).start()
     try:
         game.init()
         yield
@@ -50,9 +73,22 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
         vizdoom.ViZDoomUnexpectedExitException,
         vizdoom.ViZDoomErrorException,
         vizdoom.ViZDoomIsNotRunningException,
-        vizdoom.SignalException,
+        vizdoom.MessageQueueException,
     ) as error:
         raise EngineLost(f"the engine stopped: {' '.join(str(error).split())}") from None
+
+
+def _announce(game: vizdoom.DoomGame) -> None:
+    """Report the engine's id as soon as `init()` has drawn it: `init()` may never return."""
+    instance_id = ""
+    while len(instance_id) < INSTANCE_ID_LENGTH:
+        time.sleep(0.002)
+        with suppress(vizdoom.ViZDoomIsNotRunningException):
+            instance_id = game.get_instance_id()
+    child.on_leaving(lambda: remains.dismiss(instance_id))
+    child.report(child.EngineStarted(instance_id))
+    # Holding on to the game keeps its destructor from calling `close()`, which can hang.
+    threading.Event().wait()
 
 
 def _link(target: Path, name: str) -> str:

@@ -8,12 +8,13 @@ import vizdoom
 from vizdoom import GameVariable
 
 from combobot.engine import launch, player
+from combobot.engine.names import DEFAULT_NAME
+from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.world.controls import Controls
-from combobot.world.observation import Observation
+from combobot.world.observation import Observation, Status
 from combobot.world.scene import DEPTH_COLUMNS, DEPTH_ROWS, ENEMY, DepthGrid, Detection, Truth
 
-PLAYER_NAME = "combobot"
 UNITS_PER_DEPTH_STEP = 7.45
 
 _STOCK = (
@@ -39,6 +40,13 @@ class LockstepGame:
     def act(self, controls: Controls) -> None:
         self.game.make_action(player.action(controls))
 
+    def status(self) -> Status:
+        return player.status(self.game)
+
+    def final_scores(self) -> Scoreboard:
+        board = launch.read_scores(self.game, Scoreboard(0, ()), first_slot=0)
+        return board.closed(launch.console_lines())
+
     def truth(self) -> Truth:
         """The current frame's labels. The game must have been started `with_truth`."""
         state = self.game.get_state()
@@ -61,7 +69,7 @@ class LockstepGame:
 def lockstep_game(setup: Setup, with_truth: bool) -> Iterator[LockstepGame]:
     game = launch.new_hosted_game(setup, slots=1)
     player.configure(game)
-    game.add_game_args(f"+name {PLAYER_NAME}")
+    game.add_game_args(f"+name {DEFAULT_NAME}")
     game.set_labels_buffer_enabled(with_truth)
     game.set_depth_buffer_enabled(with_truth)
     with launch.running(game):

@@ -14,21 +14,19 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from combobot.engine import remains
 from combobot.engine.child import EngineStarted, Returned
 from combobot.world.errors import BadInput, CombobotError, EngineLost
 
+CALL_LIMIT_S = 120.0
 _ENTRY = "from combobot.engine.child import main; main()"
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
-
-
-class ChildCrashed(EngineLost):
-    """The child died without a word, as it does when the engine fails to start."""
 
 
 class EngineProcess:
@@ -73,29 +71,34 @@ class EngineProcess:
     def silent_s(self) -> float:
         return time.monotonic() - self._heard_at
 
-    def receive(self, timeout_s: float) -> object | None:
-        """The child's next report, if one comes in time. Its failure is raised here."""
-        try:
-            message = self._inbox.get(timeout=timeout_s)
-        except queue.Empty:
-            return None
-        if isinstance(message, CombobotError):
-            raise message
-        if isinstance(message, Returned):
-            self.finished, self.result = True, message.value
-            return None
-        if message is _PIPE_CLOSED:
-            if self.finished:
-                return None
-            raise ChildCrashed(f"the engine crashed{self._last_words()}")
-        return message
+    def reports(self, timeout_s: float) -> Iterator[object]:
+        """What the child has reported, after waiting this long for any. Its failure is raised."""
+        while not self.finished:
+            try:
+                message = self._inbox.get(timeout=timeout_s)
+            except queue.Empty:
+                return
+            timeout_s = 0.0
+            if isinstance(message, CombobotError):
+                raise message
+            if message is _PIPE_CLOSED:
+                raise EngineLost(f"the engine crashed{last_words(self._log)}")
+            if isinstance(message, Returned):
+                self.finished, self.result = True, message.value
+            elif not isinstance(message, EngineStarted):
+                yield message
 
-    def close(self) -> None:
+    def wait(self, timeout_s: float) -> None:
+        """As `reports`, for a child whose reports are only heartbeats."""
+        for _ in self.reports(timeout_s):
+            pass
+
+    def close(self, patience_s: float = 2.5 * remains.GRACE_S) -> None:
         """End the child and its engine, and remove their files."""
         with suppress(OSError):
             self._orders.close()
         try:
-            self._child.wait(2 * remains.GRACE_S)
+            self._child.wait(patience_s)
         except subprocess.TimeoutExpired:
             self._child.kill()
             self._child.wait()
@@ -116,7 +119,18 @@ class EngineProcess:
                 self._inbox.put(message)
         self._inbox.put(_PIPE_CLOSED)
 
-    def _last_words(self) -> str:
-        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 400))
-        lines = self._log.read().decode(errors="replace").strip().splitlines()
-        return f" after saying {lines[-1].strip()!r}" if lines else ""
+
+def call_in_child(target: str, *arguments: object) -> Any:
+    """For a short call that would load vizdoom or onnxruntime into this process."""
+    with EngineProcess(target, *arguments) as process:
+        process.wait(CALL_LIMIT_S)
+        if not process.finished:
+            raise EngineLost(f"loading took over {CALL_LIMIT_S:.0f} s")
+        return process.result
+
+
+def last_words(log: IO[bytes]) -> str:
+    """A process's last line of output, as the end of a sentence."""
+    log.seek(max(0, log.seek(0, os.SEEK_END) - 400))
+    lines = log.read().decode(errors="replace").strip().splitlines()
+    return f" after saying {lines[-1].strip()!r}" if lines else ""

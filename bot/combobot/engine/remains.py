@@ -1,10 +1,17 @@
 """Ending an engine and removing what it leaves, from either side of an `EngineProcess`."""
 
+import socket
 import time
+from collections.abc import Collection
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
+
+from combobot.engine import packets
+from combobot.engine.names import Address
+from combobot.world.errors import BadInput
 
 GRACE_S = 1.0
 
@@ -12,9 +19,8 @@ GRACE_S = 1.0
 def find_engine(instance_id: str) -> psutil.Process | None:
     """The engine carries its random instance id on its command line."""
     for process in psutil.process_iter(["name"]):
-        with suppress(psutil.Error):
-            if "vizdoom" in (process.info["name"] or "") and instance_id in process.cmdline():
-                return process
+        if "vizdoom" in (process.info["name"] or "") and instance_id_of(process) == instance_id:
+            return process
     return None
 
 
@@ -30,20 +36,43 @@ def dismiss(instance_id: str) -> None:
         with suppress(psutil.Error):
             engine.terminate()
             engine.resume()
-            if not _ends(engine):
-                # A dying engine can take its Python with it, and this thread too.
-                remove_shared_memory(instance_id)
-                engine.kill()
-                _ends(engine)
+            if not all_end([engine], GRACE_S):
+                _kill(engine, instance_id)
     remove_shared_memory(instance_id)
 
 
-def _ends(process: psutil.Process) -> bool:
+def instance_id_of(process: psutil.Process) -> str | None:
+    return _argument_after("+viz_instance_id", process)
+
+
+def _kill(engine: psutil.Process, instance_id: str) -> None:
+    """In the lobby the engine ignores SIGTERM. Killed, it would keep its seat there, and the
+    match could never start, so we take our leave of the host from the engine's port."""
+    host = _argument_after("-join", engine)
+    ports = [connection.laddr.port for connection in engine.net_connections("udp4")]
+    remove_shared_memory(instance_id)
+    engine.kill()
+    if all_end([engine], GRACE_S) and host and ports:
+        with suppress(OSError, BadInput), socket.socket(type=socket.SOCK_DGRAM) as line:
+            address = Address.parse(host)
+            line.bind(("", ports[0]))
+            for farewell in 3 * (packets.LEAVE_LOBBY, packets.LEAVE_MATCH):
+                line.sendto(farewell, (address.host, address.port))
+
+
+def _argument_after(option: str, process: psutil.Process) -> str | None:
+    with suppress(psutil.Error):
+        return dict(pairwise(process.cmdline())).get(option)
+    return None
+
+
+def all_end(processes: Collection[psutil.Process], limit_s: float) -> bool:
     # Not `wait`: where nothing reaps orphans, as in many containers, a zombie stays for ever.
-    deadline = time.monotonic() + GRACE_S
-    with suppress(psutil.NoSuchProcess):
-        while process.status() != psutil.STATUS_ZOMBIE:
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(0.01)
+    deadline = time.monotonic() + limit_s
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            while process.status() != psutil.STATUS_ZOMBIE:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(0.01)
     return True

@@ -77,6 +77,13 @@ class Wad:
             raise BadInput(f"WAD {self.path} has no map {name!r}: it has {', '.join(maps)}")
         return maps[0] if name is None else name.lower()
 
+    def without_art(self, folder: Path) -> Path:
+        """This file or, if it is a whole game, a copy of its maps alone in `folder`."""
+        if not self.is_game:
+            return self.path
+        (folder / self.path.name).write_bytes(self.maps_only())
+        return folder / self.path.name
+
     def maps_only(self) -> bytes:
         """A WAD of these maps and nothing else, to be played with another game's art."""
         body, directory = bytearray(), bytearray()

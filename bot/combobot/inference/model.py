@@ -40,6 +40,8 @@ class Model:
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
         outputs: list[NDArray[np.float32]] = self._session.run(None, inputs)
+        if not all(np.isfinite(output).all() for output in outputs):
+            raise FloatingPointError(f"{self.path.name} gave a number that is not finite")
         return outputs
 
     def _read_metadata(self, network: str) -> Metadata:
@@ -67,7 +69,7 @@ class Model:
             for name, shape in self.metadata.inputs.items()
         }
         for _ in range(WARM_UP_RUNS):
-            self(**blank)
+            self._session.run(None, blank)
 
 
 def _open_session(path: Path, device: str) -> Any:

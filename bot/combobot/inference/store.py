@@ -3,15 +3,13 @@
 from pathlib import Path
 
 from combobot.world.errors import BadInput
-from combobot.world.files import check_file
+from combobot.world.files import check_file, shipped
 
 LIMIT_MB = 256
 
 
 def shipped_models() -> Path:
-    package = Path(__file__).parents[1]
-    installed = package / "models"
-    return installed if installed.is_dir() else package.parents[1] / "models"  # a checkout
+    return shipped("models")
 
 
 def model_path(folder: Path | str | None, name: str) -> Path:

@@ -1,10 +1,9 @@
 """A job: one call that runs engines, and that any executor can take."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from combobot.engine.process import EngineProcess
 from combobot.world.errors import EngineLost
@@ -16,12 +15,16 @@ class Cancelled(Exception):
     """The executor no longer wants this job's result."""
 
 
+class Flag(Protocol):
+    def is_set(self) -> bool: ...
+
+
 @dataclass(frozen=True)
 class Workplace:
     """What an executor gives a job."""
 
     folder: Path  # empty; whatever the job writes here comes back with its result
-    cancelled: threading.Event
+    cancelled: Flag
 
     def check(self) -> None:
         if self.cancelled.is_set():
@@ -41,7 +44,7 @@ class InChild:
         with EngineProcess(self.target, spec, workplace.folder) as process:
             while not process.finished:
                 workplace.check()
-                process.receive(timeout_s=0.1)
+                process.wait(timeout_s=0.1)
                 if process.silent_s > STALL_S:
                     raise EngineLost(f"the engine froze for {STALL_S:.0f} s")
             return process.result

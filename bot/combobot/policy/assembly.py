@@ -27,3 +27,8 @@ def assemble(player: Player, seed: int | None = None) -> Assembly:
     if player.supervisor is not None:
         chooser = Supervisor(Model(player.supervisor, "supervisor", player.device), profile, rng)
     return Assembly(Scheduler(profile, sight, chooser, rng), detector.provider)
+
+
+def check(player: Player) -> str:
+    """Raise if the player's models cannot be played, and else name their provider."""
+    return assemble(player).provider

@@ -36,8 +36,6 @@ class Supervisor:
         q, self._state = self._model(
             frame=frame, status=status_input(observation.status), state=self._state
         )
-        if not np.isfinite(q).all():
-            raise FloatingPointError(f"the supervisor's Q-values are {q}")
         if self._rng.random() < self._exploration:
             return self._rng.randrange(len(q))
         return int(q.argmax())

@@ -3,11 +3,20 @@
 import codecs
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from combobot.world.errors import BadInput
 
 MEGABYTE = 1 << 20
+
+
+def shipped(folder: str) -> Path:
+    """A top-level folder of the repository, which a wheel carries inside the package."""
+    package = Path(__file__).parents[1]
+    return package / folder if (package / folder).is_dir() else package.parents[1] / folder
 
 
 def check_file(path: Path, what: str, limit_mb: int) -> int:
@@ -46,13 +55,19 @@ def make_folder(path: Path) -> Path:
     return path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{path.name}.partial")
     with partial.open("wb") as file:
-        file.write(content)
+        yield file
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
 
 
 def sha256(path: Path) -> str:

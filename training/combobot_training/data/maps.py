@@ -57,11 +57,7 @@ def training_maps(
         source = wad.path.stem.lower()
         if any(other.source == source for other in found):
             raise BadInput(f"two WADs are called {source}: rename {wad.path}")
-        path = wad.path
-        if wad.is_game:
-            path = scratch / wad.path.name
-            path.write_bytes(wad.maps_only())
-        files = GameFiles.checked(path, iwad)
+        files = GameFiles.checked(wad.without_art(scratch), iwad)
         names = [name for name in wad.maps if not wanted or name in wanted]
         kept = held_out_maps(wad).intersection(names)
         if kept:

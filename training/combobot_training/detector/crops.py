@@ -92,7 +92,7 @@ class Cropper:
         elif draw < self._mix.enemies + self._mix.other_objects and self._others:
             places = self._others[rng.integers(len(self._others))]
         else:
-            shard = self._shards[rng.integers(len(self._shards))]
+            shard = self._shards[int(rng.integers(len(self._shards)))]
             anywhere = rng.random(2) * (FRAME_WIDTH, FRAME_HEIGHT)
             return shard, int(rng.integers(len(shard.frames))), anywhere
         number, index = places[rng.integers(len(places))]

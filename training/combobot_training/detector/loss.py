@@ -22,7 +22,8 @@ def overlaps(anchors: Tensor, boxes: Tensor) -> Tensor:
     apart = ((ours[:2] - theirs[:2]).abs() - STRIDE_PX / 2).clamp(min=0)
     reach = ((ours[2:] + theirs[2:]) / 2 - apart).clamp(min=0)
     width, height = torch.minimum(reach, torch.minimum(ours[2:], theirs[2:]))
-    return width * height / (ours[2] * ours[3] + theirs[2] * theirs[3] - width * height)
+    shared: Tensor = width * height
+    return shared / (ours[2] * ours[3] + theirs[2] * theirs[3] - shared)
 
 
 def detection_loss(

@@ -1,4 +1,4 @@
-"""`bot train supervisor`: deep recurrent Q-learning over Combo-Actions (the paper's section 3.5)."""
+"""`bot train supervisor`: deep recurrent Q-learning over Combo-Actions (the paper's 3.5)."""
 
 import copy
 import logging

@@ -1,0 +1,3 @@
+from combobot.cli.main import main
+
+main()

@@ -1,0 +1,103 @@
+"""Someone else's entrant: a command, run without a shell under a child that cleans up after it."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from combobot.engine import child, organiser, remains
+from combobot.engine.names import Address
+from combobot.engine.process import last_words
+from combobot.engine.setup import GameFiles
+from combobot.world.errors import BadInput
+
+STOP_LIMIT_S = 3.0
+_PLACEHOLDER = re.compile(r"\{(host|wad|iwad|name|config)\}")
+
+
+@dataclass(frozen=True)
+class Command:
+    words: tuple[str, ...]
+    folder: Path  # relative paths in it start here
+
+    @staticmethod
+    def split(command: str | list[str]) -> list[str]:
+        """Into words, with a shell's quoting and nothing else of a shell's."""
+        try:
+            return shlex.split(command) if isinstance(command, str) else command
+        except ValueError as error:
+            raise BadInput(f"cannot read the command {command!r}: {str(error).lower()}") from None
+
+    @classmethod
+    def checked(cls, words: list[str], folder: Path) -> "Command":
+        if not words or any("\0" in word for word in words):
+            raise BadInput("the command is empty, or holds a NUL character")
+        if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
+            raise BadInput(f"there is no program {words[0]!r} to run")
+        return cls(tuple(words), folder.absolute())
+
+
+def run(
+    command: Command, address: Address, files: GameFiles, name: str, environment: dict[str, str]
+) -> str:
+    """Run it to its end, and say how it ended. This is an `EngineProcess`'s target."""
+    config = organiser.FILE.absolute()
+    config.write_text(organiser.organiser_text(address, files))
+    values = {"host": address, "wad": files.wad, "iwad": files.iwad, "name": name, "config": config}
+    words = [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), word) for word in command.words]
+    folder = command.folder
+    if not any("{host}" in word or "{config}" in word for word in command.words):
+        # Like a competition entry, it can only learn the address from ./_vizdoom.cfg.
+        folder = Path.cwd()
+        words = [_absolute(word, command.folder) for word in words]
+    with tempfile.TemporaryFile() as output:
+        try:
+            process = subprocess.Popen(
+                words,
+                cwd=folder,
+                env=environment | {"CROWDAI_AGENT_NAME": name},
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        except OSError as error:
+            return f"could not be started: {error.strerror}"
+        child.on_leaving(partial(_stop, process.pid))
+        status = process.wait()
+        ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
+        return ending + (last_words(output) if status else "")
+
+
+def _absolute(word: str, folder: Path) -> str:
+    with suppress(OSError):
+        if ("/" in word or "." in word) and (folder / word).exists():
+            return str(folder / word)
+    return word
+
+
+def _stop(leader: int) -> None:
+    """End all that the command started, engines that outlived it included."""
+    family = set()
+    for process in psutil.process_iter():
+        with suppress(OSError, psutil.Error):
+            if (os.getsid(process.pid) if os.name == "posix" else process.pid) == leader:
+                family |= {process, *process.children(recursive=True)}
+    instance_ids = [found for found in map(remains.instance_id_of, family) if found]
+    for process in family:
+        with suppress(psutil.Error):
+            process.terminate()
+            process.resume()
+    remains.all_end(family, STOP_LIMIT_S)
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    for instance_id in instance_ids:
+        remains.remove_shared_memory(instance_id)

@@ -1,0 +1,1 @@
+"""Tournaments: their file, their draw, their stored results and their reports."""

@@ -1,0 +1,86 @@
+"""A league's JSON, CSV and HTML, made from its stored matches."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import jinja2
+
+from combobot.arena.league.chart import frag_chart
+from combobot.arena.league.draw import heat_count
+from combobot.arena.league.file import League
+from combobot.arena.league.standings import standings
+from combobot.arena.league.store import FORMAT, Store
+from combobot.world.files import replacing, write_atomically
+
+STANDING_COLUMNS = (
+    "rank",
+    "name",
+    "rating",
+    "deviation",
+    "matches",
+    "wins",
+    "forfeits",
+    "frags",
+    "deaths",
+)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_reports(league: League, store: Store) -> dict[str, Any]:
+    """Returns what `standings.json` holds."""
+    planned = heat_count(league)
+    table = standings(league.entrants, (result for _, result in store.results(planned)))
+    rows = [standing.as_json(rank) for rank, standing in enumerate(table, start=1)]
+    summary = {
+        "format": FORMAT,
+        "name": league.title,
+        "planned": planned,
+        "played": sum(map(store.has, range(planned))),
+        "minutes": league.rules.minutes,
+        "standings": rows,
+    }
+    write_atomically(store.folder / "standings.json", json.dumps(summary, indent=1).encode())
+    _write_csv(
+        store, "standings.csv", STANDING_COLUMNS, ([r[c] for c in STANDING_COLUMNS] for r in rows)
+    )
+    match_columns = ("match", "map", "name", "frags", "deaths", "forfeit")
+    _write_csv(store, "matches.csv", match_columns, _match_rows(store, planned))
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    page = pages.get_template("report.html").render(
+        **summary,
+        maps=list(dict.fromkeys(league.maps)),
+        chart=frag_chart(table, league.rules.minutes),
+    )
+    write_atomically(store.folder / "report.html", page.encode())
+    return summary
+
+
+def _match_rows(store: Store, planned: int) -> Iterator[list[object]]:
+    for number, result in store.results(planned):
+        for player in result.players:
+            yield [number + 1, result.map, player.name, player.frags, player.deaths, player.forfeit]
+
+
+def _write_csv(
+    store: Store, name: str, columns: Iterable[str], rows: Iterable[Iterable[object]]
+) -> None:
+    with replacing(store.folder / name) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        writer = csv.writer(text)
+        writer.writerow(columns)
+        writer.writerows(map(_cell, row) for row in rows)
+        text.detach()
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run a name such as `=HYPERLINK(...)`; an apostrophe keeps it text."""
+    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return round(value, 2) if isinstance(value, float) else value

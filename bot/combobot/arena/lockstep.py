@@ -1,0 +1,48 @@
+"""One lockstep match from pixels, in an `EngineProcess`'s child: fast, seeded and repeatable."""
+
+import time
+from pathlib import Path
+
+from combobot.arena.evaluation import Trial
+from combobot.arena.lag import Lag
+from combobot.arena.results import MatchResult, PlayerResult
+from combobot.client.report import Tally
+from combobot.engine import child
+from combobot.engine.lockstep import lockstep_game
+from combobot.engine.names import DEFAULT_NAME
+from combobot.policy.assembly import assemble
+from combobot.world.observation import TICS_PER_SECOND
+
+
+def play(trial: Trial, folder: Path) -> MatchResult:
+    setup = trial.setup
+    assembly = assemble(trial.player, setup.seed)
+    scheduler, tally = assembly.scheduler, Tally(DEFAULT_NAME, assembly.provider)
+    assert trial.lag_tics is not None
+    scheduler.sight = lag = Lag(scheduler.sight, trial.lag_tics)
+    with lockstep_game(setup, with_truth=False) as game:
+        for observation in game:
+            started = time.perf_counter()
+            controls = scheduler.act(observation)
+            tally.count_time(1000 * (time.perf_counter() - started))
+            tally.count_tic(observation.tic)
+            tally.count_status(observation.status)
+            game.act(lag.delayed(controls))
+            if observation.tic % TICS_PER_SECOND == 0:
+                child.report(observation.tic)
+        tally.count_status(game.status())
+        ours, *bots = game.final_scores().scores
+    report = tally.report("finished")
+    players = [
+        PlayerResult(
+            name=ours.name, kind="combobot", frags=ours.frags, deaths=report.deaths, report=report
+        ),
+        *(PlayerResult(name=b.name, kind="built-in", frags=b.frags, deaths=b.deaths) for b in bots),
+    ]
+    return MatchResult(
+        map=setup.map,
+        minutes=setup.rules.minutes,
+        seed=setup.seed,
+        mode="lockstep",
+        players=players,
+    )

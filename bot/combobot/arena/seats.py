@@ -1,0 +1,77 @@
+"""An entrant's processes during one match, ours and other people's behind one face."""
+
+import os
+from dataclasses import dataclass
+from typing import Protocol
+
+from combobot.arena.command import STOP_LIMIT_S, Command
+from combobot.client.entry import Entry
+from combobot.client.report import Report
+from combobot.client.watchdog import Client
+from combobot.engine.names import Address
+from combobot.engine.process import EngineProcess
+from combobot.engine.setup import GameFiles
+from combobot.policy.player import Player
+from combobot.world.errors import EngineLost
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str | None  # any text; None keeps the name under which it joins
+    plays: Player | Command
+
+
+class Seat(Protocol):
+    @property
+    def report(self) -> Report | None: ...
+
+    def exit_note(self) -> str | None:
+        """How its processes ended, once they have."""
+
+    def close(self) -> None: ...
+
+
+class OurSeat:
+    def __init__(self, entry: Entry) -> None:
+        self._client = Client(entry)
+
+    @property
+    def report(self) -> Report:
+        return self._client.report
+
+    def exit_note(self) -> str | None:
+        self._client.poll(0.0)
+        return str(self._client.failure or "left") if self._client.ended else None
+
+    def close(self) -> None:
+        self._client.close()
+
+
+class CommandSeat:
+    report = None
+
+    def __init__(self, command: Command, address: Address, files: GameFiles, name: str) -> None:
+        self._note: str | None = None
+        self._process = EngineProcess(
+            "combobot.arena.command:run", command, address, files, name, dict(os.environ)
+        )
+
+    def exit_note(self) -> str | None:
+        if self._note is None:
+            try:
+                self._process.wait(0.0)
+                self._note = self._process.result
+            except EngineLost as error:
+                self._note = str(error)
+        return self._note
+
+    def close(self) -> None:
+        self._process.close(patience_s=2 * STOP_LIMIT_S)
+
+
+def take_seat(
+    entrant: Entrant, engine_name: str, address: Address, files: GameFiles, timeout_s: float
+) -> Seat:
+    if isinstance(entrant.plays, Command):
+        return CommandSeat(entrant.plays, address, files, engine_name)
+    return OurSeat(Entry(address, engine_name, files, entrant.plays, timeout_s))

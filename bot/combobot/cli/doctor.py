@@ -1,0 +1,35 @@
+"""`bot doctor`."""
+
+from dataclasses import asdict
+
+from combobot.cli import options, terminal
+from combobot.world.errors import CheckFailed
+
+
+def doctor(
+    wad: options.WadFile = None,
+    iwad: options.IwadFile = None,
+    profile: options.ProfileName = None,
+    models: options.Models = None,
+    device: options.DeviceName = options.Device.AUTO,
+    as_json: options.Json = False,
+) -> None:
+    """Check that this machine can play, and say what to fix."""
+    from combobot.arena.checkup import examine
+    from combobot.engine.organiser import Organiser
+    from combobot.policy.profiles import find_profile
+
+    find_profile(profile)
+    findings = []
+    for finding in examine(Organiser.read().files(wad, iwad), profile, models, device.value):
+        findings.append(finding)
+        if not as_json:
+            mark = "ok" if finding.ok else "FAIL"
+            terminal.print_text(f"{mark:5}{finding.name:13}{finding.detail}")
+            if finding.fix:
+                terminal.print_text(f"{'':18}fix: {finding.fix}")
+    failed = [finding.name for finding in findings if not finding.ok]
+    if as_json:
+        terminal.print_json({"ok": not failed, "checks": [asdict(one) for one in findings]})
+    if failed:
+        raise CheckFailed(f"not fit to play: {', '.join(failed)}")

@@ -1,0 +1,191 @@
+"""`bot eval`."""
+
+import logging
+import tempfile
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from combobot.cli import options, terminal
+from combobot.cli.extras import open_executor
+from combobot.world.errors import BadInput, EngineLost
+
+if TYPE_CHECKING:
+    from combobot.arena.evaluation import Evaluation
+    from combobot.arena.suites import Suite
+    from combobot.arena.summary import MatchRow
+    from combobot.policy.player import Player
+
+log = logging.getLogger(__name__)
+
+REAL_MATCHES_PER_CORE = 2
+REAL_LAG_TICS = 3
+MOST_PAIRS = 60
+
+
+def evaluate(
+    suite: Annotated[
+        str | None,
+        Option(help="validation (the default), unknown, rockets, dwango or duel.", metavar="S"),
+    ] = None,
+    wad: Annotated[
+        Path | None, Option(help="The suite's WAD or, with no --suite, your own.", metavar="F")
+    ] = None,
+    iwad: options.IwadFile = None,
+    map_names: Annotated[
+        list[str] | None, Option("--map", help="Of your own WAD; repeatable.", metavar="M")
+    ] = None,
+    profile: options.ProfileName = None,
+    models: options.Models = None,
+    against_profile: Annotated[
+        str | None, Option(help="Compare with this profile.", metavar="P")
+    ] = None,
+    against_models: Annotated[
+        Path | None, Option(help="Compare with these models.", metavar="DIR")
+    ] = None,
+    matches: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=10**5,
+            help="Default: the suite's. Comparing: the most pairs, 60.",
+            metavar="N",
+        ),
+    ] = None,
+    minutes: Annotated[float | None, Option(help="Default: the suite's.", metavar="X")] = None,
+    lockstep: Annotated[
+        bool, Option("--lockstep", help="Fast, repeatable games for tuning; not real matches.")
+    ] = False,
+    lag: Annotated[
+        int | None,
+        Option(min=1, max=35, help="Tics of lag in lockstep: 1 is none. Default: 3.", metavar="N"),
+    ] = None,
+    seed: options.Seed = 0,
+    device: options.DeviceName = options.Device.AUTO,
+    workers: Annotated[
+        int | None,
+        Option(
+            min=1, max=1024, help="Matches at once. Default: 2 a core, 1 in lockstep.", metavar="N"
+        ),
+    ] = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure strength, or compare two profiles or model folders."""
+    from combobot.arena.evaluation import Evaluation
+    from combobot.arena.suites import Course
+    from combobot.policy.player import Player
+
+    if lag is not None and not lockstep:
+        raise BadInput("--lag goes with --lockstep: a real match has its own")
+    players = [Player.checked(profile, models, device.value)]
+    if against_profile or against_models:
+        players.append(
+            Player.checked(against_profile or profile, against_models or models, device.value)
+        )
+    lag_tics = (lag or REAL_LAG_TICS) if lockstep else None
+    with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
+        course = Course.prepare(suite, wad, iwad, map_names or (), Path(scratch))
+        count = matches or (MOST_PAIRS if len(players) == 2 else course.suite.matches)
+        evaluation, started = Evaluation(course, players, lag_tics), time.monotonic()
+        try:
+            with (
+                open_executor(
+                    workers, cluster, 1 if lockstep else REAL_MATCHES_PER_CORE
+                ) as executor,
+                terminal.progress_bar(course.suite.name, count * len(players)) as advance,
+            ):
+                evaluation.run(count, seed, minutes, executor, advance)
+        finally:
+            if all(evaluation.rows):
+                heading = {
+                    "suite": course.suite.name,
+                    "unit": f"frags per {course.suite.per_minutes:g} minutes",
+                    "mode": "lockstep" if lockstep else "real",
+                    "lag_tics": lag_tics,
+                    "seed": seed,
+                    "wall_minutes": (time.monotonic() - started) / 60,
+                }
+                _print(heading, course.suite, evaluation, players, as_json)
+    if evaluation.void:
+        raise EngineLost(f"{len(evaluation.void)} of the matches lost their engine, and are void")
+
+
+def _print(
+    heading: dict[str, Any],
+    suite: "Suite",
+    evaluation: "Evaluation",
+    players: list["Player"],
+    as_json: bool,
+) -> None:
+    from combobot.arena.statistics import verdict
+
+    sides = [[rows[number] for number in sorted(rows)] for rows in evaluation.rows]
+    _warn([row for rows in sides for row in rows])
+    difference = evaluation.difference
+    if as_json:
+        ours, *others = (_as_json(p, rows, suite) for p, rows in zip(players, sides, strict=True))
+        result = {**heading, **ours, "void": evaluation.void}
+        if others:
+            result |= {
+                "against": others[0],
+                "pairs": evaluation.pairs,
+                "difference": difference and asdict(difference),
+                "verdict": verdict(difference) if difference else "undecided",
+            }
+        terminal.print_json(result)
+        return
+    mode = "real matches" if heading["mode"] == "real" else "LOCKSTEP, not real matches"
+    for player, rows in zip(players, sides, strict=True):
+        terminal.print_text(f"{suite.name}, {player.profile_name}: {heading['unit']} ({mode})")
+        _print_table(rows, suite)
+    if difference is not None:
+        terminal.print_text(
+            f"The first against the second: {verdict(difference)} after {evaluation.pairs} pairs, "
+            f"with a difference of {difference}"
+        )
+
+
+def _as_json(player: "Player", rows: list["MatchRow"], suite: "Suite") -> dict[str, object]:
+    from combobot.arena.summary import Summary, by_map
+    from combobot.world.files import sha256
+
+    return {
+        "profile": player.profile_name,
+        "models": {path.name: sha256(path) for path in player.model_files},
+        **asdict(Summary.of(rows, suite.per_minutes)),
+        "maps": {name: asdict(one) for name, one in by_map(rows, suite.per_minutes).items()},
+        "matches": [asdict(row) for row in rows],
+    }
+
+
+def _print_table(rows: list["MatchRow"], suite: "Suite") -> None:
+    from combobot.arena.summary import Summary, by_map
+
+    summaries = {**by_map(rows, suite.per_minutes), "all": Summary.of(rows, suite.per_minutes)}
+    terminal.print_table(
+        ("map", "n", "score (95%)", "worst", "deaths", "suicides", "hits", "won", "x bot"),
+        [
+            (
+                *(name, one.count, one.score, f"{one.worst:.1f}", f"{one.deaths:.1f}"),
+                *(f"{one.suicides:.1f}", f"{one.hits:.0f}", f"{one.won:.0%}"),
+                None if one.ratio_to_best_bot is None else f"{one.ratio_to_best_bot:.2f}",
+            )
+            for name, one in summaries.items()
+        ],
+    )
+
+
+def _warn(rows: list["MatchRow"]) -> None:
+    for row in rows:
+        if row.forfeit:
+            log.warning("a match on %s was forfeited, and counts: %s", row.map, row.forfeit)
+    missed, tics = sum(row.missed_tics for row in rows), sum(row.tics for row in rows)
+    if missed:
+        advice = ": use fewer --workers, or a quieter machine" if missed > tics / 100 else ""
+        log.warning(
+            "%d of %d tics were missed (%.2f%%)%s", missed, tics, 100 * missed / tics, advice
+        )

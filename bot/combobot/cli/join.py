@@ -1,0 +1,132 @@
+"""`bot join`."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from combobot import __version__
+from combobot.cli import options, scores, terminal
+from combobot.world.errors import BadInput, CombobotError
+
+if TYPE_CHECKING:
+    from combobot.client.entry import Entry
+    from combobot.client.report import Report
+
+log = logging.getLogger(__name__)
+
+FIRST_PAUSE_S = 1.0
+LONGEST_PAUSE_S = 16.0
+
+
+def join(
+    host: Annotated[
+        str | None,
+        Option(help="Default: the one in ./_vizdoom.cfg, else localhost.", metavar="H[:PORT]"),
+    ] = None,
+    wad: options.WadFile = None,
+    iwad: options.IwadFile = None,
+    name: Annotated[str | None, Option(help="On the scoreboard.", metavar="N")] = None,
+    profile: options.ProfileName = None,
+    models: options.Models = None,
+    device: Annotated[
+        options.Device | None, Option(case_sensitive=False, help="Default: auto.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(help="Seconds to wait for the match. Default: 300.", metavar="S")
+    ] = None,
+    forever: Annotated[
+        bool | None, Option("--forever/--once", help="Rejoin after every match or failure.")
+    ] = None,
+    config: Annotated[
+        Path | None, Option(help="A TOML file of settings. Default: ./combobot.toml.", metavar="F")
+    ] = None,
+    heartbeat: Annotated[
+        Path | None, Option(help="Touch this file while alive, for a health check.", metavar="F")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Enter a deathmatch."""
+    from combobot.cli.settings import JoinSettings
+
+    flags = {
+        **{"host": host, "wad": wad, "iwad": iwad, "name": name, "profile": profile},
+        **{"models": models, "device": device, "timeout": timeout, "forever": forever},
+        "heartbeat": heartbeat,
+    }
+    settings = JoinSettings.gather(flags, config)
+    entry = settings.entry()
+    failure = _play(entry, settings.beat, as_json, introduce=True)
+    pause_s = FIRST_PAUSE_S
+    while settings.forever:
+        if failure is not None:
+            log.warning("%s", failure)
+        log.info("rejoining in %g s", pause_s)
+        time.sleep(pause_s)
+        failure = _play(entry, settings.beat, as_json, introduce=False)
+        pause_s = FIRST_PAUSE_S if failure is None else min(2 * pause_s, LONGEST_PAUSE_S)
+    if failure is not None:
+        raise failure
+
+
+def _play(
+    entry: "Entry", beat: Callable[[], None], as_json: bool, introduce: bool
+) -> CombobotError | None:
+    """One match. Its result is printed however it ends, unless the input was bad."""
+    from combobot.client.watchdog import Client
+
+    client, refused = Client(entry), False
+    try:
+        with client, terminal.status_line() as show:
+            while not (client.loaded or client.ended):
+                client.poll(0.2)
+            if introduce:
+                _introduce(entry, client.report.provider)
+            waiting = f"waiting up to {entry.timeout_s:g} s for a match at {entry.address}"
+            log.info("%s", waiting)
+            while not client.ended:
+                show(_live_text(client.report) if client.joined else waiting)
+                beat()
+                client.poll(0.2)
+    except BadInput:
+        refused = True
+        raise
+    finally:
+        if not refused:
+            _print(client.report, as_json)
+    return client.failure
+
+
+def _introduce(entry: "Entry", provider: str) -> None:
+    from importlib.metadata import version
+
+    from combobot.world.files import sha256
+
+    log.info(
+        "combobot %s, profile %s, ViZDoom %s, %s",
+        *(__version__, entry.player.profile_name, version("vizdoom"), provider),
+    )
+    for path in (entry.files.wad, entry.files.iwad, *entry.player.model_files):
+        log.info("sha256 %s  %s", sha256(path), path.name)
+
+
+def _live_text(report: "Report") -> str:
+    return (
+        f"{scores.clock(report.tics)}  frags {report.frags}  deaths {report.deaths}  "
+        f"tick {report.tick_ms.p50:.1f} ms  missed {report.missed_tics}"
+    )
+
+
+def _print(report: "Report", as_json: bool) -> None:
+    if as_json:
+        terminal.print_json(asdict(report))
+    elif report.tics:
+        missed = f"{report.missed_tics}/{report.tics}"
+        terminal.print_table(
+            ("player", "frags", "deaths", "missed tics", "tick p99 ms", "ended"),
+            [(report.name, report.frags, report.deaths, missed, report.tick_ms.p99, report.ended)],
+        )

@@ -1,0 +1,27 @@
+"""`bot package`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from combobot.cli import options, terminal
+from combobot.engine.names import DEFAULT_NAME
+
+
+def package(
+    team: Annotated[str, Option(help="Names the zip and the player.", metavar="T")] = DEFAULT_NAME,
+    out: Annotated[Path, Option(help="Where the zip goes.", metavar="DIR")] = Path(),
+    profile: options.ProfileName = None,
+    models: options.Models = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a competition submission, TEAM_track1n2.zip."""
+    from combobot.embed.submission import write_submission
+    from combobot.policy.player import Player
+
+    path = write_submission(team, Player.checked(profile, models, "cpu"), out)
+    if as_json:
+        terminal.print_json({"path": str(path), "bytes": path.stat().st_size})
+    else:
+        terminal.print_text(str(path))

@@ -1,0 +1,32 @@
+"""Showing a match's score, live and at its end."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from combobot.cli import terminal
+from combobot.engine.scoreboard import Scoreboard
+
+_SHOWN_LIVE = 4
+
+
+def clock(tics: int) -> str:
+    from combobot.world.observation import TICS_PER_SECOND
+
+    minutes, seconds = divmod(tics // TICS_PER_SECOND, 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def live_text(board: Scoreboard) -> str:
+    if not board.scores:
+        return "waiting for the players to join"
+    leaders = sorted(board.scores, key=lambda score: -score.frags)[:_SHOWN_LIVE]
+    return "  ".join((clock(board.tic), *(f"{score.name} {score.frags}" for score in leaders)))
+
+
+def print_scoreboard(result: dict[str, Any], as_json: bool) -> None:
+    players: Sequence[dict[str, Any]] = sorted(result["players"], key=lambda p: -p["frags"])
+    if as_json:
+        terminal.print_json({**result, "players": players})
+    elif players:
+        rows = [(p["name"], p["frags"], p["deaths"]) for p in players]
+        terminal.print_table(("player", "frags", "deaths"), rows)

@@ -1,0 +1,95 @@
+"""One player's own account of a match."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from combobot.world.observation import Status
+
+Ending = Literal["playing", "finished", "interrupted", "no_connection", "host_lost", "engine_lost"]
+
+_BIN_MS = 0.1
+_BINS = 1000  # slower ticks share the last
+
+
+@dataclass(frozen=True)
+class TickTimes:
+    """From asking for the frame to having the controls, in milliseconds."""
+
+    p50: float = 0.0
+    p99: float = 0.0
+    max: float = 0.0
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    frags: int = 0
+    deaths: int = 0
+    suicides: int = 0
+    hits: int = 0
+    tics: int = 0  # of the match, the missed ones included
+    missed_tics: int = 0
+    failed_tics: int = 0  # those that fell back to safe controls
+    tick_ms: TickTimes = field(default_factory=TickTimes)
+    provider: str = ""
+    out_of_sync: bool = False
+    ended: Ending = "playing"
+
+
+class Tally:
+    """Counts a match in constant memory."""
+
+    def __init__(self, name: str, provider: str) -> None:
+        self.failed_tics = 0
+        self.out_of_sync = False
+        self._name = name
+        self._provider = provider
+        self._status = Status()
+        self._suicides = 0
+        self._last_tic: int | None = None
+        self._seen_tics = 0
+        self._missed_tics = 0
+        self._histogram: dict[int, int] = {}
+        self._slowest_ms = 0.0
+
+    def count_status(self, status: Status) -> bool:
+        """Says whether the score has changed."""
+        before, self._status = self._status, status
+        self._suicides += max(0, before.frags - status.frags)
+        return (status.frags, status.deaths) != (before.frags, before.deaths)
+
+    def count_tic(self, tic: int) -> None:
+        if self._last_tic is None or tic > self._last_tic:
+            self._seen_tics += 1
+            self._missed_tics += 0 if self._last_tic is None else tic - self._last_tic - 1
+            self._last_tic = tic
+
+    def count_time(self, tick_ms: float) -> None:
+        index = min(int(tick_ms / _BIN_MS), _BINS)
+        self._histogram[index] = self._histogram.get(index, 0) + 1
+        self._slowest_ms = max(self._slowest_ms, tick_ms)
+
+    def report(self, ended: Ending = "playing") -> Report:
+        return Report(
+            name=self._name,
+            frags=self._status.frags,
+            deaths=self._status.deaths,
+            suicides=self._suicides,
+            hits=self._status.hits,
+            tics=self._seen_tics + self._missed_tics,
+            missed_tics=self._missed_tics,
+            failed_tics=self.failed_tics,
+            tick_ms=TickTimes(*(round(self._percentile_ms(p), 2) for p in (0.5, 0.99, 1.0))),
+            provider=self._provider,
+            out_of_sync=self.out_of_sync,
+            ended=ended,
+        )
+
+    def _percentile_ms(self, share: float) -> float:
+        """The upper edge of the bin, so never too low."""
+        remaining = share * sum(self._histogram.values())
+        for index in sorted(self._histogram):
+            remaining -= self._histogram[index]
+            if remaining <= 0 and index < _BINS:
+                return min((index + 1) * _BIN_MS, self._slowest_ms)
+        return self._slowest_ms

@@ -1,0 +1,95 @@
+"""The parent's side of a joined player: it notices every way in which the child can be lost."""
+
+import logging
+import time
+from dataclasses import replace
+from typing import Self
+
+from combobot.client.entry import Connecting, Entry, Trouble
+from combobot.client.report import Ending, Report
+from combobot.engine.process import EngineProcess
+from combobot.world.errors import CombobotError, CouldNotConnect, EngineLost, OutOfSync
+
+log = logging.getLogger(__name__)
+
+LOAD_LIMIT_S = 120.0
+SILENCE_LIMIT_S = 10.0  # a shorter pause of the host is ridden out
+
+
+class Client:
+    """Call `poll` until `ended`. `report` always holds the results so far."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.report = Report(entry.name)
+        self.failure: CombobotError | None = None
+        self.joined = False
+        self._entry = entry
+        self._connecting_since: float | None = None
+        self._process = EngineProcess("combobot.client.loop:play", entry)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._process.close()
+        if not self.ended:
+            self._end("interrupted", None)
+
+    @property
+    def ended(self) -> bool:
+        return self.report.ended != "playing"
+
+    @property
+    def loaded(self) -> bool:
+        return self._connecting_since is not None
+
+    def poll(self, timeout_s: float) -> None:
+        """Bad input, which the child may find in a model, is raised."""
+        if self.ended:
+            return
+        try:
+            for message in self._process.reports(timeout_s):
+                self._hear(message)
+        except CouldNotConnect as error:
+            self._end("no_connection", error)
+        except EngineLost as error:
+            if self.loaded and not self.joined:
+                error = EngineLost(f"while joining {self._entry.address}, {error}")
+            self._end("engine_lost", error)
+        else:
+            self._judge()
+
+    def _hear(self, message: object) -> None:
+        if isinstance(message, Connecting):
+            self._connecting_since = time.monotonic()
+            self.report = replace(self.report, provider=message.provider)
+        elif isinstance(message, Trouble):
+            log.warning("%s: %s", self._entry.name, message.text)
+        elif isinstance(message, Report):
+            self.report, self.joined = message, True
+
+    def _judge(self) -> None:
+        address, timeout_s = self._entry.address, self._entry.timeout_s
+        if self._process.finished:
+            self.report = self._process.result
+            if self.report.ended == "host_lost":
+                self.failure = EngineLost(f"the host at {address} left before the match was over")
+            elif self.report.out_of_sync:
+                self.failure = OutOfSync("the match was played out of sync: compare WADs' hashes")
+        elif self.joined:
+            if self._process.silent_s > SILENCE_LIMIT_S:
+                why = f"the game at {address} stood still for {SILENCE_LIMIT_S:.0f} s"
+                self._end("host_lost", EngineLost(f"{why}: the host or a rival is dead or frozen"))
+        elif self._connecting_since is None:
+            if self._process.silent_s > LOAD_LIMIT_S:
+                self._end("engine_lost", EngineLost(f"loading took over {LOAD_LIMIT_S:.0f} s"))
+        elif time.monotonic() - self._connecting_since > timeout_s:
+            why = "no host is there, its lobby did not fill, or its match is already running"
+            error = CouldNotConnect(f"could not join {address} in {timeout_s:g} s: {why}")
+            self._end("no_connection", error)
+
+    def _end(self, ending: Ending, failure: CombobotError | None) -> None:
+        self.report, self.failure = replace(self.report, ended=ending), failure

@@ -1,0 +1,35 @@
+"""The host's engine: a spectator in the first slot, in an `EngineProcess`'s child."""
+
+import time
+
+import vizdoom
+
+from combobot.engine import child, launch
+from combobot.engine.scoreboard import Scoreboard
+from combobot.engine.setup import Setup
+
+HOST_NAME = "host"
+REPORT_EVERY_TICS = 7
+LINGER_S = 2.0
+
+
+def host(setup: Setup, guests: int, port: int, timeout_s: float, star: bool) -> None:
+    """Report scoreboards until the final one. With `star`, guests talk only to the host."""
+    game = launch.new_hosted_game(setup, slots=1 + guests)
+    game.set_mode(vizdoom.Mode.ASYNC_PLAYER)
+    game.add_game_args(
+        f"-port {port} +name {HOST_NAME} +viz_spectator 1 +viz_nocheat 1 "
+        + launch.patience(timeout_s)
+        + (" -netmode 1" if star else "")
+    )
+    board = Scoreboard(0, ())
+    with launch.running(game):
+        launch.add_bots(game, setup)
+        while not game.is_episode_finished():
+            game.advance_action()
+            reported_tic, board = board.tic, launch.read_scores(game, board, first_slot=1)
+            if board.tic // REPORT_EVERY_TICS != reported_tic // REPORT_EVERY_TICS:
+                child.report(board)
+        child.report(board.closed(launch.console_lines()))
+        # Guests go first: one that closes after its host has gone can hang for ever.
+        time.sleep(LINGER_S if guests else 0.0)
