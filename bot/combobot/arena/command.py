@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import psutil
@@ -20,6 +19,7 @@ from combobot.engine.setup import GameFiles
 from combobot.world.errors import BadInput
 
 STOP_LIMIT_S = 3.0
+LOOK_EVERY_S = 1.0
 _PLACEHOLDER = re.compile(r"\{(host|wad|iwad|name|config)\}")
 
 
@@ -49,8 +49,7 @@ def run(
     command: Command, address: Address, files: GameFiles, name: str, environment: dict[str, str]
 ) -> str:
     """Run it to its end, and say how it ended. This is an `EngineProcess`'s target."""
-    config = organiser.FILE.absolute()
-    config.write_text(organiser.organiser_text(address, files))
+    config = organiser.write_here(address, files)
     values = {"host": address, "wad": files.wad, "iwad": files.iwad, "name": name, "config": config}
     words = [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), word) for word in command.words]
     folder = command.folder
@@ -70,8 +69,12 @@ def run(
             )
         except OSError as error:
             return f"could not be started: {error.strerror}"
-        child.on_leaving(partial(_stop, process.pid))
-        status = process.wait()
+        family = _Family(process.pid)
+        child.on_leaving(family.stop)
+        while (status := process.poll()) is None:
+            family.look()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(LOOK_EVERY_S)
         ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
         return ending + (last_words(output) if status else "")
 
@@ -83,21 +86,32 @@ def _absolute(word: str, folder: Path) -> str:
     return word
 
 
-def _stop(leader: int) -> None:
-    """End all that the command started, engines that outlived it included."""
-    family = set()
-    for process in psutil.process_iter():
-        with suppress(OSError, psutil.Error):
-            if (os.getsid(process.pid) if os.name == "posix" else process.pid) == leader:
-                family |= {process, *process.children(recursive=True)}
-    instance_ids = [found for found in map(remains.instance_id_of, family) if found]
-    for process in family:
-        with suppress(psutil.Error):
-            process.terminate()
-            process.resume()
-    remains.all_end(family, STOP_LIMIT_S)
-    for process in family:
-        with suppress(psutil.Error):
-            process.kill()
-    for instance_id in instance_ids:
-        remains.remove_shared_memory(instance_id)
+class _Family:
+    """All that a command has started, engines that outlive it included."""
+
+    def __init__(self, leader: int) -> None:
+        self._leader = leader
+        self._instance_ids: set[str] = set()  # remembered, since a crashed engine leaves its files
+
+    def look(self) -> set[psutil.Process]:
+        members = set()
+        for process in psutil.process_iter():
+            with suppress(OSError, psutil.Error):
+                if (os.getsid(process.pid) if os.name == "posix" else process.pid) == self._leader:
+                    members |= {process, *process.children(recursive=True)}
+        for process in members:
+            self._instance_ids = self._instance_ids | remains.mapped_instance_ids(process.pid)
+        return members
+
+    def stop(self) -> None:
+        members = self.look()
+        for process in members:
+            with suppress(psutil.Error):
+                process.terminate()
+                process.resume()
+        remains.all_end(members, STOP_LIMIT_S)
+        for process in members | self.look():
+            with suppress(psutil.Error):
+                process.kill()
+        for instance_id in self._instance_ids:
+            remains.remove_shared_memory(instance_id)

@@ -1,5 +1,6 @@
 """The `bot` command. Commands import what they need when they run, so that help is quick."""
 
+import io
 import sys
 from importlib.metadata import entry_points
 
@@ -28,6 +29,8 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     signals.raise_on_signals()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     terminal.start_logging()
     try:
         sys.exit(build_app()(sys.argv[1:] or ["--help"], "bot", standalone_mode=False))

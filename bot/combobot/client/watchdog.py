@@ -15,6 +15,9 @@ log = logging.getLogger(__name__)
 LOAD_LIMIT_S = 120.0
 SILENCE_LIMIT_S = 10.0  # a shorter pause of the host is ridden out
 
+_PLAY = "combobot.client.loop:play"
+_TURNED_AWAY = ("host cancelled the game", "game is full")  # the engine's last words
+
 
 class Client:
     """Call `poll` until `ended`. `report` always holds the results so far."""
@@ -25,7 +28,7 @@ class Client:
         self.joined = False
         self._entry = entry
         self._connecting_since: float | None = None
-        self._process = EngineProcess("combobot.client.loop:play", entry)
+        self._process = EngineProcess(_PLAY, entry)
 
     def __enter__(self) -> Self:
         return self
@@ -56,15 +59,24 @@ class Client:
         except CouldNotConnect as error:
             self._end("no_connection", error)
         except EngineLost as error:
-            if self.loaded and not self.joined:
-                error = EngineLost(f"while joining {self._entry.address}, {error}")
+            if not self.joined and any(words in str(error) for words in _TURNED_AWAY):
+                log.info(
+                    "the lobby at %s closed or is full: waiting for the next", self._entry.address
+                )
+                self._process.close()
+                self._process = EngineProcess(_PLAY, self._entry)
+                self._judge()
+                return
+            if not self.joined:
+                doing = f"joining {self._entry.address}" if self.loaded else "loading the models"
+                error = EngineLost(f"while {doing}, {error}")
             self._end("engine_lost", error)
         else:
             self._judge()
 
     def _hear(self, message: object) -> None:
         if isinstance(message, Connecting):
-            self._connecting_since = time.monotonic()
+            self._connecting_since = self._connecting_since or time.monotonic()
             self.report = replace(self.report, provider=message.provider)
         elif isinstance(message, Trouble):
             log.warning("%s: %s", self._entry.name, message.text)

@@ -1,6 +1,5 @@
 """Starting an engine. Only for an `EngineProcess`'s child: a failed `init()` segfaults Python."""
 
-import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -19,10 +18,11 @@ CONSOLE_FILE = Path("console.log")
 
 
 def new_game(files: GameFiles) -> vizdoom.DoomGame:
-    """A headless game. Users' paths never reach the engine: it sees links with fixed names."""
+    """A headless game."""
     game = vizdoom.DoomGame()
-    game.set_doom_game_path(_link(files.iwad, "game.wad"))
-    game.set_doom_scenario_path(_link(files.wad, "maps.wad"))
+    links = files.linked_here()
+    game.set_doom_game_path(str(links.iwad))
+    game.set_doom_scenario_path(str(links.wad))
     game.set_window_visible(False)
     game.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
     return game
@@ -89,11 +89,3 @@ def _announce(game: vizdoom.DoomGame) -> None:
     child.report(child.EngineStarted(instance_id))
     # Holding on to the game keeps its destructor from calling `close()`, which can hang.
     threading.Event().wait()
-
-
-def _link(target: Path, name: str) -> str:
-    try:
-        Path(name).symlink_to(target)
-    except OSError:  # Windows reserves links for administrators
-        shutil.copyfile(target, name)
-    return name

@@ -53,13 +53,15 @@ class Organiser:
         return GameFiles.checked(wad or self.wad, iwad or self.iwad)
 
 
-def organiser_text(address: Address, files: GameFiles) -> str:
-    """The file that makes a competition entry join this host."""
-    return (
-        f"doom_scenario_path = {files.wad}\n"
-        + ("" if files.iwad == assets.freedoom() else f"doom_game_path = {files.iwad}\n")
+def write_here(address: Address, files: GameFiles) -> Path:
+    """Write the file that makes a competition entry join this host."""
+    links = files.linked_here()  # the engine reads even an absolute path as a relative one
+    FILE.write_text(
+        f"doom_scenario_path = {links.wad}\n"
+        + ("" if files.iwad == assets.freedoom() else f"doom_game_path = {links.iwad}\n")
         + f"mode = ASYNC_PLAYER\nwindow_visible = False\ngame_args += -join {address}\n"
     )
+    return FILE.absolute()
 
 
 def _unquoted(value: str) -> str:

@@ -4,5 +4,5 @@ _LOBBY = 0x30
 
 ADMITTED = bytes((_LOBBY, 4))  # the host has taken a guest into its lobby
 ALL_HERE = bytes((_LOBBY, 3))  # the lobby is full; the fourth byte is the guest's slot
-LEAVE_LOBBY = bytes((_LOBBY, 2))
+LEAVE_LOBBY = bytes((_LOBBY, 2))  # from a host, it cancels the game
 LEAVE_MATCH = bytes((0x80, 0))

@@ -1,6 +1,9 @@
 """Ending an engine and removing what it leaves, from either side of an `EngineProcess`."""
 
+import re
 import socket
+import subprocess
+import sys
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -11,7 +14,6 @@ import psutil
 
 from combobot.engine import packets
 from combobot.engine.names import Address
-from combobot.world.errors import BadInput
 
 GRACE_S = 1.0
 
@@ -37,7 +39,9 @@ def dismiss(instance_id: str) -> None:
             engine.terminate()
             engine.resume()
             if not all_end([engine], GRACE_S):
-                _kill(engine, instance_id)
+                # From a new process: an engine killed during `init()` takes its Python with it.
+                command = [sys.executable, "-P", "-m", __name__, instance_id]
+                subprocess.run(command, capture_output=True, check=False)
     remove_shared_memory(instance_id)
 
 
@@ -45,19 +49,41 @@ def instance_id_of(process: psutil.Process) -> str | None:
     return _argument_after("+viz_instance_id", process)
 
 
-def _kill(engine: psutil.Process, instance_id: str) -> None:
+def mapped_instance_ids(pid: int) -> set[str]:
+    """Those of the engines whose shared memory a process uses, the engine's Python too."""
+    try:
+        maps = Path(f"/proc/{pid}/maps").read_text(errors="replace")
+    except OSError:
+        return set()
+    return set(re.findall(r"/dev/shm/ViZDoomMQCtr(\w+)", maps))
+
+
+def _kill(instance_id: str) -> None:
     """In the lobby the engine ignores SIGTERM. Killed, it would keep its seat there, and the
     match could never start, so we take our leave of the host from the engine's port."""
+    if (engine := find_engine(instance_id)) is None:
+        return
     host = _argument_after("-join", engine)
     ports = [connection.laddr.port for connection in engine.net_connections("udp4")]
-    remove_shared_memory(instance_id)
     engine.kill()
-    if all_end([engine], GRACE_S) and host and ports:
-        with suppress(OSError, BadInput), socket.socket(type=socket.SOCK_DGRAM) as line:
-            address = Address.parse(host)
-            line.bind(("", ports[0]))
+    all_end([engine], GRACE_S)
+    remove_shared_memory(instance_id)
+    if host and ports:
+        address = Address.parse(host)
+        with socket.socket(type=socket.SOCK_DGRAM) as line:
+            _bind_once_free(line, ports[0])
             for farewell in 3 * (packets.LEAVE_LOBBY, packets.LEAVE_MATCH):
                 line.sendto(farewell, (address.host, address.port))
+
+
+def _bind_once_free(line: socket.socket, port: int) -> None:
+    """A dead process's last thread may hold its port a moment longer."""
+    deadline = time.monotonic() + GRACE_S
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            return line.bind(("", port))
+        time.sleep(0.01)
+    return None
 
 
 def _argument_after(option: str, process: psutil.Process) -> str | None:
@@ -76,3 +102,7 @@ def all_end(processes: Collection[psutil.Process], limit_s: float) -> bool:
                     return False
                 time.sleep(0.01)
     return True
+
+
+if __name__ == "__main__":
+    _kill(sys.argv[1])

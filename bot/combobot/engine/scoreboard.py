@@ -36,6 +36,7 @@ class Scoreboard:
         for slot in range(first, len(names)):
             if present[slot]:
                 scores[slot] = Score(slot, names[slot], frags[slot])
+        tic = max(tic, self.tic)  # it reads 0 once a map's script has ended the level
         return Scoreboard(tic, tuple(scores[slot] for slot in sorted(scores)))
 
     def closed(self, console: Iterable[str]) -> "Scoreboard":

@@ -1,6 +1,7 @@
 """What a game is made of: its files, its rules and its built-in bots. No engine is needed here."""
 
 import random
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,16 @@ class GameFiles:
         if not game.has_lump("PLAYPAL"):
             raise BadInput(f"{game.path} cannot be the IWAD: it holds no game's art")
         return cls(Wad.open(wad or assets.default_wad()).path, game.path)
+
+    def linked_here(self) -> "GameFiles":
+        """Under fixed names in the working directory, so that no user's path reaches an engine."""
+        links = GameFiles(Path("maps.wad"), Path("game.wad"))
+        for link, target in ((links.wad, self.wad), (links.iwad, self.iwad)):
+            try:
+                link.symlink_to(target)
+            except OSError:  # Windows reserves links for administrators
+                shutil.copyfile(target, link)
+        return links
 
     def require_map(self, name: str | None) -> str:
         if name is None and self.wad == assets.default_wad():

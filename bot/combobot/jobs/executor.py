@@ -1,5 +1,6 @@
 """The one executor behind matches, data collection and training games."""
 
+import os
 import shutil
 import tempfile
 import threading
@@ -10,10 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+import psutil
+
 from combobot.jobs.job import JobFunction, Workplace
 from combobot.world.errors import EngineLost
 
 Spec = TypeVar("Spec")
+_PREFIX = ".combobot-job-"
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,15 @@ class Executor:
         A lost engine is an outcome; any other failure is raised. Jobs' folders are made in
         `scratch`, so that their files can be renamed into place.
         """
+        if scratch is not None:
+            _sweep(scratch)
         waiting = iter(specs)
         running: dict[Future[Any], tuple[Spec, Path]] = {}
         while True:
             for spec in islice(waiting, self.workers - len(running)):
-                folder = Path(tempfile.mkdtemp(prefix=".combobot-job-", dir=scratch)).absolute()
+                folder = Path(
+                    tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=scratch)
+                ).absolute()
                 self._folders.add(folder)
                 workplace = Workplace(folder, self._cancelled)
                 running[self._threads.submit(self._call, function, spec, workplace)] = spec, folder
@@ -72,3 +80,11 @@ class Executor:
 
     def _call(self, function: JobFunction, spec: object, workplace: Workplace) -> Any:
         return function(spec, workplace)
+
+
+def _sweep(scratch: Path) -> None:
+    """Remove the unfinished work of runs that were killed."""
+    for folder in scratch.glob(f"{_PREFIX}*-*"):
+        pid = folder.name.removeprefix(_PREFIX).split("-")[0]
+        if pid.isdigit() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(folder, ignore_errors=True)

@@ -17,7 +17,7 @@ class Profile:
     combos: tuple[Combo, ...]
     supervisor: str | None  # the Q-network's name in the model folder; None chooses at random
     shoot: ShootSettings = field(default_factory=ShootSettings)
-    min_score: float = 0.7  # of a detection that counts as an enemy
+    min_score: float = 0.95  # of a detection; high, since a false enemy holds us still
     exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
 
     @property

@@ -40,4 +40,9 @@ def check_detector(network: RpnMini, shards: Sequence[Shard]) -> dict[str, float
             false_alarms += int((~hits.any(1)).sum())
     if not enemies:
         return {}
-    return {"enemies": enemies, "recall": found / enemies, "false_per_frame": false_alarms / frames}
+    return {
+        "min_score": PAPER.min_score,
+        "enemies": enemies,
+        "recall": found / enemies,
+        "false_per_frame": false_alarms / frames,
+    }

@@ -24,7 +24,7 @@ class EntrantForm(Form):
     name: str = Field(min_length=1, max_length=100)
     profile: str | None = None
     models: Path | None = None
-    skill: int | None = Field(default=None, ge=0, le=100, strict=True)
+    skill: int | None = Field(default=None, ge=0, le=100)
     command: Annotated[list[str] | None, BeforeValidator(Command.split)] = None
 
     @model_validator(mode="after")
@@ -51,7 +51,7 @@ class LeagueForm(Form):
     wad: Path | None = None
     iwad: Path | None = None
     maps: list[str] | None = Field(default=None, min_length=1, max_length=1000)
-    rounds: int = Field(default=1, ge=1, le=10_000, strict=True)
+    rounds: int = Field(default=1, ge=1, le=10_000)
     seed: int = Field(default=0, ge=0)
     rules: RulesForm = RulesForm()
     entrants: list[EntrantForm] = Field(min_length=2, max_length=MAX_ENTRANTS)
