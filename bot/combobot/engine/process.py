@@ -89,9 +89,12 @@ class EngineProcess:
                 yield message
 
     def wait(self, timeout_s: float) -> None:
-        """As `reports`, for a child whose reports are only heartbeats."""
-        for _ in self.reports(timeout_s):
-            pass
+        """Wait this long at most for the child to finish, dropping its reports."""
+        deadline = time.monotonic() + timeout_s
+        while True:
+            list(self.reports(max(0.0, deadline - time.monotonic())))
+            if self.finished or time.monotonic() >= deadline:
+                return
 
     def close(self, patience_s: float = 2.5 * remains.GRACE_S) -> None:
         """End the child and its engine, and remove their files."""
