@@ -1,0 +1,76 @@
+"""Plain values and files for tests."""
+
+import json
+import shutil
+import struct
+
+import numpy as np
+import onnx
+
+from combobot.engine import assets
+from combobot.engine.wad import Wad
+from combobot.inference.store import shipped_models
+from combobot.perception.camera import compose_scene
+from combobot.world.observation import Observation, Status
+from combobot.world.scene import Enemy, Scene
+
+BLANK = np.zeros((180, 320, 3), np.uint8)
+
+
+def enemy(bearing=0.0, elevation=0.0, range_units=300.0):
+    return Enemy(bearing, elevation, 3.0, 5.0, range_units)
+
+
+def scene(*enemies, depth=200.0, **status):
+    openings = compose_scene(Status(), [], np.broadcast_to(np.float32(depth), (3, 6))).openings
+    return Scene(Status(**status), enemies, openings)
+
+
+def observation(tic=1, **status):
+    return Observation(tic, BLANK, Status(**status))
+
+
+def wad_bytes(lumps, kind=b"PWAD"):
+    body, directory = b"", b""
+    for name, content in lumps:
+        directory += struct.pack("<ii8s", 12 + len(body), len(content), name.encode())
+        body += content
+    return struct.pack("<4sii", kind, len(lumps), 12 + len(body)) + body + directory
+
+
+def lumps_of(path):
+    content = path.read_bytes()
+    return [(x.name, content[x.offset : x.offset + x.size]) for x in Wad.open(path).lumps]
+
+
+def crashing_wad(path):
+    """Its map01 is cig.wad's, and its map09 has a sound directory and no geometry."""
+    good = lumps_of(assets.default_wad())
+    names = [name for name, _ in good]
+    first = good[names.index("MAP01") : names.index("ENDMAP") + 1]
+    path.write_bytes(wad_bytes([*first, ("MAP09", b""), ("TEXTMAP", b"{{{"), ("ENDMAP", b"")]))
+    return path
+
+
+def copied_models(folder):
+    folder.mkdir()
+    for path in shipped_models().glob("*.onnx"):
+        shutil.copy(path, folder)
+    return folder
+
+
+def edit_metadata(path, **changes):
+    model = onnx.load(path)
+    (entry,) = model.metadata_props
+    entry.value = json.dumps(json.loads(entry.value) | changes)
+    onnx.save(model, path)
+
+
+def poison(path):
+    """Make a model give NaN."""
+    model = onnx.load(path)
+    for tensor in model.graph.initializer:
+        weights = onnx.numpy_helper.to_array(tensor)
+        if weights.dtype == np.float32 and weights.ndim == 4:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(weights * np.nan, tensor.name))
+    onnx.save(model, path)

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from sandbox import Sandbox
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def box(tmp_path):
+    """Runs commands, and fails the test if they leave a process or a file behind."""
+    with Sandbox(tmp_path) as sandbox:
+        yield sandbox
+        sandbox.assert_clean()
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working directory, and none of the user's settings."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("COMBOBOT_", "CROWDAI_", "DOOMWAD")):
+            monkeypatch.delenv(name)
+    return tmp_path

@@ -1,0 +1,165 @@
+"""Suites, leagues and clusters, with real games."""
+
+import json
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+from builders import crashing_wad
+from combobot.arena.suites import SUITES, Course
+from combobot.engine import assets
+from combobot.engine.wad import Wad
+from combobot_training.data.shard import open_shards
+from sandbox import RANDOM_PLAYER, wait_until
+
+CIG = assets.default_wad()
+
+
+def test_real_matches_are_scored_by_the_host(box):
+    result = box.bot(
+        "eval", "--suite", "Rockets", "--matches", 2, "--minutes", 0.05, "--json"
+    ).result()
+    rows, score = result["matches"], result["score"]
+    assert (result["suite"], result["mode"], len(rows)) == ("rockets", "real", 2)
+    assert all(row["frags"] == row["own_frags"] and len(row["players"]) == 8 for row in rows)
+    assert score["mean"] == pytest.approx(sum(row["frags"] for row in rows) * 100)
+    assert score["low"] <= score["mean"] <= score["high"]
+    assert result["maps"]["map01"]["count"] == 2
+
+
+def test_lockstep_repeats_itself_so_a_player_ties_with_its_copy(box):
+    flags = (
+        "--wad",
+        CIG,
+        "--map",
+        "map02",
+        "--lockstep",
+        "--matches",
+        1,
+        "--minutes",
+        0.25,
+        "--json",
+    )
+    result = box.bot("eval", *flags, "--against-profile", "paper").result()
+    (ours,), (theirs,) = result["matches"], result["against"]["matches"]
+    assert ours["hits"] > 0 and {**ours, "tick_ms": 0} == {**theirs, "tick_ms": 0}
+    assert (result["mode"], result["verdict"], result["difference"]["mean"]) == (
+        "lockstep",
+        "undecided",
+        0,
+    )
+
+
+def test_a_void_match_is_reported_and_the_rest_count(box):
+    flags = ("--wad", crashing_wad(box.cwd / "bad.wad"), "--matches", 2, "--minutes", 0.02)
+    result = box.bot("eval", *flags, "--lockstep", "--json").result(4)
+    assert [[row["map"] for row in result[key]] for key in ("matches", "void")] == [
+        ["map01"],
+        ["map09"],
+    ]
+
+
+@pytest.mark.skipif(not assets.find_wad("freedm.wad"), reason="needs FreeDM")
+def test_validation_plays_freedms_maps_with_freedooms_art(tmp_path):
+    course = Course.prepare(None, None, None, (), tmp_path)
+    assert not Wad.open(course.files.wad).has_lump("PLAYPAL")
+    assert tuple(course.setup(n, 0, None).map for n in range(8)) == SUITES["validation"].maps
+
+
+def league_file(box, rules, **entrants):
+    text = f"wad = {json.dumps(str(CIG))}\n{rules}\n"
+    for name, plays in entrants.items():
+        key = {str: "profile", int: "skill", list: "command"}[type(plays)]
+        text += f'[[entrants]]\nname = "{name}"\n{key} = {json.dumps(plays)}\n'
+    (box.cwd / "cup.toml").write_text(text)
+    return ("league", "cup.toml", "--json", "--workers", 1)
+
+
+def test_a_killed_league_resumes(box):
+    crasher = [sys.executable, "-c", "raise SystemExit(7)"]
+    command = league_file(
+        box,
+        "rounds = 2\n[rules]\nminutes = 0.06",
+        ours="paper",
+        random=RANDOM_PLAYER,
+        crasher=crasher,
+        expert=100,
+    )
+    first, stored = box.bot(*command), box.cwd / "cup-results/matches/000001.json"
+    wait_until(lambda: stored.exists() and len(first.engines()) == 3, "the second match")
+    first.process.kill()
+    before = stored.read_bytes()
+    result = box.bot(*command).result()
+    table = {row["name"]: row for row in result["standings"]}
+    assert stored.read_bytes() == before and result["played"] == 2
+    assert {name: (row["matches"], row["forfeits"]) for name, row in table.items()} == {
+        "ours": (2, 0),
+        "random": (2, 0),
+        "expert": (2, 0),
+        "crasher": (2, 2),
+    }
+    assert table["crasher"]["rank"] == 4 and "status 7" in table["crasher"]["last_forfeit"]
+    for leftover in box.tmp.glob(".combobot-job-*"):  # the killed process's own, and empty
+        leftover.rmdir()
+
+
+SABOTEUR = """
+import os, signal, sys, psutil, vizdoom
+game = vizdoom.DoomGame()
+game.init()
+for _ in range(35):
+    game.advance_action()
+if sys.argv[1] == "hang":
+    psutil.Process().children()[0].suspend()
+    signal.pause()
+os._exit(3)
+"""
+
+
+def test_entrants_that_sleep_crash_or_hang_forfeit_and_the_match_goes_on(box):
+    (box.cwd / "saboteur.py").write_text(SABOTEUR)
+    command = league_file(
+        box,
+        "[rules]\nminutes = 0.15\njoin_timeout_s = 10",
+        ours="paper",
+        sleeper=["sleep", "600"],
+        crasher=[sys.executable, "saboteur.py", "crash"],
+        hanger=[sys.executable, "saboteur.py", "hang"],
+    )
+    table = box.bot(*command).result()["standings"]
+    assert {row["name"]: str(row["last_forfeit"]).split(" after ")[0] for row in table} == {
+        "ours": "None",
+        "sleeper": "did not join in 10 s",
+        "crasher": "exited with status 3",
+        "hanger": "hung the game",
+    }
+
+
+def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+    dask = [sys.executable, "-m", "dask"]
+    quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    scheduler = box.start([*dask, "scheduler", "--host", address, *quiet])
+    workers = [
+        box.start(
+            [*dask, "worker", address, "--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", *quiet]
+        )
+        for _ in range(2)
+    ]
+    wait_until(lambda: all("Registered to" in worker.err for worker in workers), "the workers")
+    run = box.bot(
+        "eval", "--wad", CIG, "--matches", 2, "--minutes", 0.04, "--cluster", address, "--json"
+    )
+    sent = Path(workers[0].engine().cwd(), "maps.wad").resolve()
+    assert sent != CIG and sent.read_bytes() == CIG.read_bytes()
+    workers[0].process.kill()
+    result = run.result()
+    assert (len(result["matches"]), result["void"]) == (2, [])
+    box.bot("collect", "--wad", CIG, "--map", "map01", "--frames", 5, "--cluster", address).wait()
+    assert [shard.frames.shape for shard in open_shards(box.cwd / "data")[0]] == [(5, 180, 320, 3)]
+    for process in (workers[1].process, scheduler.process):
+        process.kill()

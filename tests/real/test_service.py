@@ -1,0 +1,210 @@
+"""Every way in which a match can go wrong, against the real engine."""
+
+import re
+import shutil
+import signal
+import socket
+import time
+from functools import partial
+
+import pytest
+
+from builders import copied_models, lumps_of, poison, wad_bytes
+from combobot.engine import assets, packets
+from combobot.engine.names import Address
+from combobot.engine.process import call_in_child
+from combobot.engine.remains import all_end
+from link import Link
+from sandbox import free_port, wait_until
+
+
+@pytest.fixture
+def port():
+    return free_port()
+
+
+@pytest.fixture
+def link(port):
+    with Link(port) as link:
+        yield link
+
+
+@pytest.fixture
+def playing(box, port, link):
+    host, join = box.host(port), box.join(link.port)
+    link.wait_for_play()
+    yield host, join
+    if host.process.poll() is None:
+        host.process.terminate()
+    host.process.wait(30)
+    assert list(box.cwd.iterdir()) == []
+
+
+def test_no_host(box, port):
+    join = box.join(port, "--timeout", 1)
+    assert join.result(3)["ended"] == "no_connection"
+    assert "waiting up to 1 s" in join.err
+
+
+def test_a_lobby_that_never_fills(box, port, link):
+    host = box.host(port, "--players", 2, "--timeout", 9)
+    assert box.join(link.port, "--timeout", 4).result(3)["tics"] == 0
+    assert link.admitted
+    assert host.result(3)["players"] == []
+
+
+def test_a_lobby_that_is_cancelled_is_followed_by_the_next(box, port):
+    with socket.socket(type=socket.SOCK_DGRAM) as first_host:
+        first_host.bind(("127.0.0.1", port))
+        first_host.settimeout(60)
+        join = box.join(port)
+        first_host.sendto(packets.LEAVE_LOBBY, first_host.recvfrom(99)[1])
+    host = box.host(port, minutes=0.02)
+    assert join.result()["ended"] == "finished" and "waiting for the next" in join.err
+    host.wait()
+
+
+def test_a_port_in_use(box):
+    with socket.socket(type=socket.SOCK_DGRAM) as taken:
+        taken.bind(("127.0.0.1", 0))
+        box.refuses("host", "--port", taken.getsockname()[1], saying="already in use")
+
+
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM])
+def test_a_host_that_is_killed_frozen_or_gone(playing, fate):
+    host, join = playing
+    host.engine().send_signal(fate)
+    result = join.result(4, limit_s=15)
+    assert result["ended"] == "host_lost" and result["tics"] > 35
+
+
+def test_a_pause_of_five_seconds_is_ridden_out(box, port, link):
+    host, join = box.host(port, minutes=0.1), box.join(link.port)
+    link.wait_for_play()
+    host.engine().suspend()
+    time.sleep(5)
+    host.engine().resume()
+    assert join.result()["ended"] == "finished"
+    assert host.result()["finished"]
+
+
+@pytest.mark.parametrize("victim", ["engine", "child"])
+def test_our_own_crash(playing, victim):
+    _, join = playing
+    (join.engine() if victim == "engine" else join.engine().parent()).kill()
+    result = join.result(4, limit_s=15)
+    assert result["ended"] == "engine_lost" and result["tics"] > 35
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_when_we_are_stopped_the_others_play_on(box, port, link, number):
+    host, join = box.host(port, minutes=0.1), box.join(link.port)
+    link.wait_for_play()
+    join.process.send_signal(number)
+    if number != signal.SIGKILL:
+        result = join.result(128 + number, limit_s=3)
+        assert result["ended"] == "interrupted" and result["tics"] > 35
+    assert host.result()["finished"]
+
+
+def test_stopped_while_dead(box, port, link):
+    """On this map everything is a floor that kills."""
+    deadly = partial(re.sub, rb"\bsector[^{=]*\{", b"sector { damageamount = 1000;")
+    lumps = [(n, deadly(c) if n == "TEXTMAP" else c) for n, c in lumps_of(assets.default_wad())]
+    wad = box.folder / "deadly.wad"
+    wad.write_bytes(wad_bytes(lumps))
+    host, join = (
+        box.host(port, "--wad", wad, minutes=0.13, bots=0),
+        box.join(link.port, "--wad", wad),
+    )
+    link.wait_for_play(190)
+    join.process.terminate()
+    assert join.result(143, limit_s=3)["deaths"] == 1
+    assert host.result()["finished"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_stopped_in_the_lobby_we_give_up_our_seat(box, port, link, number):
+    host, join = box.host(port, "--players", 2, minutes=0.02), box.join(link.port)
+    wait_until(lambda: link.admitted, "the lobby")
+    engine = join.engine()
+    join.process.send_signal(number)
+    if number == signal.SIGINT:
+        assert join.result(130, limit_s=3)["ended"] == "interrupted"
+    assert all_end([engine], 3)
+    others = [box.join(port, "--name", name) for name in "ab"]
+    assert [other.result()["ended"] for other in others] == ["finished"] * 2
+    assert {"a", "b"} <= {player["name"] for player in host.result()["players"]}
+
+
+def test_another_wad_is_noticed_and_played_to_the_end(box, port):
+    host = box.host(port, "--map", "map01", minutes=0.06)
+    join = box.join(port, "--wad", assets.scenario("multi_deathmatch.wad"))
+    result = join.result(5)
+    assert (result["out_of_sync"], result["ended"]) == (True, "finished")
+    assert join.err.count("WAD, or a rival's") == 1
+    host.wait()
+
+
+def test_a_failing_tick_is_logged_once_and_counted(box, port):
+    models = copied_models(box.folder / "models")
+    poison(models / "detector.onnx")
+    host, join = box.host(port, minutes=0.05, bots=0), box.join(port, "--models", models)
+    result = join.result()
+    assert result["ended"] == "finished" and result["failed_tics"] > 35
+    assert join.err.count("not finite") == 1
+    host.wait()
+
+
+def test_a_starved_player_counts_what_it_misses_and_keeps_up(box, port, link):
+    host, join = box.host(port, minutes=0.12), box.join(link.port)
+    link.wait_for_play(35)
+    child = join.engine().parent()
+    for _ in range(10):
+        child.suspend()
+        time.sleep(0.25)
+        child.resume()
+        time.sleep(0.05)
+    result = join.result()
+    assert result["missed_tics"] >= 50 and result["failed_tics"] == 0
+    assert result["tics"] == pytest.approx(0.12 * 60 * 35, abs=35)
+    host.wait()
+
+
+def test_a_starved_player_sees_each_turn_once_and_at_once(box, port):
+    """Were a turn repeated over missed tics, or shown late, aiming would oscillate."""
+    host = box.host(port, bots=0)
+    distances = call_in_child("probes:turn_slowly", Address("127.0.0.1", port))
+    assert max(distances[1::2]) < min(distances[::2]) / 3
+    host.process.terminate()
+    host.wait(143)
+
+
+def test_loss_and_delay_are_played_through(box, port):
+    with Link(port, loss=0.02, delay_s=0.03) as link:
+        host, join = box.host(port, minutes=0.08), box.join(link.port)
+        assert (join.result()["ended"], host.result()["finished"]) == ("finished", True)
+
+
+def test_an_organisers_container_waits_for_a_late_host_and_rejoins(box, port):
+    """No arguments, and stray files in a read-only working directory."""
+    (box.cwd / "_vizdoom.cfg").write_text(
+        "doom_scenario_path = final maps.wad\r\nmode = ASYNC_PLAYER\r\n"
+        f"screen_resolution = RES_640X480\r\ngame_args += -join localhost:{port}\r\n"
+    )
+    shutil.copy(assets.scenario("cig_with_unknown.wad"), box.cwd / "final maps.wad")
+    (box.cwd / "doom2.wad").write_text("junk")
+    (box.cwd / "_vizdoom.ini").write_text("[Doom.Player]\nname=stale\n")
+    box.cwd.chmod(0o555)
+    before, alive = set(box.cwd.iterdir()), box.folder / "alive"
+    env = {"CROWDAI_AGENT_NAME": "Team Zoë", "COMBOBOT_FOREVER": "1", "COMBOBOT_TIMEOUT": "4"}
+    join = box.bot("join", "--json", "--heartbeat", alive, env=env)
+    wait_until(join.results, "the first time-out")
+    for _ in range(2):
+        players = box.host(port, minutes=0.03).result()["players"]
+        assert "Team_Zoe" in {player["name"] for player in players}
+    join.process.terminate()
+    join.wait(143)
+    endings = [result["ended"] for result in join.results()]
+    assert endings[0] == "no_connection" and endings.count("finished") == 2
+    assert alive.exists() and set(box.cwd.iterdir()) == before

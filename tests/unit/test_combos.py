@@ -1,0 +1,94 @@
+import random
+
+import numpy as np
+import pytest
+
+from builders import enemy, scene
+from combobot.combos.forward import Forward
+from combobot.combos.rotate import Rotate
+from combobot.combos.shoot import Shoot, ShootSettings
+from combobot.combos.turn import Turn
+from combobot.world.controls import Controls, wrap_deg
+
+
+def played(combo, scenes):
+    first, *rest = scenes
+    run = combo.run(first, random.Random(0))
+    controls = [next(run)]
+    for later in rest:
+        try:
+            controls.append(run.send(later))
+        except StopIteration:
+            break
+    return controls
+
+
+@pytest.mark.parametrize(("middle", "tics"), [(5, 4), (140, 10), (280, 20), (1900, 30)])
+def test_forward_takes_its_steps_from_the_middle_columns(middle, tics):
+    view = scene(depth=np.array([900, 900, middle, middle, 1, 1]))
+    assert played(Forward(), [view] * 99) == [Controls(run=True)] * tics
+
+
+@pytest.mark.parametrize("look", [1, 2, 3])
+def test_turn_looks_four_ways_and_faces_the_deepest(look):
+    views = [scene(depth=50)] * 9
+    views[look] = scene(depth=np.array([50, 50, 50, 50, 900, 50]))
+    turns = [controls.turn_deg for controls in played(Turn(), views)]
+    assert turns == [90, 90, 90, 90, pytest.approx(wrap_deg(90 * look + 33.8), abs=0.1)]
+
+
+def test_turn_does_not_keep_facing_a_window():
+    window = scene(depth=np.array([50, 50, 900, 900, 50, 50]))
+    views = [window, scene(depth=50), scene(depth=50), scene(depth=50), window]
+    assert abs(played(Turn(), views)[-1].turn_deg) > 20
+
+
+def test_rotate_goes_all_round_or_stops_at_an_enemy():
+    assert [c.turn_deg for c in played(Rotate(), [scene()] * 9)] == [90] * 4
+    assert len(played(Rotate(), [scene(), scene(), scene(enemy()), scene()])) == 2
+
+
+def test_shoot_aims_both_ways_and_fires_only_inside_the_box():
+    shoot = Shoot(ShootSettings())
+    assert shoot.step(scene()) is None
+    assert shoot.step(scene(enemy(-20, 2))) == Controls(turn_deg=-20, look_deg=2)
+    assert shoot.step(scene(enemy(1, -8))) == Controls(turn_deg=1, look_deg=-8)
+    assert shoot.step(scene(enemy(-2, 4))) == Controls(turn_deg=-2, look_deg=4, attack=True)
+
+
+@pytest.mark.parametrize(("ahead", "turns"), [(True, [2, 2, 4, 4, -2]), (False, [2, 2, 2, 2, -2])])
+def test_repeated_turns_to_one_side_are_doubled(ahead, turns):
+    shoot = Shoot(ShootSettings(aim_ahead=ahead))
+    assert [shoot.step(scene(enemy(b))).turn_deg for b in (2, 2, 2, 2, -2)] == turns
+
+
+@pytest.mark.parametrize("drift_deg", [0.0, 1.0, 5.0])
+def test_aiming_ahead_stays_within_one_ticks_drift_however_long_a_tick_is(drift_deg):
+    shoot, bearing = Shoot(ShootSettings()), 40.0
+    for _ in range(30):
+        bearing += drift_deg - shoot.step(scene(enemy(bearing))).turn_deg
+        assert abs(bearing) <= drift_deg
+
+
+def test_the_view_is_levelled_by_what_the_engine_allowed():
+    shoot = Shoot(ShootSettings())
+    assert [shoot.step(scene(enemy(0, 20))).look_deg for _ in range(3)] == [20, 12, 0]
+    assert [shoot.level_view(), shoot.level_view()] == [-32, 0]
+
+
+def test_the_trigger_is_released_between_bursts():
+    shoot = Shoot(ShootSettings(burst_tics=2))
+    assert [shoot.step(scene(enemy())).attack for _ in range(6)] == [True, True, False] * 2
+
+
+def test_a_target_that_takes_no_hit_is_left():
+    settings = ShootSettings(patience_tics=5, truce_tics=3, linger_tics=0)
+    idle, hitting = Shoot(settings), Shoot(settings)
+    engaged = [idle.step(scene(enemy())) is not None for _ in range(9)]
+    assert engaged == [True] * 5 + [False] * 3 + [True]
+    assert all(hitting.step(scene(enemy(), hits=n // 3)) for n in range(20))
+
+
+def test_fists_ignore_far_enemies():
+    assert Shoot(ShootSettings()).step(scene(enemy(), weapon_slot=1)) is None
+    assert Shoot(ShootSettings()).step(scene(enemy(range_units=60), weapon_slot=1)).attack

@@ -1,0 +1,143 @@
+import csv
+import json
+import tracemalloc
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from combobot.arena.league.draw import draw
+from combobot.arena.league.file import League
+from combobot.arena.league.reports import write_reports
+from combobot.arena.league.standings import standings
+from combobot.arena.league.store import open_store
+from combobot.arena.results import MatchResult, PlayerResult
+from combobot.world.errors import BadInput
+
+TWO = '[[entrants]]\nname = "a"\nskill = 1\n[[entrants]]\nname = "b"\nskill = 2\n'
+
+
+def league(text):
+    Path("cup.toml").write_text(text)
+    return League.read(Path("cup.toml"))
+
+
+def bots(names):
+    return "".join(f"[[entrants]]\nname = {json.dumps(name)}\nskill = 50\n" for name in names)
+
+
+def result(frags, forfeit=None):
+    players = [
+        PlayerResult(
+            name=name,
+            kind="command",
+            frags=n,
+            deaths=1,
+            forfeit="crashed" if name == forfeit else None,
+            frags_over_time=[n] * 60,
+        )
+        for name, n in frags.items()
+    ]
+    return MatchResult(map="map02", minutes=10, seed=0, mode="real", players=players)
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        (f"round = 2\n{TWO}", "round: unknown key"),
+        (f"rounds = 0\n{TWO}", "rounds: "),
+        (f"format = 2\n{TWO}", "format: "),
+        (f'maps = ["map77"]\n{TWO}', "maps: .* has no map 'map77'"),
+        (f'wad = "gone.wad"\n{TWO}', "wad: .* is missing"),
+        (f"[rules]\nminutes = nan\n{TWO}", r"rules\.minutes: "),
+        (TWO.replace("2", "101"), r"entrants\[2\]\.skill: "),
+        (TWO.replace('"b"', '"a"'), r"entrants\[2\]\.name: two entrants"),
+        (TWO + 'profile = "paper"', r"entrants\[2\]: .* exactly one"),
+        (TWO.replace("skill = 2", 'profile = "best"'), r"entrants\[2\]\.profile: "),
+        (TWO.replace("skill = 2", 'profile = "paper"\nmodels = "."'), r"entrants\[2\]\.models: "),
+        (
+            TWO.replace("skill = 2", 'command = "no-such-bot"'),
+            r"entrants\[2\]\.command: there is no",
+        ),
+        (TWO.replace("skill = 2", 'command = "sh \'x"'), r"entrants\[2\]\.command: cannot read"),
+        (bots(["alone"]), "entrants: "),
+    ],
+)
+def test_a_mistake_is_named_by_its_key(here, text, key):
+    with pytest.raises(BadInput, match=f"^cup.toml: {key}"):
+        league(text)
+
+
+def test_letter_case_and_windows_line_ends_change_nothing(here):
+    plain = league(f'maps = ["map01"]\n{TWO}')
+    other = league(f'\ufeffMaps = ["MAP01"]\n{TWO}'.replace("skill", "SKILL").replace("\n", "\r\n"))
+    assert (other.maps, other.entrants) == (plain.maps, plain.entrants)
+
+
+def test_a_large_field_is_drawn_into_even_heats(here):
+    names = [f"bot {n}" for n in range(31)]
+    heats = [list(heat.bot_names.values()) for heat in draw(league(f"rounds = 2\n{bots(names)}"))]
+    assert [len(heat) for heat in heats] == [11, 10, 10] * 2
+    for stage in (heats[:3], heats[3:]):
+        assert sorted(name for heat in stage for name in heat) == sorted(names)
+    assert set(heats[0]) != set(heats[3])
+
+
+def test_ratings_follow_results_and_a_forfeit_comes_last():
+    played = [result({"quitter": 30, "weak": -2, "strong": 9}, forfeit="quitter")]
+    early, late = (standings(["quitter", "weak", "strong"], played * n) for n in (1, 10))
+    assert [(row.name, row.wins, row.forfeits) for row in late] == [
+        ("strong", 10, 0),
+        ("weak", 0, 0),
+        ("quitter", 0, 10),
+    ]
+    assert late[0].deviation < early[0].deviation
+
+
+def test_names_stay_text_in_every_report(here):
+    names = ["<script>alert(1)</script>", "=cmd|' /C calc'!A0", 'Zoë, "the" {{ 7*7 }}']
+    plan = league(bots(names))
+    with open_store(here / "out", plan) as store:
+        store.save(0, result(dict(zip(names, (3, 2, -1), strict=True))))
+        write_reports(plan, store)
+    tags, texts, parser = [], [], HTMLParser()
+    parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
+    parser.feed((here / "out/report.html").read_text())
+    assert "script" not in tags and "polyline" in tags and set(names) <= set(texts)
+    for table in ("standings.csv", "matches.csv"):
+        rows = list(csv.DictReader((here / "out" / table).read_text().splitlines()))
+        assert [row["name"] for row in rows] == [names[0], f"'{names[1]}", names[2]]
+        assert float(rows[2]["frags"]) == -1 and rows[2]["frags"][0] == "-"
+
+
+def test_results_are_guarded_from_another_run_and_another_league(here):
+    with open_store(here / "out", league(TWO)) as store:
+        store.save(0, result({"a": 1, "b": 0}))
+        with (
+            pytest.raises(BadInput, match="another `bot league`"),
+            open_store(here / "out", league(TWO)),
+        ):
+            pass
+    with (
+        pytest.raises(BadInput, match="other seed"),
+        open_store(here / "out", league(f"seed = 1\n{TWO}")),
+    ):
+        pass
+    with open_store(here / "out", league(f"rounds = 5\n{TWO}")) as store:
+        assert [number for number, _ in store.results(5)] == [0]
+
+
+def test_a_league_ten_times_as_long_needs_no_more_memory(here):
+    def peak(rounds):
+        plan = league(f"rounds = {rounds}\n{TWO}")
+        with open_store(here / "out", plan) as store:
+            tracemalloc.start()
+            for heat in draw(plan):
+                store.save(heat.number, result({"a": 5, "b": 3}))
+            write_reports(plan, store)
+            highest = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+        return highest
+
+    peak(1)  # imports and caches
+    assert peak(400) < 1.2 * peak(40)

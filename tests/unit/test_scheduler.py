@@ -1,0 +1,86 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from builders import enemy, observation, scene
+from combobot.arena.lag import Lag
+from combobot.combos.shoot import ShootSettings
+from combobot.policy.profiles import PAPER
+from combobot.policy.scheduler import Scheduler
+from combobot.world.controls import Controls
+
+
+class Script:
+    """A sight that shows what it is told to, and a chooser that always runs Forward."""
+
+    def __init__(self):
+        self.enemies, self.asked, self.resets = (), 0, 0
+
+    def see(self, seen):
+        return replace(scene(*self.enemies, depth=140), status=seen.status)
+
+    def choose(self, seen):
+        self.asked += 1
+        return 0
+
+    def reset(self):
+        self.resets += 1
+
+
+@pytest.fixture
+def script():
+    return Script()
+
+
+@pytest.fixture
+def scheduler(script):
+    profile = replace(PAPER, shoot=ShootSettings(linger_tics=0))
+    return Scheduler(profile, script, script, random.Random(0))
+
+
+def test_the_chooser_is_asked_when_a_combo_ends_and_no_tic_is_idle(script, scheduler):
+    assert all(scheduler.act(observation()).run for _ in range(21))
+    assert script.asked == 3
+
+
+def test_shoot_interrupts_and_the_chooser_is_asked_afterwards(script, scheduler):
+    scheduler.act(observation())
+    script.enemies = (enemy(10, 7),)
+    assert scheduler.act(observation()) == Controls(turn_deg=10, look_deg=7)
+    script.enemies = ()
+    assert scheduler.act(observation()) == Controls(run=True, look_deg=-7)
+    assert script.asked == 2
+
+
+def test_being_hit_asks_again(script, scheduler):
+    for health in (100, 100, 80, 80, 95):
+        scheduler.act(observation(health=health))
+    assert script.asked == 2
+
+
+@pytest.mark.parametrize("dead_tics", [0, 3])
+def test_death_resets_memory_even_if_its_tics_are_skipped(script, scheduler, dead_tics):
+    script.enemies = (enemy(0, 20),)
+    scheduler.act(observation())
+    script.enemies = ()
+    for _ in range(dead_tics):
+        assert not scheduler.act(observation(dead=True, deaths=1)).run
+    assert scheduler.act(observation(deaths=1)) == Controls(run=True)
+    assert script.resets > 0
+
+
+def test_lag_delays_actions_but_not_our_view_of_them(script):
+    script.enemies = (enemy(10),)
+    lag = Lag(script, lag_tics=3)
+    aim = Controls(turn_deg=10, attack=True)
+    assert lag.delayed(aim) == Controls()
+    assert lag.see(observation()).enemies[0].bearing_deg == 0
+    assert [lag.delayed(Controls()), lag.delayed(Controls())] == [Controls(), aim]
+
+
+def test_lag_loses_no_turn(script):
+    lag, turns = Lag(script, lag_tics=4), [3, 90, -2, 90, 90, 5, -170, 1]
+    applied = [lag.delayed(Controls(turn_deg=turn)).turn_deg for turn in [*turns, 0, 0, 0]]
+    assert applied[1] == 93
+    assert sum(applied) == sum(turns)

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from combobot.arena.statistics import Estimate, estimate, running_estimate, student_t, verdict
+from combobot.client.report import Tally, TickTimes
+from combobot.engine.scoreboard import Scoreboard
+from combobot.world.observation import Status
+
+SIMULATIONS = 1000
+MOST_PAIRS = 60
+
+
+@pytest.mark.parametrize(
+    ("freedom", "table"), [(1, 12.706), (2, 4.303), (5, 2.571), (23, 2.069), (10**5, 1.960)]
+)
+def test_students_quantile_matches_the_tables(freedom, table):
+    assert student_t(freedom) == pytest.approx(table, abs=1e-3)
+
+
+def test_an_interval_worked_by_hand():
+    found = estimate([10, 20, 30])
+    assert (found.mean, found.low, found.high) == pytest.approx((20, -4.84, 44.84), abs=0.01)
+    assert estimate([7]) == Estimate(7, None, None)
+
+
+def frags(rng, mean):
+    """Like real scores: maps differ, luck is skewed, and one match in fifteen is lost to a wall."""
+    means = mean * np.resize([0.4, 1.0, 1.6, 1.0], MOST_PAIRS) * rng.gamma(12, 1 / 12, MOST_PAIRS)
+    return rng.poisson(means) * (rng.random(MOST_PAIRS) > 1 / 15)
+
+
+def compared(differences):
+    values = differences.astype(float).tolist()
+    for count in range(1, len(values) + 1):
+        if (found := verdict(running_estimate(values[:count]))) != "undecided":
+            return found, count
+    return "undecided", len(values)
+
+
+@pytest.mark.parametrize(
+    "differences",
+    [lambda rng: rng.normal(0, 9, MOST_PAIRS), lambda rng: frags(rng, 20) - frags(rng, 20)],
+)
+def test_between_equals_the_rule_errs_in_under_five_percent(differences):
+    rng = np.random.default_rng(0)
+    wrong = sum(compared(differences(rng))[0] != "undecided" for _ in range(SIMULATIONS))
+    print(f"false verdicts: {wrong / SIMULATIONS:.1%}")
+    assert wrong / SIMULATIONS <= 0.05
+
+
+def test_the_rule_finds_a_real_difference_and_stops_early():
+    rng = np.random.default_rng(0)
+    verdicts, counts = zip(
+        *(compared(frags(rng, 40) - frags(rng, 20)) for _ in range(200)), strict=True
+    )
+    print(f"found: {verdicts.count('better') / 200:.1%}, median pairs: {np.median(counts)}")
+    assert verdicts.count("better") > 190 and "worse" not in verdicts
+    assert np.median(counts) < 20
+
+
+def test_identical_players_are_undecided():
+    assert compared(np.zeros(MOST_PAIRS)) == ("undecided", MOST_PAIRS)
+
+
+def test_a_players_tally():
+    tally = Tally("me", "cpu")
+    for tic, score in [(5, 0), (6, 1), (9, 0), (9, 0), (10, 2)]:
+        tally.count_tic(tic)
+        tally.count_status(Status(frags=score))
+    for tick_ms in [4.95] * 98 + [11.95, 250.0]:
+        tally.count_time(tick_ms)
+    report = tally.report()
+    assert (report.tics, report.missed_tics, report.frags, report.suicides) == (6, 2, 2, 1)
+    assert report.tick_ms == TickTimes(5.0, 12.0, 250.0)
+
+
+def test_the_scoreboard_keeps_leavers_and_counts_obituaries():
+    names = ["host", "Al", "Al Bo", "twin", "twin"]
+    board = Scoreboard(0, ()).updated(1, names, [0, 3, 1, 0, 0], [True] * 5, first=1)
+    board = board.updated(2, names, [0, 0, 2, 0, 0], [True, False, True, True, True], first=1)
+    console = ["Al joined the game", "Al Bo was killed by Al.", "Al: gg", "twin went boom."]
+    found = [(s.frags, s.deaths, s.present) for s in board.closed(console).scores]
+    assert found == [(3, 0, False), (2, 1, True), (0, None, True), (0, None, True)]
