@@ -25,11 +25,11 @@ def host(setup: Setup, guests: int, port: int, timeout_s: float, star: bool) -> 
     board = Scoreboard(0, ())
     with launch.running(game):
         launch.add_bots(game, setup)
+        tics = 1  # the first look comes at once, before any guest can have left
         while not game.is_episode_finished():
-            game.advance_action()
-            reported_tic, board = board.tic, launch.read_scores(game, board, first_slot=1)
-            if board.tic // REPORT_EVERY_TICS != reported_tic // REPORT_EVERY_TICS:
-                child.report(board)
+            game.advance_action(tics)  # it draws only the last of them
+            board, tics = launch.read_scores(game, board, first_slot=1), REPORT_EVERY_TICS
+            child.report(board)
         child.report(board.closed(launch.console_lines()))
         # Guests go first: one that closes after its host has gone can hang for ever.
         time.sleep(LINGER_S if guests else 0.0)
