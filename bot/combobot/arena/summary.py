@@ -27,6 +27,7 @@ class MatchRow:
     tics: int
     missed_tics: int
     tick_ms: TickTimes
+    out_of_sync: bool
     forfeit: str | None
     players: list[dict[str, object]]
 
@@ -50,6 +51,7 @@ class MatchRow:
             tics=report.tics,
             missed_tics=report.missed_tics,
             tick_ms=report.tick_ms,
+            out_of_sync=report.out_of_sync,
             forfeit=ours.forfeit,
             players=[{"name": player.name, "frags": player.frags} for player in result.players],
         )
