@@ -2,12 +2,23 @@
 
 import io
 import sys
+from collections.abc import Callable
 from importlib.metadata import entry_points
 
 import typer
 
 from combobot.cli import doctor, evaluate, host, join, league, match, package, signals, terminal
 from combobot.world.errors import BadInput, CombobotError
+
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "join": join.join,
+    "host": host.host,
+    "match": match.match,
+    "eval": evaluate.evaluate,
+    "league": league.league,
+    "doctor": doctor.doctor,
+    "package": package.package,
+}
 
 
 def build_app() -> typer.Typer:
@@ -17,11 +28,8 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for command in (join.join, host.host, match.match):
-        app.command()(command)
-    app.command("eval")(evaluate.evaluate)
-    for command in (league.league, doctor.doctor, package.package):
-        app.command()(command)
+    for name, command in _COMMANDS.items():
+        app.command(name)(command)
     for entry in entry_points(group="combobot.commands"):
         app.add_typer(entry.load())
     return app
