@@ -141,6 +141,10 @@ class Sandbox:
                     found.append(process)
         return found
 
+    def note(self, engine):
+        """For one that may be gone before the watcher looks."""
+        self._instance_ids.add(instance_id_of(engine))
+
     def leftovers(self):
         shared = [p for i in set(self._instance_ids) for p in Path("/dev/shm").glob(f"*{i}")]
         return [*self.processes(), *shared, *self.tmp.glob("*combobot*")]
@@ -148,7 +152,8 @@ class Sandbox:
     def assert_clean(self):
         with suppress(AssertionError):
             wait_until(lambda: not self.leftovers(), "clean-up", 10)
-        assert self.leftovers() == []
+        left = self.leftovers()
+        assert not left, f"left behind: {left}"
 
     def _watch(self):
         while not self._closing.wait(0.3):

@@ -88,10 +88,13 @@ def test_a_pause_of_five_seconds_is_ridden_out(box, port, link):
     assert host.result()["finished"]
 
 
-@pytest.mark.parametrize("victim", ["engine", "child"])
+@pytest.mark.parametrize("victim", ["engine", "child", "engine, unnoticed by its library"])
 def test_our_own_crash(playing, victim):
     _, join = playing
-    (join.engine() if victim == "engine" else join.engine().parent()).kill()
+    engine = join.engine()
+    if "unnoticed" in victim:
+        engine.parent().suspend()
+    (engine.parent() if victim == "child" else engine).kill()
     result = join.result(4, limit_s=15)
     assert result["ended"] == "engine_lost" and result["tics"] > 35
 
@@ -135,6 +138,16 @@ def test_stopped_in_the_lobby_we_give_up_our_seat(box, port, link, number):
     others = [box.join(port, "--name", name) for name in "ab"]
     assert [other.result()["ended"] for other in others] == ["finished"] * 2
     assert {"a", "b"} <= {player["name"] for player in host.result()["players"]}
+
+
+def test_killed_while_the_engine_starts_we_leave_nothing(box, port):
+    for delay_s in (0.0, 0.03, 0.1):
+        join = box.join(port)
+        engine = join.engine()
+        time.sleep(delay_s)
+        box.note(engine)
+        join.process.kill()
+        box.assert_clean()
 
 
 def test_another_wad_is_noticed_and_played_to_the_end(box, port):

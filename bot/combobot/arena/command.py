@@ -110,8 +110,10 @@ class _Family:
                 process.terminate()
                 process.resume()
         remains.all_end(members, STOP_LIMIT_S)
-        for process in members | self.look():
+        members |= self.look()
+        for process in members:
             with suppress(psutil.Error):
                 process.kill()
+        remains.all_end(members, remains.GRACE_S)  # one that is starting may yet make its files
         for instance_id in self._instance_ids:
             remains.remove_shared_memory(instance_id)

@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 LOAD_LIMIT_S = 120.0
 SILENCE_LIMIT_S = 10.0  # a shorter pause of the host is ridden out
+SUSPICION_S = 3.0
 
 _PLAY = "combobot.client.loop:play"
 _TURNED_AWAY = ("host cancelled the game", "game is full")  # the engine's last words
@@ -92,7 +93,10 @@ class Client:
             elif self.report.out_of_sync:
                 self.failure = OutOfSync("the match was played out of sync: compare WADs' hashes")
         elif self.joined:
-            if self._process.silent_s > SILENCE_LIMIT_S:
+            if self._process.silent_s > SUSPICION_S and not self._process.engine_lives():
+                # The library misses a death that leaves its message queue locked.
+                self._end("engine_lost", EngineLost("the engine crashed"))
+            elif self._process.silent_s > SILENCE_LIMIT_S:
                 why = f"the game at {address} stood still for {SILENCE_LIMIT_S:.0f} s"
                 self._end("host_lost", EngineLost(f"{why}: the host or a rival is dead or frozen"))
         elif self._connecting_since is None:

@@ -52,9 +52,9 @@ class _Link:
 
     def leave(self) -> NoReturn:
         with self.leaving:
-            shutil.rmtree(self.scratch, ignore_errors=True)
             for clean_up in self.clean_ups:
                 clean_up()
+            shutil.rmtree(self.scratch, ignore_errors=True)  # last: an engine writes there
             os._exit(0)  # the main thread may be blocked inside the engine's library
 
 

@@ -65,9 +65,20 @@ def console_lines() -> list[str]:
 @contextmanager
 def running(game: vizdoom.DoomGame) -> Iterator[None]:
     """Run the engine for the length of the block, such that the parent can clean up after it."""
+    scratch, started = Path.cwd(), threading.Event()
+
+    def dismiss() -> None:
+        if started.is_set():
+            remains.dismiss(instance_id)
+        elif drawn := _instance_id(game):
+            remains.dismiss_from_outside(drawn, scratch)
+
+    child.on_leaving(dismiss)
     threading.Thread(target=_announce, args=(game,), daemon=True).start()
     try:
         game.init()
+        instance_id = game.get_instance_id()
+        started.set()
         yield
     except (
         vizdoom.ViZDoomUnexpectedExitException,
@@ -78,14 +89,17 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
         raise EngineLost(f"the engine stopped: {' '.join(str(error).split())}") from None
 
 
+def _instance_id(game: vizdoom.DoomGame) -> str | None:
+    with suppress(vizdoom.ViZDoomIsNotRunningException):
+        if len(instance_id := game.get_instance_id()) >= INSTANCE_ID_LENGTH:
+            return instance_id
+    return None
+
+
 def _announce(game: vizdoom.DoomGame) -> None:
     """Report the engine's id as soon as `init()` has drawn it: `init()` may never return."""
-    instance_id = ""
-    while len(instance_id) < INSTANCE_ID_LENGTH:
+    while (instance_id := _instance_id(game)) is None:
         time.sleep(0.002)
-        with suppress(vizdoom.ViZDoomIsNotRunningException):
-            instance_id = game.get_instance_id()
-    child.on_leaving(lambda: remains.dismiss(instance_id))
     child.report(child.EngineStarted(instance_id))
     # Holding on to the game keeps its destructor from calling `close()`, which can hang.
     threading.Event().wait()

@@ -71,6 +71,9 @@ class EngineProcess:
     def silent_s(self) -> float:
         return time.monotonic() - self._heard_at
 
+    def engine_lives(self) -> bool:
+        return remains.find_engine(self.instance_id) is not None
+
     def reports(self, timeout_s: float) -> Iterator[object]:
         """What the child has reported, after waiting this long for any. Its failure is raised."""
         while not self.finished:
@@ -124,11 +127,12 @@ class EngineProcess:
 
 
 def call_in_child(target: str, *arguments: object) -> Any:
-    """For a short call that would load vizdoom or onnxruntime into this process."""
+    """For a call that would load vizdoom or onnxruntime here. A long one must report."""
     with EngineProcess(target, *arguments) as process:
-        process.wait(CALL_LIMIT_S)
-        if not process.finished:
-            raise EngineLost(f"loading took over {CALL_LIMIT_S:.0f} s")
+        while not process.finished:
+            process.wait(1.0)
+            if process.silent_s > CALL_LIMIT_S:
+                raise EngineLost(f"the engine or a model stalled for {CALL_LIMIT_S:.0f} s")
         return process.result
 
 

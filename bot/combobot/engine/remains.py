@@ -1,6 +1,7 @@
 """Ending an engine and removing what it leaves, from either side of an `EngineProcess`."""
 
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -39,10 +40,15 @@ def dismiss(instance_id: str) -> None:
             engine.terminate()
             engine.resume()
             if not all_end([engine], GRACE_S):
-                # From a new process: an engine killed during `init()` takes its Python with it.
-                command = [sys.executable, "-P", "-m", __name__, instance_id]
-                subprocess.run(command, capture_output=True, check=False)
+                _kill(engine, instance_id)
     remove_shared_memory(instance_id)
+
+
+def dismiss_from_outside(instance_id: str, scratch: Path) -> None:
+    """For an engine's own Python, which dies with it if it ends during `init()`."""
+    command = [sys.executable, "-P", "-m", __name__, instance_id, str(scratch)]
+    quiet = subprocess.DEVNULL
+    subprocess.run(command, cwd=scratch.parent, stdout=quiet, stderr=quiet, check=False)
 
 
 def instance_id_of(process: psutil.Process) -> str | None:
@@ -58,11 +64,9 @@ def mapped_instance_ids(pid: int) -> set[str]:
     return set(re.findall(r"/dev/shm/ViZDoomMQCtr(\w+)", maps))
 
 
-def _kill(instance_id: str) -> None:
+def _kill(engine: psutil.Process, instance_id: str) -> None:
     """In the lobby the engine ignores SIGTERM. Killed, it would keep its seat there, and the
     match could never start, so we take our leave of the host from the engine's port."""
-    if (engine := find_engine(instance_id)) is None:
-        return
     host = _argument_after("-join", engine)
     ports = [connection.laddr.port for connection in engine.net_connections("udp4")]
     engine.kill()
@@ -105,4 +109,5 @@ def all_end(processes: Collection[psutil.Process], limit_s: float) -> bool:
 
 
 if __name__ == "__main__":
-    _kill(sys.argv[1])
+    dismiss(sys.argv[1])
+    shutil.rmtree(sys.argv[2], ignore_errors=True)
