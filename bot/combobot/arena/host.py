@@ -38,7 +38,7 @@ class Host:
     """Call `poll` until `board.final`."""
 
     def __init__(
-        self, setup: Setup, guests: int, port: int, timeout_s: float, star: bool = False
+        self, setup: Setup, guests: int, port: int, timeout_s: float
     ) -> None:
         check_players(guests + setup.bot_count)
         self.port = claim_port(port)
@@ -47,7 +47,7 @@ class Host:
         self._timeout_s = timeout_s
         self._opened_at = time.monotonic()
         self._process = EngineProcess(
-            "combobot.engine.hosting:host", setup, guests, self.port, timeout_s, star
+            "combobot.engine.hosting:host", setup, guests, self.port, timeout_s
         )
 
     def __enter__(self) -> Self:

@@ -72,9 +72,8 @@ class Referee:
             record.board = Scoreboard(0, (), final=True)
             return
         with ExitStack() as stack:
-            star = len(numbers) > 1  # else guests would talk to each other, past the relay
             host = stack.enter_context(
-                Host(match.setup, len(numbers), 0, match.join_timeout_s, star)
+                Host(match.setup, len(numbers), 0, match.join_timeout_s)
             )
             relay = stack.enter_context(Relay(host.port, len(numbers)))
             stack.callback(self._clear_seats)

@@ -1,7 +1,10 @@
-"""Each entrant reaches the host through a loopback port of its own.
+"""Each entrant plays through a loopback port of its own.
 
 That is how we know who has joined, which slot is whose whatever they call themselves, and who has
 fallen silent when the game freezes. It also lets us take leave on behalf of a dead entrant.
+
+Entrants also send to each other, and that is relayed too. The engine's other way, in which the host
+passes everything on (`-netmode 1`), often puts a guest out of sync when another looks up or down.
 """
 
 import selectors
@@ -19,15 +22,16 @@ _MAX_PACKET = 65536
 
 
 class Line:
-    """One entrant's connection."""
+    """One entrant's connection. It knows the host as `front`, and all others know it as `back`."""
 
-    def __init__(self, host_port: int) -> None:
+    def __init__(self, host_port: int, lines: list["Line"]) -> None:
         self.front, self.back = _loopback_socket(host_port), _loopback_socket(host_port)
-        self.back.connect((LOOPBACK, host_port))
         self.address = Address(LOOPBACK, self.front.getsockname()[1])
         self.admitted = False
         self.slot: int | None = None
         self.heard_at = time.monotonic()
+        self._host = (LOOPBACK, host_port)
+        self._lines = lines
         self._entrant: tuple[str, int] | None = None
         self._cut = False
 
@@ -35,27 +39,35 @@ class Line:
         packet, sender = self.front.recvfrom(_MAX_PACKET)
         if not self._cut and (sender == self._entrant or not self.admitted):
             self._entrant, self.heard_at = sender, time.monotonic()
-            self.back.send(packet)
+            self.back.sendto(packet, self._host)
 
     def to_entrant(self) -> None:
-        packet = self.back.recv(_MAX_PACKET)
-        if packet.startswith(packets.ADMITTED):
-            self.admitted = True
-        elif packet.startswith(packets.ALL_HERE) and len(packet) > 3:
-            self.admitted, self.slot = True, packet[3]
-        if self._entrant is not None:
+        packet, sender = self.back.recvfrom(_MAX_PACKET)
+        if self._entrant is None:
+            return
+        if sender == self._host:
+            if packet.startswith(packets.ADMITTED):
+                self.admitted = True
+            elif packet.startswith(packets.ALL_HERE) and len(packet) > 3:
+                self.admitted, self.slot = True, packet[3]
             self.front.sendto(packet, self._entrant)
+        for rival in self._lines:
+            if sender == rival._entrant and not rival._cut:
+                rival.back.sendto(packet, self._entrant)
 
     def cut(self) -> None:
-        """Tell the host that this entrant has left, so that the others play on."""
+        """Tell the host and the rivals that this entrant has left, so that they play on."""
         self._cut = True
-        with suppress(OSError):
-            self.back.send(packets.LEAVE_MATCH)
+        rivals = (line._entrant for line in self._lines if line is not self)
+        for peer in filter(None, (self._host, *rivals)):
+            with suppress(OSError):
+                self.back.sendto(packets.LEAVE_MATCH, peer)
 
 
 class Relay:
     def __init__(self, host_port: int, entrants: int) -> None:
-        self.lines = [Line(host_port) for _ in range(entrants)]
+        self.lines: list[Line] = []
+        self.lines += [Line(host_port, self.lines) for _ in range(entrants)]
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._forward, daemon=True)
 

@@ -13,14 +13,13 @@ REPORT_EVERY_TICS = 7
 LINGER_S = 2.0
 
 
-def host(setup: Setup, guests: int, port: int, timeout_s: float, star: bool) -> None:
-    """Report scoreboards until the final one. With `star`, guests talk only to the host."""
+def host(setup: Setup, guests: int, port: int, timeout_s: float) -> None:
+    """Report scoreboards until the final one."""
     game = launch.new_hosted_game(setup, slots=1 + guests)
     game.set_mode(vizdoom.Mode.ASYNC_PLAYER)
     game.add_game_args(
         f"-port {port} +name {HOST_NAME} +viz_spectator 1 +viz_nocheat 1 "
         + launch.patience(timeout_s)
-        + (" -netmode 1" if star else "")
     )
     board = Scoreboard(0, ())
     with launch.running(game):
