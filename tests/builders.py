@@ -3,27 +3,36 @@
 import json
 import shutil
 import struct
+from dataclasses import replace
 
 import numpy as np
 import onnx
+from hypothesis import strategies as st
 
 from combobot.engine import assets
 from combobot.engine.wad import Wad
 from combobot.inference.store import shipped_models
 from combobot.perception.camera import compose_scene
 from combobot.world.observation import Observation, Status
-from combobot.world.scene import Enemy, Scene
+from combobot.world.scene import Enemy
+from combobot.world.sighting import Space
 
 BLANK = np.zeros((180, 320, 3), np.uint8)
 
 
-def enemy(bearing=0.0, elevation=0.0, range_units=300.0):
-    return Enemy(bearing, elevation, 3.0, 5.0, range_units)
+@st.composite
+def boxes(draw):
+    width, height = draw(st.integers(3, 120)), draw(st.integers(6, 180))
+    return draw(st.integers(0, 320 - width)), draw(st.integers(0, 180 - height)), width, height
 
 
-def scene(*enemies, depth=200.0, **status):
-    openings = compose_scene(Status(), [], np.broadcast_to(np.float32(depth), (3, 6))).openings
-    return Scene(Status(**status), enemies, openings)
+def enemy(bearing=0.0, elevation=0.0, range_units=300.0, **more):
+    return Enemy(bearing, elevation, 3.0, 5.0, range_units, **more)
+
+
+def scene(*enemies, depth=200.0, walk=200.0, **status):
+    grid, free = np.broadcast_to(np.float32(depth), (3, 6)), np.broadcast_to(np.float32(walk), 40)
+    return replace(compose_scene(Status(**status), [], Space(grid, free, 0.0)), enemies=enemies)
 
 
 def observation(tic=1, **status):

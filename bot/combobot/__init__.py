@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from combobot.embed.agent import Agent
     from combobot.perception.detector import Detector
     from combobot.world.errors import CombobotError
-    from combobot.world.scene import Detection
+    from combobot.world.sighting import Detection
 
 __version__ = "0.1.0"
 __all__ = ["Agent", "CombobotError", "Detection", "Detector"]
@@ -16,7 +16,7 @@ __all__ = ["Agent", "CombobotError", "Detection", "Detector"]
 _HOMES = {
     "Agent": "combobot.embed.agent",
     "CombobotError": "combobot.world.errors",
-    "Detection": "combobot.world.scene",
+    "Detection": "combobot.world.sighting",
     "Detector": "combobot.perception.detector",
 }
 

@@ -20,13 +20,17 @@ def export(
         ),
     ] = Path("runs"),
     out: Annotated[Path, Option(help="The model folder.", metavar="DIR")] = Path("models"),
+    ensemble: Annotated[
+        int | None,
+        Option(min=1, max=64, help="Join a Q-network's last N snapshots.", metavar="N"),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write checkpoints as ONNX files, checked against torch."""
     require_extra("train")
     from combobot_export.export import export_models
 
-    errors = export_models(checkpoints, out)
+    errors = export_models(checkpoints, out, ensemble)
     if as_json:
         terminal.print_json({"out": str(out), "max_error": errors})
     else:

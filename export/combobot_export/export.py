@@ -9,24 +9,34 @@ from combobot.inference.model import Model
 from combobot.inference.store import shipped_models
 from combobot.world.errors import BadInput, CheckFailed
 from combobot.world.files import make_folder, write_atomically
-from combobot_export.graphs import load_graph, write_onnx
+from combobot_export.graphs import Q_NETWORKS, Graph, load_graph, write_onnx
 from combobot_export.parity import check_parity, real_frames
-from combobot_training.checkpoint import Checkpoint, checkpoint_path
+from combobot_training.checkpoint import Checkpoint, checkpoint_path, find_snapshots
 
 log = logging.getLogger(__name__)
 
 
-def export_models(checkpoints: Path, out: Path) -> dict[str, float]:
-    """Returns each exported network's largest difference from torch."""
+def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> dict[str, float]:
+    """Returns each exported network's largest difference from torch.
+
+    With `ensemble`, a Q-network is made of so many of its latest snapshots.
+    """
     paths = {name: checkpoint_path(checkpoints, name) for name in LAYOUTS}
     graphs = {n: load_graph(Checkpoint.load(p, n)) for n, p in paths.items() if p.exists()}
     if not graphs:
         raise BadInput(f"{checkpoints} holds no checkpoint: run `bot train`, or set --checkpoints")
+    if ensemble is not None:
+        names = [
+            name for name in Q_NETWORKS if name in graphs and find_snapshots(checkpoints, name)
+        ]
+        if not names:
+            raise BadInput(f"{checkpoints} holds no snapshots: train with --set cycles={ensemble}")
+        graphs |= {name: _ensemble(checkpoints, name, ensemble) for name in names}
     make_folder(out)
     frames, errors = real_frames(), {}
     with tempfile.TemporaryDirectory() as scratch:
         for name, graph in graphs.items():
-            if not graph.checkpoint.finished:
+            if not graph.checkpoints[-1].finished:
                 log.warning("%s is from an unfinished run", paths[name])
             path = Path(scratch, f"{name}.onnx")
             write_onnx(graph, path)
@@ -41,3 +51,13 @@ def export_models(checkpoints: Path, out: Path) -> dict[str, float]:
             log.info("no checkpoint for %s: copying the shipped one", shipped.name)
             write_atomically(out / shipped.name, shipped.read_bytes())
     return errors
+
+
+def _ensemble(folder: Path, name: str, members: int) -> Graph:
+    paths = find_snapshots(folder, name)[-members:]
+    if len(paths) < members:
+        raise BadInput(f"{folder} holds {len(paths)} snapshots of the {name}, not {members}")
+    snapshots = [Checkpoint.load(path, name) for path in paths]
+    if any(snapshot.recipe != snapshots[0].recipe for snapshot in snapshots):
+        raise BadInput(f"the snapshots of the {name} in {folder} are not of one run")
+    return load_graph(*snapshots)

@@ -1,13 +1,16 @@
-"""From a checkpoint to a self-describing ONNX file."""
+"""From checkpoints to a self-describing ONNX file."""
 
 import logging
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
 import torch
+from pydantic import TypeAdapter
 from torch import Tensor, nn
+from torch.utils.flop_counter import FlopCounterMode
 
 from combobot.inference.metadata import FORMAT, KEY, LAYOUTS, Metadata
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
@@ -15,61 +18,84 @@ from combobot_training.checkpoint import Checkpoint
 from combobot_training.depth import network as depth
 from combobot_training.detector import network as detector
 from combobot_training.drqn import network as drqn
+from combobot_training.drqn.actor import committee
+from combobot_training.layers import Stem
 
 OPSET = 18  # pinned: onnx's default is newer than onnxruntime accepts
+Q_NETWORKS = ("supervisor", "drqn")
 
 
 @dataclass(frozen=True)
 class Graph:
-    checkpoint: Checkpoint
+    checkpoints: Sequence[Checkpoint]
     module: nn.Module
     example: tuple[Tensor, ...]
     labels: list[str]
 
 
-def load_graph(checkpoint: Checkpoint) -> Graph:
-    module: nn.Module
-    example: tuple[Tensor, ...]
-    if checkpoint.network == "detector":
-        module = detector.FrameDetector(detector.RpnMini(), FRAME_HEIGHT, FRAME_WIDTH)
-        example, labels = (_frame(FRAME_HEIGHT, FRAME_WIDTH),), list(detector.CLASSES)
-    elif checkpoint.network == "depth":
-        module = depth.FrameDepth(depth.DepthNetwork())
-        example, labels = (_frame(depth.INPUT_HEIGHT, depth.INPUT_WIDTH),), []
-    else:
-        labels = checkpoint.recipe["combos"]
-        module = drqn.StepQNetwork(drqn.QNetwork(len(labels)))
+def load_graph(*checkpoints: Checkpoint) -> Graph:
+    """Several checkpoints of a Q-network make an ensemble."""
+    last = checkpoints[-1]
+    if last.network in Q_NETWORKS:
+        members = committee(checkpoints)
         frame = _frame(drqn.INPUT_HEIGHT, drqn.INPUT_WIDTH)
-        example = frame, torch.zeros(drqn.STATUS_SIZE), drqn.blank_state(1)
-    checkpoint.restore("network", module.network)
-    return Graph(checkpoint, module.eval(), example, labels)
+        example = frame, torch.zeros(drqn.STATUS_SIZE), members.blank_state
+        return Graph(checkpoints, members, example, last.recipe["labels"])
+    module: detector.FrameDetector | depth.FrameDepth
+    if last.network == "detector":
+        design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
+        module = detector.FrameDetector(detector.RpnMini(design), FRAME_HEIGHT, FRAME_WIDTH)
+        size, labels = (FRAME_HEIGHT, FRAME_WIDTH), list(design.kinds)
+    else:
+        module = depth.FrameDepth(depth.DESIGNS[last.recipe["design"]]())
+        size, labels = module.network.input_size, []
+    last.restore("network", module.network)
+    return Graph(checkpoints, module.eval(), (_frame(*size),), labels)
 
 
-def write_onnx(graph: Graph, path: Path) -> None:
-    inputs, outputs = LAYOUTS[graph.checkpoint.network]
+def to_onnx(
+    module: nn.Module,
+    example: tuple[Tensor, ...],
+    inputs: Sequence[str] | None = None,
+    outputs: Sequence[str] | None = None,
+) -> tuple[onnx.ModelProto, float]:
+    """The graph, and the billions of operations in its convolutions and matrix products."""
+    stems = [layer for layer in module.modules() if isinstance(layer, Stem)]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
+        module(*example)
+    for stem in stems:
+        stem.interleaved = True
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            graph.module,
-            graph.example,
+            module,
+            example,
             input_names=inputs,
             output_names=outputs,
             opset_version=OPSET,
             verbose=False,
         )
+    for stem in stems:
+        stem.interleaved = False  # parity is checked against the network as it was trained
     assert program is not None
     model = program.model_proto
     # The exporter's notes hold stack traces, with the paths of whoever ran it.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         del part.metadata_props[:]
+    return model, counter.get_total_flops() / 1e9
+
+
+def write_onnx(graph: Graph, path: Path) -> None:
+    last = graph.checkpoints[-1]
+    model, gflop = to_onnx(graph.module, graph.example, *LAYOUTS[last.network])
     metadata = Metadata(
         format=FORMAT,
-        network=graph.checkpoint.network,
+        network=last.network,
         inputs={port.name: _shape(port) for port in model.graph.input},
         outputs={port.name: _shape(port) for port in model.graph.output},
         labels=graph.labels,
-        recipe={**graph.checkpoint.recipe, "steps_done": graph.checkpoint.step},
-        metrics=graph.checkpoint.metrics,
+        recipe={**last.recipe, "steps_done": [one.step for one in graph.checkpoints]},
+        metrics={**last.metrics, "gflop": gflop},
     )
     onnx.helper.set_model_props(model, {KEY: metadata.model_dump_json()})
     onnx.save(model, path)

@@ -23,14 +23,15 @@ TOLERANCE = 1e-3  # absolute for values up to 1, relative beyond
 
 def real_frames() -> list[Frame]:
     files = GameFiles.checked()
-    setup = Setup(files, files.require_map(None), Rules(respawn_delay_s=0), seed=0)
+    setup = Setup(files, files.require_map(None), Rules(respawn_delay_s=1), seed=0)
     recording = Recording("parity", "parity", "check", setup, STEPS)
     frames: list[Frame] = []
     with Executor(1) as executor:
         for outcome in executor.run(InChild("combobot_training.data.record:record"), [recording]):
             if outcome.error is not None:
                 raise outcome.error
-            frames += map(np.array, Shard.open(outcome.folder).frames)
+            shard = Shard.open(outcome.folder)
+            frames += map(shard.frame, range(len(shard.frames)))
     return frames
 
 

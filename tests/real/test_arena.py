@@ -68,6 +68,13 @@ def test_validation_plays_freedms_maps_with_freedooms_art(tmp_path):
     assert tuple(course.setup(n, 0, None).map for n in range(8)) == SUITES["validation"].maps
 
 
+def test_the_shipped_drqn_defends_the_center(box):
+    result = box.bot("eval", "--suite", "Center", "--matches", 4, "--json").result()
+    kills = [row["score"] for row in result["matches"]]
+    assert (result["suite"], len(kills)) == ("center", 4)
+    assert 8 < result["score"]["mean"] == sum(kills) / 4
+
+
 def league_file(box, rules, **entrants):
     text = f"wad = {json.dumps(str(CIG))}\n{rules}\n"
     for name, plays in entrants.items():
@@ -160,6 +167,6 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
     result = run.result()
     assert (len(result["matches"]), result["void"]) == (2, [])
     box.bot("collect", "--wad", CIG, "--map", "map01", "--frames", 5, "--cluster", address).wait()
-    assert [shard.frames.shape for shard in open_shards(box.cwd / "data")[0]] == [(5, 180, 320, 3)]
+    assert [shard.frames.shape for shard in open_shards(box.cwd / "data")[0]] == [(5, 180, 320)]
     for process in (workers[1].process, scheduler.process):
         process.kill()

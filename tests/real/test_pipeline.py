@@ -1,67 +1,118 @@
-"""Collect, train, export and play, at a tiny size."""
+"""Collect, train, export, assess and play, at a tiny size."""
 
+import cv2
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from builders import BLANK, crashing_wad
 from combobot.engine import assets
+from combobot.engine.scenario_file import Scenario
 from combobot.inference.model import Model
 from combobot.inference.store import model_path, shipped_models
+from combobot.jobs.executor import Executor
 from combobot.world.errors import CheckFailed
+from combobot_export.export import export_models
 from combobot_export.graphs import load_graph
 from combobot_export.parity import check_parity
-from combobot_training.checkpoint import Checkpoint
+from combobot_training.checkpoint import Checkpoint, find_snapshots
 from combobot_training.data.shard import open_shards
+from combobot_training.depth import train as depth
+from combobot_training.detector import train as detector
+from combobot_training.drqn.scenario import Episodes
+from combobot_training.drqn.settings import LearnerSettings
+from combobot_training.drqn.train import train
+from combobot_training.run import Run
 from sandbox import wait_until
+
+CIG = assets.default_wad()
 
 
 def test_collect_train_export_and_play(box):
-    cig = assets.default_wad()
-    collect = (
-        "collect",
-        "--wad",
-        cig,
-        "--wad",
-        crashing_wad(box.folder / "bad.wad"),
-        "--frames",
-        40,
-    )
-    assert box.bot(*collect, "--json").result()["crashed"] == ["bad-map09"]
-    training, checking = open_shards(box.cwd / "data")
-    assert len({shard.map_key for shard in training + checking}) == 3 and len(checking) == 1
+    wads = "--wad", CIG, "--wad", crashing_wad(box.folder / "bad.wad")
+    assert box.bot("collect", *wads, "--frames", 40, "--json").result()["crashed"] == ["bad-map09"]
+    data = box.cwd / "data"
+    training, checking = open_shards(data)
+    assert len({shard.map_key for shard in training + checking}) == 3 and checking
     assert all(len(shard.frames) == 40 and 0 < shard.depth.mean() < 1900 for shard in training)
     assert any("enemy" in shard.box_kind for shard in training)
 
     for network in ("detector", "depth"):
         box.bot("train", network, "--steps", 3, "--seed", 5, "--threads", 1).wait()
-    supervise = (
-        "train",
-        "supervisor",
-        "--wad",
-        cig,
-        "--games",
-        3,
-        "--minutes",
-        0.1,
-        "--updates",
-        2,
-    )
-    killed, path = box.bot(*supervise, "--threads", 1), box.cwd / "runs/supervisor.safetensors"
-    wait_until(lambda: path.exists() and Checkpoint.load(path, "supervisor").step == 2, "a round")
-    killed.process.terminate()
-    killed.wait(143)
-    assert box.bot(*supervise, "--threads", 1, "--json").result()["metrics"]["decisions"] > 3
-
     errors = box.bot("export", "--out", "mine", "--json").result()["max_error"]
-    assert set(errors) == {"detector", "depth", "supervisor"}
+    assert set(errors) == {"detector", "depth"}
     assert Model(box.cwd / "mine/depth.onnx", "depth").metadata.recipe["seed"] == 5
     assert all(b"combobot_training" not in file.read_bytes() for file in box.cwd.glob("mine/*"))
     players = box.bot("match", "--models", "mine", "--minutes", 0.03, "--json").result()["players"]
     (report,) = (player["report"] for player in players if player["name"] == "combobot")
     assert (report["ended"], report["failed_tics"]) == ("finished", 0)
 
+    run = Run.prepare(box.folder / "paper", "cpu", 1, None)
+    detector.train_detector(data, detector.DetectorSettings(2, **detector.PRESETS["paper"]), run)
+    depth.train_depth(data, depth.DepthSettings(2, batch=2, **depth.PRESETS["paper"]), run)
+    export_models(run.out, run.out)
+    about = Model(run.out / "detector.onnx", "detector").metadata
+    assert (about.labels, about.outputs["scores"]) == (["enemy"], [1, 4 * 23 * 40])
+    assert Model(run.out / "depth.onnx", "depth").metadata.inputs["frame"] == [144, 256, 3]
 
-@pytest.mark.parametrize("name", ["detector", "depth", "supervisor"])
+
+def test_a_supervisor_imitates_plays_its_copies_and_resumes_after_a_kill(box):
+    settings = ("copies=1", "imitation_share=0.5", "games_per_round=1", "cycles=2", "bots=1")
+    command = (
+        *("train", "supervisor", "--wad", CIG, "--games", 2, "--minutes", 0.1, "--threads", 1),
+        *(word for setting in settings for word in ("--set", setting)),
+    )
+    killed, path = box.bot(*command), box.cwd / "runs/supervisor.safetensors"
+    wait_until(lambda: path.exists() and Checkpoint.load(path, "supervisor").step == 1, "a round")
+    killed.process.kill()
+    metrics = box.bot(*command, "--json").result()["metrics"]
+    assert metrics["decisions"] > 3 and metrics["updates"] >= 2
+    assert len(find_snapshots(path.parent, "supervisor")) == 2
+    log = EventAccumulator(str(box.cwd / "runs/supervisor-log")).Reload()
+    for tag in ("score/frags", "shaped/reward"):
+        assert [event.step for event in log.Scalars(tag)] == [0, 1]
+    assert log.Scalars("loss/imitation")[0].value > 0
+
+
+def test_an_ensemble_of_five_snapshots_matches_torch_and_defends_the_center(box):
+    scenario = box.cwd / "My Center.CFG"
+    text = assets.scenario("defend_the_center.cfg").read_text()
+    scenario.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    box.bot("train", "drqn", "--scenario", scenario, "--games", 5, "--threads", 1).wait()
+    result = box.bot("export", "--ensemble", 5, "--json").result()
+    assert result["max_error"]["drqn"] < 1e-3
+    about = Model(box.cwd / "models/drqn.onnx", "drqn").metadata
+    assert (about.inputs["state"][0], about.recipe["steps_done"]) == (5, [1, 2, 3, 4, 5])
+    flags = "--suite", "center", "--models", "models", "--matches", 2, "--json"
+    assert [row["tics"] > 100 for row in box.bot("eval", *flags).result()["matches"]] == [True] * 2
+
+
+def test_primitive_actions_in_a_deathmatch(tmp_path):
+    """The Combo-Action paper's baseline."""
+    actions = ("move_forward", "TURN_LEFT+ATTACK")
+    settings = LearnerSettings(games=2, games_per_job=2, minutes=0.1, bots=3, actions=actions)
+    with Executor(1) as executor:
+        run = Run.prepare(tmp_path, "cpu", 1, None)
+        checkpoint = train(Episodes(Scenario.find("cig")), settings, run, executor)
+        assert checkpoint.recipe["labels"] == ["MOVE_FORWARD", "TURN_LEFT+ATTACK"]
+        assert 200 < checkpoint.metrics["tics"] <= 2 * 0.1 * 60 * 35
+
+
+def test_the_shipped_models_are_assessed(box):
+    flags = "--wad", CIG, "--map", "map02", "--enemies", 60, "--minutes", 0.15, "--json"
+    result = box.bot("assess", *flags).result()
+    assert result["test_set"]["enemies"] >= 60
+    assert result["miss_rate"]["50% overlap"] < 0.3
+    assert result["miss_rate"]["50% overlap"] <= result["miss_rate"]["70% overlap"]
+    assert result["tracked"]["frames"] > 100 and result["tracked"]["share"] < 0.05
+    for name in ("depth", "walk"):
+        errors = result["depth"]
+        assert errors[f"{name}_error_units"] < 0.6 * errors[f"{name}_error_of_mean_units"]
+    for name in ("curves.png", "errors.jpg"):
+        assert cv2.imread(box.cwd / f"assessment/custom-{name}").std() > 0
+
+
+@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "drqn"])
 def test_parity_holds_for_the_shipped_files_and_fails_for_other_weights(name):
     checkpoint = Checkpoint.load(shipped_models() / "checkpoints" / f"{name}.safetensors", name)
     module, model = load_graph(checkpoint).module, Model(model_path(None, name), name, "cpu")

@@ -39,6 +39,7 @@ def test_a_match_with_rivals_names_the_one_that_never_joins(box):
     why = "never played: exited with status 1 after saying 'no $HOME'"
     assert forfeits == {"combobot": None, "random": None, "player 3": why}
     assert len(result["players"]) == 4
+    assert [p["report"]["out_of_sync"] for p in result["players"] if p["report"]] == [False]
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
@@ -72,6 +73,8 @@ def test_a_match_opens_no_connection_but_the_games(box):
         (["match", "--bots", "many"], "--bots"),
         (["eval", "--suite", "duel"], "needs ssl2.wad"),
         (["eval", "--suite", "duel", "--wad", assets.default_wad()], "its SHA-256 is"),
+        (["eval", "--suite", "center", "--minutes", "1"], "center suite takes no"),
+        (["bench", "--fail-over-ms", "nan"], "positive number"),
         (["package", "--team", "../x"], "team's name"),
     ],
 )
@@ -121,7 +124,8 @@ def test_agent_and_detector_in_a_plain_vizdoom_loop(game):
         ]
         if large and state.tic % 5 == 0:
             doubled = cv2.resize(state.screen_buffer, (640, 360), interpolation=cv2.INTER_NEAREST)
-            centres = [(d.x + d.width / 2, d.y + d.height / 2) for d in detector(doubled)]
+            enemies = [d for d in detector(doubled) if d.kind == "enemy"]
+            centres = [(d.x + d.width / 2, d.y + d.height / 2) for d in enemies]
             for label in large:
                 inside = (np.reshape(centres, (-1, 2)) / 2 - (label.x, label.y)) / (
                     label.width,

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -26,7 +27,7 @@ def played(combo, scenes):
 @pytest.mark.parametrize(("middle", "tics"), [(5, 4), (140, 10), (280, 20), (1900, 30)])
 def test_forward_takes_its_steps_from_the_middle_columns(middle, tics):
     view = scene(depth=np.array([900, 900, middle, middle, 1, 1]))
-    assert played(Forward(), [view] * 99) == [Controls(run=True)] * tics
+    assert played(Forward(), [view] * 99) == [Controls(forward=1.0)] * tics
 
 
 @pytest.mark.parametrize("look", [1, 2, 3])
@@ -46,6 +47,12 @@ def test_turn_does_not_keep_facing_a_window():
 def test_rotate_goes_all_round_or_stops_at_an_enemy():
     assert [c.turn_deg for c in played(Rotate(), [scene()] * 9)] == [90] * 4
     assert len(played(Rotate(), [scene(), scene(), scene(enemy()), scene()])) == 2
+
+
+def test_a_glimpse_gets_a_second_look():
+    glimpse = replace(scene(), glimpses=(enemy(),))
+    views = [scene(), glimpse, scene(enemy()), scene()]
+    assert played(Rotate(), views) == [Controls(turn_deg=90), Controls()]
 
 
 def test_shoot_aims_both_ways_and_fires_only_inside_the_box():
@@ -82,7 +89,7 @@ def test_the_trigger_is_released_between_bursts():
 
 
 def test_a_target_that_takes_no_hit_is_left():
-    settings = ShootSettings(patience_tics=5, truce_tics=3, linger_tics=0)
+    settings = ShootSettings(patience_tics=5, truce_tics=3)
     idle, hitting = Shoot(settings), Shoot(settings)
     engaged = [idle.step(scene(enemy())) is not None for _ in range(9)]
     assert engaged == [True] * 5 + [False] * 3 + [True]

@@ -1,34 +1,26 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from combobot.perception.camera import bearing_deg, locate
-from combobot.perception.detector import select_detections
+from builders import boxes
+from combobot.engine.floorplan import RADIUS_UNITS, FloorPlan
+from combobot.engine.map_lines import VOID, Lines
+from combobot.perception.camera import locate
 from combobot.world.controls import wrap_deg
-from combobot.world.scene import Detection
-from combobot_training.detector.crops import crop_boxes
-from combobot_training.detector.loss import detection_loss, overlaps
-from combobot_training.detector.network import anchor_boxes, decode, encode
-
-
-@st.composite
-def boxes(draw):
-    width, height = draw(st.integers(3, 120)), draw(st.integers(6, 180))
-    return draw(st.integers(0, 320 - width)), draw(st.integers(0, 180 - height)), width, height
-
-
-def centred(box):
-    x, y, width, height = box
-    return torch.tensor([[[x + width / 2, y + height / 2, width, height]]])
+from combobot.world.sighting import Detection
+from combobot.world.view import FOCAL_X_PX, FOCAL_Y_PX, WALK_LIMIT_UNITS, bearing_deg
 
 
 def test_the_view_and_a_players_height_are_as_measured():
     assert bearing_deg(320) - bearing_deg(0) == pytest.approx(106.5, abs=0.2)
-    ahead = locate(Detection("enemy", 155, 80, 10, 20, 1))
+    ahead = locate(Detection("enemy", 155, 80, 10, 20, 1, depth_units=400))
     assert (ahead.bearing_deg, ahead.elevation_deg) == (0, 0)
-    assert ahead.range_units == pytest.approx(8040 / 20, rel=0.01)
+    assert pytest.approx(8040, rel=0.01) == 56 * FOCAL_Y_PX
+    aside = locate(Detection("enemy", 160 + FOCAL_X_PX, 80, 0, 20, 1, depth_units=400))
+    assert (ahead.range_units, aside.range_units) == pytest.approx((400, 400 * 2**0.5))
 
 
 @given(boxes())
@@ -49,38 +41,51 @@ def test_wrapping_keeps_the_direction(angle):
     assert np.exp(1j * np.radians(wrap_deg(angle))) == pytest.approx(np.exp(1j * np.radians(angle)))
 
 
-@given(boxes())
-def test_every_box_has_an_anchor_and_survives_encoding(box):
-    anchors, truth = anchor_boxes(180, 320), centred(box)
-    best, index = overlaps(anchors, truth)[0, 0].max(0)
-    assert 0 < best <= 1
-    assert torch.allclose(decode(encode(truth, anchors[index]), anchors[index]), truth, atol=1e-3)
+def two_rooms(door_units=200, blocking=False):
+    """Sector 0 from x = 0 to 200 and sector 1 on to 400, with an opening about y = 100."""
+    low, high = 100 - door_units / 2, 100 + door_units / 2
+    west = [(200, low), (200, -1), (0, -1), (0, 201), (200, 201), (200, high)]
+    east = [(400 - x, y) for x, y in reversed(west)]
+    rows = [
+        (start, end, sector, VOID, True)
+        for sector, corners in enumerate((west, east))
+        for start, end in pairwise(corners)
+    ]
+    rows.append(((200, low), (200, high), 1, 0, blocking))
+    start, end, right, left, blocks = map(np.array, zip(*rows, strict=True))
+    return FloorPlan(Lines(start.astype(float), end.astype(float), right, left, blocks))
 
 
-@given(boxes())
-def test_a_flipped_crop_keeps_its_box_on_the_enemy(box):
-    x, y, width, height = box
-    frame = np.zeros((180, 320), bool)
-    frame[y : y + height, x : x + width] = True
-    rows, columns = np.nonzero(frame[50:130, 100:180][:, ::-1])
-    found, _ = crop_boxes(np.array([box]), np.array([100, 50]), np.array([80, 80]), flip=True)
-    expected = []
-    if len(rows):
-        expected = [
-            [columns.mean() + 0.5, rows.mean() + 0.5, np.ptp(columns) + 1, np.ptp(rows) + 1]
-        ]
-    assert found.tolist() == expected
+def walk(plan, place, angle_deg, east_room=(0, 128), obstacles=()):
+    heights, things = np.array([(0, 128), east_room], float), np.reshape(obstacles, (-1, 2))
+    return plan.walk(np.array(place, float), np.array([angle_deg], float), heights, things)[0]
 
 
-def test_the_loss_is_softmax_plus_half_the_squared_box_error():
-    anchors = torch.tensor([[4.0, 4, 6, 10], [60.0, 60, 6, 10]])
-    truth, logits, offsets = anchors[None, :1], torch.zeros(1, 2, 2), torch.ones(1, 2, 4)
-    counted = detection_loss(logits, offsets, anchors, truth, torch.tensor([[1]]))
-    ignored = detection_loss(logits, offsets, anchors, truth, torch.tensor([[0]]))
-    assert (counted.item(), ignored.item()) == pytest.approx((2 * np.log(2) + 0.5 * 4, np.log(2)))
+@pytest.mark.parametrize(
+    ("east_room", "units"),
+    [
+        ((24, 128), 285),  # a stair
+        ((25, 128), 85),  # a window
+        ((-200, 128), 285),  # a drop
+        ((0, 55), 85),  # a low ceiling
+        ((0, 0), 85),  # a closed door
+    ],
+)
+def test_walking_is_not_seeing(east_room, units):
+    assert walk(two_rooms(), (100, 100), 0, east_room) == pytest.approx(units)
 
 
-def test_low_scores_and_overlaps_are_dropped():
-    found = np.array([[0, 0, 10, 20], [1, 1, 10, 20], [50, 0, 10, 20], [90, 0, 10, 20]], np.float32)
-    scores = np.array([[0.8, 0.9, 0.6, 0.2]], np.float32)
-    assert [d.x for d in select_detections(found, scores, ["enemy"], 0.5)] == [1, 50]
+def test_what_else_stops_a_walk():
+    assert walk(two_rooms(), (300, 100), 180, east_room=(-200, 128)) == pytest.approx(85)
+    assert walk(two_rooms(blocking=True), (100, 100), 0) == pytest.approx(85)
+    assert walk(two_rooms(door_units=24), (100, 100), 0) == pytest.approx(100 - 9)
+    assert walk(two_rooms(door_units=34), (100, 100), 0) == pytest.approx(285)
+    assert walk(two_rooms(), (100, 100), 0, obstacles=[(160, 100)]) == pytest.approx(60 - 31)
+
+
+@given(st.integers(16, 184), st.integers(16, 184), st.integers(-180, 180))
+def test_a_walk_in_a_closed_room_ends_one_radius_from_a_wall(x, y, angle_deg):
+    units = walk(two_rooms(blocking=True), (x, y), angle_deg)
+    x, y = x + units * np.cos(np.radians(angle_deg)), y + units * np.sin(np.radians(angle_deg))
+    assert units < WALK_LIMIT_UNITS
+    assert min(x, 200 - x, y + 1, 201 - y) == pytest.approx(RADIUS_UNITS, abs=1e-3)

@@ -140,4 +140,5 @@ def test_a_league_ten_times_as_long_needs_no_more_memory(here):
         return highest
 
     peak(1)  # imports and caches
-    assert peak(400) < 1.2 * peak(40)
+    # Twice, since one run may happen to pay for a growth of Python's table of interned strings.
+    assert min(peak(400), peak(400)) < 1.2 * peak(40)

@@ -17,12 +17,12 @@ def models(tmp_path):
     return copied_models(tmp_path / "models")
 
 
-@pytest.mark.parametrize("name", ["detector", "depth", "supervisor"])
+@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "drqn"])
 def test_a_shipped_model_comes_from_its_finished_checkpoint(name):
     about = Model(model_path(None, name), name, "cpu").metadata
     checkpoint = Checkpoint.load(shipped_models() / "checkpoints" / f"{name}.safetensors", name)
     assert checkpoint.finished
-    assert about.recipe == {**checkpoint.recipe, "steps_done": checkpoint.step}
+    assert about.recipe == {**checkpoint.recipe, "steps_done": [checkpoint.step]}
 
 
 def test_shipped_models_are_small():

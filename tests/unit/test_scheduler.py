@@ -5,7 +5,8 @@ import pytest
 
 from builders import enemy, observation, scene
 from combobot.arena.lag import Lag
-from combobot.combos.shoot import ShootSettings
+from combobot.perception.tracker import TrackerSettings
+from combobot.policy.choosers import ScriptedChooser
 from combobot.policy.profiles import PAPER
 from combobot.policy.scheduler import Scheduler
 from combobot.world.controls import Controls
@@ -20,7 +21,7 @@ class Script:
     def see(self, seen):
         return replace(scene(*self.enemies, depth=140), status=seen.status)
 
-    def choose(self, seen):
+    def choose(self, seen, scene):
         self.asked += 1
         return 0
 
@@ -35,21 +36,22 @@ def script():
 
 @pytest.fixture
 def scheduler(script):
-    profile = replace(PAPER, shoot=ShootSettings(linger_tics=0))
+    profile = replace(PAPER, tracker=TrackerSettings(bridge_tics=0))
     return Scheduler(profile, script, script, random.Random(0))
 
 
 def test_the_chooser_is_asked_when_a_combo_ends_and_no_tic_is_idle(script, scheduler):
-    assert all(scheduler.act(observation()).run for _ in range(21))
+    assert all(scheduler.act(observation()).forward for _ in range(21))
     assert script.asked == 3
 
 
 def test_shoot_interrupts_and_the_chooser_is_asked_afterwards(script, scheduler):
     scheduler.act(observation())
     script.enemies = (enemy(10, 7),)
+    assert scheduler.act(observation()).forward  # one sighting may be a flicker
     assert scheduler.act(observation()) == Controls(turn_deg=10, look_deg=7)
     script.enemies = ()
-    assert scheduler.act(observation()) == Controls(run=True, look_deg=-7)
+    assert scheduler.act(observation()) == Controls(forward=1.0, look_deg=-7)
     assert script.asked == 2
 
 
@@ -62,11 +64,11 @@ def test_being_hit_asks_again(script, scheduler):
 @pytest.mark.parametrize("dead_tics", [0, 3])
 def test_death_resets_memory_even_if_its_tics_are_skipped(script, scheduler, dead_tics):
     script.enemies = (enemy(0, 20),)
-    scheduler.act(observation())
+    assert [scheduler.act(observation()).look_deg for _ in range(2)] == [0, 20]
     script.enemies = ()
     for _ in range(dead_tics):
-        assert not scheduler.act(observation(dead=True, deaths=1)).run
-    assert scheduler.act(observation(deaths=1)) == Controls(run=True)
+        assert not scheduler.act(observation(dead=True, deaths=1)).forward
+    assert scheduler.act(observation(deaths=1)) == Controls(forward=1.0)
     assert script.resets > 0
 
 
@@ -75,7 +77,8 @@ def test_lag_delays_actions_but_not_our_view_of_them(script):
     lag = Lag(script, lag_tics=3)
     aim = Controls(turn_deg=10, attack=True)
     assert lag.delayed(aim) == Controls()
-    assert lag.see(observation()).enemies[0].bearing_deg == 0
+    seen = lag.see(observation())
+    assert (seen.enemies[0].bearing_deg, seen.walk.bearings_deg.mean()) == pytest.approx((0, -10))
     assert [lag.delayed(Controls()), lag.delayed(Controls())] == [Controls(), aim]
 
 
@@ -84,3 +87,10 @@ def test_lag_loses_no_turn(script):
     applied = [lag.delayed(Controls(turn_deg=turn)).turn_deg for turn in [*turns, 0, 0, 0]]
     assert applied[1] == 93
     assert sum(applied) == sum(turns)
+
+
+def test_the_papers_script_runs_until_it_is_blocked_stuck_or_hit():
+    chooser = ScriptedChooser(PAPER.script, PAPER.combo_names)
+    scenes = [scene(depth=400), scene(depth=400), scene(depth=90, walk=30), scene(health=60)]
+    names = [PAPER.combo_names[chooser.choose(observation(), one)] for one in scenes]
+    assert names == ["forward", "turn", "turn", "rotate"]

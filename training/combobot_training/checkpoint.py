@@ -20,9 +20,18 @@ def checkpoint_path(folder: Path, network: str) -> Path:
     return folder / f"{network}.safetensors"
 
 
+def snapshot_path(folder: Path, network: str, cycle: int) -> Path:
+    return folder / f"{network}-snapshot-{cycle:03}.safetensors"
+
+
+def find_snapshots(folder: Path, network: str) -> list[Path]:
+    """The oldest first."""
+    return sorted(folder.glob(f"{network}-snapshot-*.safetensors"))
+
+
 @dataclass
 class Checkpoint:
-    network: str  # "detector", "depth" or "supervisor"
+    network: str  # "detector", "depth", "supervisor" or "drqn"
     recipe: dict[str, Any]  # the settings, seed included, and what was trained on
     step: int = 0
     finished: bool = False
@@ -60,9 +69,12 @@ class Checkpoint:
         return found
 
     def save(self, folder: Path) -> None:
+        self.save_as(checkpoint_path(folder, self.network))
+
+    def save_as(self, path: Path) -> None:
         about = {"format": FORMAT, **{k: v for k, v in vars(self).items() if k != "tensors"}}
         content = safetensors.torch.save(self.tensors, {"combobot": json.dumps(about)})
-        write_atomically(checkpoint_path(folder, self.network), content)
+        write_atomically(path, content)
 
     def keep(self, part: str, module: nn.Module) -> None:
         for name, tensor in module.state_dict().items():
@@ -74,14 +86,14 @@ class Checkpoint:
         except RuntimeError:
             raise BadInput(f"the {self.network} checkpoint has layers of other shapes") from None
 
-    def keep_optimiser(self, optimiser: torch.optim.Optimizer) -> None:
+    def keep_optimiser(self, part: str, optimiser: torch.optim.Optimizer) -> None:
         for index, state in optimiser.state_dict()["state"].items():
             for name, tensor in state.items():
-                self.tensors[f"optimiser/{index}.{name}"] = tensor.cpu().contiguous().clone()
+                self.tensors[f"{part}/{index}.{name}"] = tensor.cpu().contiguous().clone()
 
-    def restore_optimiser(self, optimiser: torch.optim.Optimizer) -> None:
+    def restore_optimiser(self, part: str, optimiser: torch.optim.Optimizer) -> None:
         state: dict[int, dict[str, Tensor]] = {}
-        for key, tensor in self._part("optimiser").items():
+        for key, tensor in self._part(part).items():
             index, name = key.split(".", 1)
             state.setdefault(int(index), {})[name] = tensor
         optimiser.load_state_dict({**optimiser.state_dict(), "state": state})

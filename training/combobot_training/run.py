@@ -1,5 +1,7 @@
 """Where and on what a training run happens, as opposed to what it learns."""
 
+import ctypes
+import platform
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,8 @@ from torch import nn
 from combobot.world.errors import BadInput
 from combobot.world.files import make_folder, sha256
 from combobot_training.checkpoint import Checkpoint
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Run:
             raise BadInput("--device cuda: torch finds no CUDA device")
         if threads:
             torch.set_num_threads(threads)
+        _keep_freed_memory()
         on_cuda = device != "cpu" and torch.cuda.is_available()
         return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init)
 
@@ -36,3 +41,11 @@ class Run:
             weights.restore("network", network)
         network.to(self.device)
         return checkpoint
+
+
+def _keep_freed_memory() -> None:
+    """Else glibc hands each batch's buffers back, and a third of the time goes on page faults."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_TRIM_THRESHOLD, 1 << 30)
+        mallopt(_MMAP_THRESHOLD, 32 << 20)

@@ -12,27 +12,29 @@ from torch import Tensor, nn
 from combobot.cli.terminal import progress_bar
 from combobot.world.errors import CheckFailed
 from combobot_training.checkpoint import Checkpoint
+from combobot_training.muon import Muon
 from combobot_training.run import Run
 
 SAVE_EVERY_S = 30.0
+MIN_MUON_INPUTS = 16
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """AdamW with a linear warm-up and a cosine decay."""
+    """A linear warm-up and a cosine decay."""
 
     steps: int
     seed: int = 0
     batch: int = 32
-    learning_rate: float = 3e-3
+    learning_rate: float = 3e-3  # of AdamW
+    muon_rate: float = 6e-3  # for the inner convolutions; with 0, AdamW has them too
     weight_decay: float = 0.02
-    warm_up: float = 0.03  # share of the steps
+    warm_up: float = 0.02  # share of the steps
     max_gradient_norm: float = 10.0
 
-    def rate_at(self, step: int) -> float:
+    def share_of_rate(self, step: int) -> float:
         progress = (step + 0.5) / self.steps
-        ramp = min(1.0, progress / self.warm_up)
-        return self.learning_rate * ramp * (1 + math.cos(math.pi * progress)) / 2
+        return min(1.0, progress / self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
 
 
 def fit(
@@ -47,28 +49,47 @@ def fit(
     Each step is seeded by its number, so a resumed run ends with the same weights as an unbroken.
     """
     network.train()
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=schedule.weight_decay)
-    checkpoint.restore_optimiser(optimiser)
+    optimisers = _optimisers(network, schedule)
+    for name, optimiser in optimisers.items():
+        checkpoint.restore_optimiser(name, optimiser)
     saved_at, mean_loss = time.monotonic(), None
     with progress_bar(checkpoint.network, schedule.steps, checkpoint.step) as advance:
         for step in range(checkpoint.step, schedule.steps):
             rng = np.random.default_rng((schedule.seed, step))
             torch.manual_seed(int(rng.integers(2**31)))
-            optimiser.param_groups[0]["lr"] = schedule.rate_at(step)
             loss = batch_loss(step, rng)
             if not loss.isfinite():
                 raise CheckFailed(f"training diverged at step {step}: the loss is {loss.item()}")
-            optimiser.zero_grad()
+            network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), schedule.max_gradient_norm)
-            optimiser.step()
+            for optimiser in optimisers.values():
+                rate = optimiser.defaults["lr"] * schedule.share_of_rate(step)
+                optimiser.param_groups[0]["lr"] = rate
+                optimiser.step()
 
             checkpoint.step = step + 1
             if time.monotonic() - saved_at >= SAVE_EVERY_S:
                 checkpoint.keep("network", network)
-                checkpoint.keep_optimiser(optimiser)
+                for name, optimiser in optimisers.items():
+                    checkpoint.keep_optimiser(name, optimiser)
                 checkpoint.save(run.out)
                 saved_at = time.monotonic()
             mean_loss = loss.item() if mean_loss is None else 0.99 * mean_loss + 0.01 * loss.item()
             advance(f"loss {mean_loss:.3f}")
     network.eval()
+
+
+def _optimisers(network: nn.Module, schedule: Schedule) -> dict[str, torch.optim.Optimizer]:
+    inner = [  # those without a bias are the ones that a normalisation follows
+        layer.weight
+        for layer in network.modules()
+        if isinstance(layer, nn.Conv2d) and layer.bias is None and schedule.muon_rate
+        if layer.in_channels >= MIN_MUON_INPUTS
+    ]
+    rest = [weights for weights in network.parameters() if not any(weights is w for w in inner)]
+    decay = schedule.weight_decay
+    adamw = torch.optim.AdamW(rest, schedule.learning_rate, weight_decay=decay, foreach=True)
+    if not inner:
+        return {"adamw": adamw}
+    return {"adamw": adamw, "muon": Muon(inner, schedule.muon_rate, decay)}

@@ -37,9 +37,7 @@ def claim_port(port: int) -> int:
 class Host:
     """Call `poll` until `board.final`."""
 
-    def __init__(
-        self, setup: Setup, guests: int, port: int, timeout_s: float
-    ) -> None:
+    def __init__(self, setup: Setup, guests: int, port: int, timeout_s: float) -> None:
         check_players(guests + setup.bot_count)
         self.port = claim_port(port)
         self.board = Scoreboard(0, ())

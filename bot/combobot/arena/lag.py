@@ -6,11 +6,15 @@ later. Here actions wait in a queue, and the scene is corrected for the turns th
 
 from collections import deque
 from dataclasses import replace
+from typing import TypeVar
 
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation
-from combobot.world.scene import Scene, Sight
+from combobot.world.scene import Enemy, Fan, Scene, Sight, Thing
 
+Placed = TypeVar("Placed", Enemy, Thing)
+
+REAL_LAG_TICS = 3
 # A larger turn shows what is not in the frame yet, so it goes to the engine at once.
 MAX_WAITING_DEG = 25.0
 
@@ -25,19 +29,20 @@ class Lag:
         scene = self._sight.see(observation)
         turn_deg = sum(controls.turn_deg for controls in self._waiting)
         look_deg = sum(controls.look_deg for controls in self._waiting)
+        if not turn_deg and not look_deg:
+            return scene
+
+        def shifted(one: Placed) -> Placed:
+            bearing_deg, elevation_deg = one.bearing_deg - turn_deg, one.elevation_deg - look_deg
+            return replace(one, bearing_deg=bearing_deg, elevation_deg=elevation_deg)
+
         return replace(
             scene,
-            enemies=tuple(
-                replace(
-                    e,
-                    bearing_deg=e.bearing_deg - turn_deg,
-                    elevation_deg=e.elevation_deg - look_deg,
-                )
-                for e in scene.enemies
-            ),
-            openings=tuple(
-                replace(o, bearing_deg=o.bearing_deg - turn_deg) for o in scene.openings
-            ),
+            enemies=tuple(map(shifted, scene.enemies)),
+            things=tuple(map(shifted, scene.things)),
+            depth=Fan(scene.depth.bearings_deg - turn_deg, scene.depth.units),
+            walk=Fan(scene.walk.bearings_deg - turn_deg, scene.walk.units),
+            pitch_deg=scene.pitch_deg + look_deg,
         )
 
     def delayed(self, controls: Controls) -> Controls:

@@ -72,9 +72,7 @@ class Referee:
             record.board = Scoreboard(0, (), final=True)
             return
         with ExitStack() as stack:
-            host = stack.enter_context(
-                Host(match.setup, len(numbers), 0, match.join_timeout_s)
-            )
+            host = stack.enter_context(Host(match.setup, len(numbers), 0, match.join_timeout_s))
             relay = stack.enter_context(Relay(host.port, len(numbers)))
             stack.callback(self._clear_seats)
             names = _engine_names(match.entrants)

@@ -86,8 +86,10 @@ class Course:
                 Suite(CUSTOM, wad.name, names, max(4, len(names))), GameFiles.checked(wad, iwad)
             )
         suite = SUITES.get((name or "validation").lower())
+        if (name or "").lower() == "center":
+            raise BadInput("the center suite has no deathmatch maps: only `bot eval` plays it")
         if suite is None:
-            raise BadInput(f"no suite is called {name!r}: choose {', '.join(SUITES)}")
+            raise BadInput(f"no suite is called {name!r}: choose {', '.join(SUITES)} or center")
         if maps:
             raise BadInput("a suite has its own maps: --map goes with --wad and no --suite")
         found = Wad.open(wad or _find(suite))

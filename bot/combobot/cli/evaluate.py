@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from combobot.cli import options, terminal
+from combobot.cli import center, options, terminal
 from combobot.cli.extras import open_executor
 from combobot.world.errors import BadInput, EngineLost
 
@@ -22,14 +22,15 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 REAL_MATCHES_PER_CORE = 2
-REAL_LAG_TICS = 3
 MOST_PAIRS = 60
 
 
 def evaluate(
     suite: Annotated[
         str | None,
-        Option(help="validation (the default), unknown, rockets, dwango or duel.", metavar="S"),
+        Option(
+            help="validation (the default), unknown, rockets, dwango, duel or center.", metavar="S"
+        ),
     ] = None,
     wad: Annotated[
         Path | None, Option(help="The suite's WAD or, with no --suite, your own.", metavar="F")
@@ -76,9 +77,16 @@ def evaluate(
 ) -> None:
     """Measure strength, or compare two profiles or model folders."""
     from combobot.arena.evaluation import Evaluation
+    from combobot.arena.lag import REAL_LAG_TICS
     from combobot.arena.suites import Course
     from combobot.policy.player import Player
 
+    if (suite or "").lower() == center.NAME:
+        others = (wad, iwad, map_names, profile, against_profile, against_models, minutes, lag)
+        if any(value is not None for value in others):
+            raise BadInput("the center suite takes no maps, profile, comparison, minutes or lag")
+        with open_executor(workers, cluster) as executor:
+            return center.evaluate(models, device.value, matches, seed, executor, as_json)
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
     players = [Player.checked(profile, models, device.value)]
@@ -112,6 +120,7 @@ def evaluate(
                 _print(heading, course.suite, evaluation, players, as_json)
     if evaluation.void:
         raise EngineLost(f"{len(evaluation.void)} of the matches lost their engine, and are void")
+    return None
 
 
 def _print(

@@ -9,7 +9,10 @@ from combobot.world.errors import BadInput
 if TYPE_CHECKING:
     from combobot.jobs.executor import Executor
 
-_MODULES = {"train": ("torch", "onnx", "onnxscript", "safetensors"), "cluster": ("distributed",)}
+_MODULES = {
+    "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib"),
+    "cluster": ("distributed",),
+}
 
 
 def require_extra(extra: str) -> None:

@@ -7,7 +7,18 @@ from importlib.metadata import entry_points
 
 import typer
 
-from combobot.cli import doctor, evaluate, host, join, league, match, package, signals, terminal
+from combobot.cli import (
+    bench,
+    doctor,
+    evaluate,
+    host,
+    join,
+    league,
+    match,
+    package,
+    signals,
+    terminal,
+)
 from combobot.world.errors import BadInput, CombobotError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -16,6 +27,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "match": match.match,
     "eval": evaluate.evaluate,
     "league": league.league,
+    "bench": bench.bench,
     "doctor": doctor.doctor,
     "package": package.package,
 }

@@ -28,7 +28,7 @@ Bots = Annotated[
     int | None, Option(min=0, help="Built-in bots. Default: 7, if they fit.", metavar="N")
 ]
 ProfileName = Annotated[
-    str | None, Option(help="paper (the default) or paper-random.", metavar="P")
+    str | None, Option(help="paper (the default), paper-scripted or paper-random.", metavar="P")
 ]
 Models = Annotated[
     Path | None, Option(help="A folder of ONNX files. Default: those shipped.", metavar="DIR")

@@ -18,3 +18,11 @@ class Combo(Protocol):
     def name(self) -> str: ...
 
     def run(self, scene: Scene, rng: random.Random) -> Run: ...
+
+
+def look(turn_deg: float) -> Generator[Controls, Scene, Scene]:
+    """Turn, and hold still for a tic if the tracker needs it to believe what we glimpse there."""
+    scene = yield Controls(turn_deg=turn_deg)
+    if scene.glimpses:
+        scene = yield Controls()
+    return scene

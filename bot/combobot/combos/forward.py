@@ -16,8 +16,6 @@ class Forward:
     max_tics: int = 30
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
-        middle = len(scene.openings) // 2
-        left, right = scene.openings[middle - 1 : middle + 1]
-        tics = round((left.depth_units + right.depth_units) / 2 / self.units_per_tic)
+        tics = round(scene.depth.towards(0.0) / self.units_per_tic)
         for _ in range(min(max(tics, self.min_tics), self.max_tics)):
-            yield Controls(run=True)
+            yield Controls(forward=1.0)

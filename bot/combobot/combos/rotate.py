@@ -3,8 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from combobot.combos.combo import Run
-from combobot.world.controls import Controls
+from combobot.combos.combo import Run, look
 from combobot.world.scene import Scene
 
 
@@ -15,6 +14,6 @@ class Rotate:
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         for _ in range(self.looks):
-            scene = yield Controls(turn_deg=360 / self.looks)
+            scene = yield from look(360 / self.looks)
             if scene.enemies:
                 return

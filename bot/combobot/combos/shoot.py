@@ -15,7 +15,6 @@ class ShootSettings:
     aim_ahead: bool = True
     ahead_after_tics: int = 2  # earlier turns to the same side that make a repeated turn
     ahead_factor: float = 2.0
-    linger_tics: int = 3  # wait this long for a target that the detector dropped
     burst_tics: int = 16  # then release the trigger: a new rocket launcher does not fire until then
     melee_range_units: float = 90.0
     # A target that cannot be hit is scenery or out of reach, and must not hold us for ever.
@@ -28,7 +27,6 @@ class Shoot:
         self._settings = settings
         self._pitch_deg = 0.0  # the engine hides it, so we add up our own commands
         self._streak = 0  # turns in a row to one side, with that side's sign
-        self._linger_tics = 0
         self._held_tics = 0
         self._hits = 0
         self._fruitless_tics = 0
@@ -38,13 +36,8 @@ class Shoot:
         """This tic's controls, or None without a target."""
         target = self._choose_target(scene)
         if target is None:
-            self._streak = 0
-            if self._linger_tics > 0:
-                self._linger_tics -= 1
-                return Controls()
-            self._fruitless_tics = self._held_tics = 0
+            self._streak = self._fruitless_tics = self._held_tics = 0
             return None
-        self._linger_tics = self._settings.linger_tics
         return Controls(
             turn_deg=self._turn(target),
             look_deg=self._look(target.elevation_deg),

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from combobot.combos.combo import Run
+from combobot.combos.combo import Run, look
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.scene import Scene
 
@@ -21,11 +21,11 @@ class Turn:
     def run(self, scene: Scene, rng: random.Random) -> Run:
         step_deg = 360 / LOOKS
         choices: list[tuple[float, float]] = []
-        for look in range(1, LOOKS + 1):
-            scene = yield Controls(turn_deg=step_deg)
-            for opening in scene.openings:
-                heading_deg = wrap_deg(look * step_deg + opening.bearing_deg)
+        for steps in range(1, LOOKS + 1):
+            scene = yield from look(step_deg)
+            for bearing_deg in scene.depth.bearings_deg.tolist():
+                heading_deg = wrap_deg(steps * step_deg + bearing_deg)
                 if abs(heading_deg) >= self.min_turn_deg:
-                    appeal = opening.depth_units * rng.lognormvariate(0.0, self.whim)
+                    appeal = scene.depth.towards(bearing_deg) * rng.lognormvariate(0.0, self.whim)
                     choices.append((appeal, heading_deg))
         yield Controls(turn_deg=max(choices)[1])

@@ -20,10 +20,10 @@ _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.
 
 _ABOUT = (
     "The agent plays from the screen and its own status alone. On every tic a convolutional "
-    "detector finds enemies, and a second network estimates depth on a grid of 3 by 6.",
+    "detector finds enemies, a tracker follows them, and a second network estimates depth.",
     "While it has a target, the agent aims ahead and fires. Otherwise it runs a Combo-Action, a "
     "short scripted move. The profile names these and what chooses among them: a recurrent "
-    "Q-network where the files below include one, and otherwise chance.",
+    "Q-network where the files below include one, and otherwise rules or chance.",
     "The networks run in onnxruntime on one CPU core. The container needs no arguments: it joins "
     "as <i>_vizdoom.cfg</i> in its working directory says, takes its name from "
     "<i>CROWDAI_AGENT_NAME</i> if that is set, and rejoins after every match until it is stopped.",
@@ -38,9 +38,7 @@ def write_submission(team: str, player: Player, out: Path) -> Path:
     path = make_folder(out) / f"{folder}.zip"
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in sorted(_contents(team, player).items()):
-            entry = zipfile.ZipInfo(
-                f"{folder}/{name}"
-            )  # undated, so the same input gives the same zip
+            entry = zipfile.ZipInfo(f"{folder}/{name}")  # undated, so that a zip can be repeated
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return path

@@ -1,44 +1,39 @@
-"""A one-process deathmatch against built-in bots, which waits for its player and can tell all."""
+"""A deathmatch that waits for its players, and can tell them all."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
-import numpy as np
 import vizdoom
-from vizdoom import GameVariable
 
 from combobot.engine import launch, player
+from combobot.engine.labels import Labeller
 from combobot.engine.names import DEFAULT_NAME
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
-from combobot.world.scene import DEPTH_COLUMNS, DEPTH_ROWS, ENEMY, DepthGrid, Detection, Truth
-
-UNITS_PER_DEPTH_STEP = 7.45
-
-_STOCK = (
-    GameVariable.ARMOR,
-    *(
-        getattr(GameVariable, f"{kind}{slot}")
-        for kind in ("WEAPON", "AMMO")
-        for slot in range(1, 8)
-    ),
-)
+from combobot.world.sighting import Truth
 
 
 class LockstepGame:
     """Iterate for observations, and answer each with `act`."""
 
-    def __init__(self, game: vizdoom.DoomGame) -> None:
+    def __init__(self, game: vizdoom.DoomGame, labeller: Labeller | None) -> None:
         self.game = game
+        self._labeller = labeller
 
     def __iter__(self) -> Iterator[Observation]:
-        while (observation := player.observe(self.game)) is not None:
-            yield observation
+        while (state := self.game.get_state()) is not None:
+            self._state = state
+            yield player.observation_of(self.game, state)
 
-    def act(self, controls: Controls) -> None:
-        self.game.make_action(player.action(controls))
+    def act(self, controls: Controls, tics: int = 1) -> None:
+        """Hold the controls for this long, with the turn spread over it. Only the end is drawn."""
+        if tics > 1:
+            turn_deg, look_deg = controls.turn_deg / tics, controls.look_deg / tics
+            controls = replace(controls, turn_deg=turn_deg, look_deg=look_deg)
+        self.game.make_action(player.action(controls), tics)
 
     def status(self) -> Status:
         return player.status(self.game)
@@ -49,41 +44,46 @@ class LockstepGame:
 
     def truth(self) -> Truth:
         """The current frame's labels. The game must have been started `with_truth`."""
-        state = self.game.get_state()
-        assert state is not None and state.labels is not None
-        seen = [label for label in state.labels if label.object_category != "Self"]
-        read = self.game.get_game_variable
-        return Truth(
-            boxes=tuple(
-                Detection(_kind(label), label.x, label.y, label.width, label.height, 1.0)
-                for label in seen
-            ),
-            depth=_depth_grid(np.asarray(state.depth_buffer)),
-            enemy_ids=frozenset(label.object_id for label in seen if _kind(label) == ENEMY),
-            position=(read(GameVariable.POSITION_X), read(GameVariable.POSITION_Y)),
-            stock=int(sum(read(variable) for variable in _STOCK)),
-        )
+        assert self._labeller is not None
+        return self._labeller.truth(self._state)
+
+
+@dataclass(frozen=True)
+class Lobby:
+    """For a game that other lockstep players share. It then waits for the slowest."""
+
+    port: int
+    guests: int
+    timeout_s: float = 60.0
 
 
 @contextmanager
-def lockstep_game(setup: Setup, with_truth: bool) -> Iterator[LockstepGame]:
-    game = launch.new_hosted_game(setup, slots=1)
-    player.configure(game)
+def lockstep_game(
+    setup: Setup,
+    with_truth: bool,
+    drawing: frozenset[str] = frozenset(),
+    lobby: Lobby | None = None,
+) -> Iterator[LockstepGame]:
+    """`drawing` names those of the player's EXTRAS that are to be drawn."""
+    game = launch.new_hosted_game(setup, slots=1 + (lobby.guests if lobby else 0))
+    player.configure(game, drawing)
     game.add_game_args(f"+name {DEFAULT_NAME}")
-    game.set_labels_buffer_enabled(with_truth)
-    game.set_depth_buffer_enabled(with_truth)
+    if lobby:
+        game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
+    labeller = Labeller(game, setup) if with_truth else None
     with launch.running(game):
         launch.add_bots(game, setup)
-        yield LockstepGame(game)
+        yield LockstepGame(game, labeller)
 
 
-def _kind(label: vizdoom.Label) -> str:
-    return ENEMY if label.object_category == "Player" else label.object_name
-
-
-def _depth_grid(buffer: np.ndarray) -> DepthGrid:
-    height, width = buffer.shape
-    bands = buffer.reshape(DEPTH_ROWS, height // DEPTH_ROWS, width).mean(axis=1, dtype=np.float32)
-    edges = np.linspace(0, width, DEPTH_COLUMNS + 1).round().astype(int)
-    means = np.add.reduceat(bands, edges[:-1], axis=1) / np.diff(edges)
-    return np.asarray(means * UNITS_PER_DEPTH_STEP, dtype=np.float32)
+@contextmanager
+def lockstep_guest(setup: Setup, lobby: Lobby, name: str) -> Iterator[LockstepGame]:
+    """A seat, with the truth, in a lockstep game on this machine."""
+    game = launch.new_game(setup.files)
+    player.configure(game)
+    game.add_game_args(
+        f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
+    )
+    labeller = Labeller(game, setup)
+    with launch.running(game):
+        yield LockstepGame(game, labeller)

@@ -30,23 +30,13 @@ class Organiser:
 
     @classmethod
     def parse(cls, text: str, path: Path) -> "Organiser":
-        values: dict[str, str] = {}
-        for line in text.split("\n"):
-            key, is_setting, value = line.partition("=")
-            if is_setting and not key.lstrip().startswith("#"):
-                name = key.rstrip().removesuffix("+").strip().lower().replace("_", "")
-                earlier = values.get(name, "") if key.rstrip().endswith("+") else ""
-                values[name] = f"{earlier} {_unquoted(value.split(' #')[0].strip())}".strip()
+        values = _settings(text)
         mode = values.get("mode", "ASYNC_PLAYER")
         synchronous = _MODES.get(mode.lower().replace("_", ""))
         if synchronous is None:
             raise BadInput(f"{path}: mode must be ASYNC_PLAYER or PLAYER, not {mode!r}")
-        return cls(
-            host=_host(values.get("gameargs", "").split(), path),
-            wad=_located(values.get("doomscenariopath"), path, assets.scenario("")),
-            iwad=_located(values.get("doomgamepath"), path, assets.freedoom().parent),
-            synchronous=synchronous,
-        )
+        host = _host(values.get("gameargs", "").split(), path)
+        return cls(host, *located_files(text, path), synchronous)
 
     def files(self, wad: Path | None, iwad: Path | None) -> GameFiles:
         """The user's files, else the organiser's, else the bundled ones."""
@@ -62,6 +52,26 @@ def write_here(address: Address, files: GameFiles) -> Path:
         + f"mode = ASYNC_PLAYER\nwindow_visible = False\ngame_args += -join {address}\n"
     )
     return FILE.absolute()
+
+
+def located_files(text: str, path: Path) -> tuple[Path | None, Path | None]:
+    """The WAD and the IWAD that any of the engine's configuration files names."""
+    values = _settings(text)
+    return (
+        _located(values.get("doomscenariopath"), path, assets.scenario("")),
+        _located(values.get("doomgamepath"), path, assets.freedoom().parent),
+    )
+
+
+def _settings(text: str) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for line in text.split("\n"):
+        key, is_setting, value = line.partition("=")
+        if is_setting and not key.lstrip().startswith("#"):
+            name = key.rstrip().removesuffix("+").strip().lower().replace("_", "")
+            earlier = values.get(name, "") if key.rstrip().endswith("+") else ""
+            values[name] = f"{earlier} {_unquoted(value.split(' #')[0].strip())}".strip()
+    return values
 
 
 def _unquoted(value: str) -> str:

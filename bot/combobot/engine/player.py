@@ -6,35 +6,35 @@ from vizdoom import Button, GameVariable
 
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.errors import BadInput
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Observation, Status
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
 
 Game = vizdoom.DoomGame
 
+# What the engine can draw beside the world. The agent plays without them all.
+EXTRAS = (
+    *("hud", "crosshair", "weapon", "decals", "particles", "effects_sprites", "messages"),
+    *("corpses", "screen_flashes"),
+)
 _BUTTONS = (
-    Button.MOVE_FORWARD,
-    Button.SPEED,
+    Button.MOVE_FORWARD_BACKWARD_DELTA,
+    Button.MOVE_LEFT_RIGHT_DELTA,
     Button.TURN_LEFT_RIGHT_DELTA,
     Button.LOOK_UP_DOWN_DELTA,
     Button.ATTACK,
     Button.USE,
+    *(getattr(Button, f"SELECT_WEAPON{slot}") for slot in SLOTS),
 )
+_RUNNING = 50.0  # the most that the engine takes of either movement
 
 
-def configure(game: Game) -> None:
+def configure(game: Game, drawing: frozenset[str] = frozenset()) -> None:
     """Set the picture that the networks were trained on, and the buttons of `action`."""
     game.set_screen_resolution(
         getattr(vizdoom.ScreenResolution, f"RES_{FRAME_WIDTH}X{FRAME_HEIGHT}")
     )
     game.set_screen_format(vizdoom.ScreenFormat.RGB24)
-    game.set_render_hud(False)
-    game.set_render_crosshair(False)
-    game.set_render_weapon(False)
-    game.set_render_decals(False)
-    game.set_render_particles(False)
-    game.set_render_effects_sprites(False)
-    game.set_render_messages(False)
-    game.set_render_corpses(False)
-    game.set_render_screen_flashes(False)
+    for extra in EXTRAS:
+        getattr(game, f"set_render_{extra}")(extra in drawing)
     game.set_available_buttons(list(_BUTTONS))
 
 
@@ -47,20 +47,23 @@ def check_configured(game: Game) -> None:
 
 def action(controls: Controls) -> list[float]:
     return [
-        float(controls.run),
-        float(controls.run),
+        _RUNNING * controls.forward,
+        _RUNNING * controls.right,
         wrap_deg(controls.turn_deg),
         controls.look_deg,
         float(controls.attack),
         float(controls.use),
+        *(float(slot == controls.weapon_slot) for slot in SLOTS),
     ]
 
 
 def observe(game: Game) -> Observation | None:
     """The newest frame and status, or None once the match is over."""
     state = game.get_state()
-    if state is None:
-        return None
+    return None if state is None else observation_of(game, state)
+
+
+def observation_of(game: Game, state: vizdoom.GameState) -> Observation:
     return Observation(state.tic, np.asarray(state.screen_buffer), status(game))
 
 

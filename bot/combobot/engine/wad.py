@@ -1,6 +1,7 @@
 """A WAD's directory. The engine ignores or crashes on a bad file, so we look first."""
 
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -86,18 +87,17 @@ class Wad:
 
     def maps_only(self) -> bytes:
         """A WAD of these maps and nothing else, to be played with another game's art."""
-        body, directory = bytearray(), bytearray()
-        with self.path.open("rb") as file:
-            for lump in (lump for name in self.maps for lump in self._map_lumps(name)):
-                name = lump.name.encode("latin-1")
-                directory += _ENTRY.pack(_HEADER.size + len(body), lump.size, name)
-                if lump.size:
-                    file.seek(lump.offset)
-                    body += file.read(lump.size)
-        count = len(directory) // _ENTRY.size
-        return _HEADER.pack(b"PWAD", count, _HEADER.size + len(body)) + body + directory
+        lumps = (lump for name in self.maps for lump in self.map_lumps(name))
+        return wad_bytes((lump.name, self.read(lump)) for lump in lumps)
 
-    def _map_lumps(self, name: str) -> list[Lump]:
+    def read(self, lump: Lump) -> bytes:
+        if not lump.size:  # a marker's offset can be anything
+            return b""
+        with self.path.open("rb") as file:
+            file.seek(lump.offset)
+            return file.read(lump.size)
+
+    def map_lumps(self, name: str) -> list[Lump]:
         start = max(
             index
             for index, (a, b) in enumerate(pairwise(self.lumps))
@@ -108,3 +108,13 @@ class Wad:
             inside = takewhile(lambda lump: lump.name != "ENDMAP", rest)
             return [marker, *inside, Lump("ENDMAP", 0, 0)]
         return [marker, *takewhile(lambda lump: lump.name in _BINARY_MAP_LUMPS, rest)]
+
+
+def wad_bytes(lumps: Iterable[tuple[str, bytes]]) -> bytes:
+    """A WAD of these names and contents."""
+    body, directory = bytearray(), bytearray()
+    for name, content in lumps:
+        directory += _ENTRY.pack(_HEADER.size + len(body), len(content), name.encode("latin-1"))
+        body += content
+    count = len(directory) // _ENTRY.size
+    return _HEADER.pack(b"PWAD", count, _HEADER.size + len(body)) + body + directory

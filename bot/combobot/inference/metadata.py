@@ -10,8 +10,9 @@ KEY = "combobot"
 # Each kind of network's inputs and outputs, in order. `frame` is height x width x 3 RGB bytes.
 LAYOUTS = {
     "detector": (("frame",), ("boxes", "scores")),
-    "depth": (("frame",), ("depth",)),
+    "depth": (("frame",), ("depth", "walk", "pitch")),
     "supervisor": (("frame", "status", "state"), ("q", "next_state")),
+    "drqn": (("frame", "status", "state"), ("q", "next_state")),
 }
 
 
@@ -20,6 +21,6 @@ class Metadata(BaseModel):
     network: str
     inputs: dict[str, list[int]]  # shapes
     outputs: dict[str, list[int]]
-    labels: list[str]  # a detector's classes, or a supervisor's Combo-Actions
+    labels: list[str]  # a detector's kinds, or a Q-network's actions
     recipe: dict[str, Any]
     metrics: dict[str, float]

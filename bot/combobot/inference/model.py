@@ -3,7 +3,9 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ CUDA = "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
 WARM_UP_RUNS = 3
 _FATAL_ONLY = 4
+_GPU_DEVICES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # the second is WSL's
 
 
 class Model:
@@ -31,12 +34,13 @@ class Model:
         # Without a GPU, onnxruntime falls back to the CPU in silence. Only the session knows.
         self.provider: str = self._session.get_providers()[0]
         if device == "cuda" and self.provider != CUDA:
-            raise BadInput(
-                "onnxruntime cannot use CUDA here: it needs an NVIDIA GPU and the `cuda` extra"
-            )
+            why = _cuda_obstacle() or "its libraries did not load: install the `cuda` extra"
+            raise BadInput(f"onnxruntime cannot use CUDA here: {why}")
         self.metadata = self._read_metadata(network)
         self.frame_height, self.frame_width, _ = self.metadata.inputs["frame"]
-        self._warm_up()
+        run = _on_blanks(self._session)
+        for _ in range(WARM_UP_RUNS):  # the first runs are slow, and must not fall into a match
+            run()
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
         outputs: list[NDArray[np.float32]] = self._session.run(None, inputs)
@@ -62,14 +66,18 @@ class Model:
             raise BadInput(f"model {self.path} lacks the inputs and outputs of a {network} network")
         return metadata
 
-    def _warm_up(self) -> None:
-        """The first runs are slow, and must not fall into a match."""
-        blank = {
-            name: np.zeros(shape, np.uint8 if name == "frame" else np.float32)
-            for name, shape in self.metadata.inputs.items()
-        }
-        for _ in range(WARM_UP_RUNS):
-            self._session.run(None, blank)
+
+def blank_runner(path: Path, device: str) -> Callable[[], object]:
+    """For timing any ONNX file under the settings that our own get."""
+    return _on_blanks(_open_session(path, device))
+
+
+def _on_blanks(session: Any) -> Callable[[], object]:
+    blanks = {
+        port.name: np.zeros(port.shape, np.uint8 if "uint8" in port.type else np.float32)
+        for port in session.get_inputs()
+    }
+    return partial(session.run, None, blanks)
 
 
 def _open_session(path: Path, device: str) -> Any:
@@ -79,7 +87,7 @@ def _open_session(path: Path, device: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = _FATAL_ONLY
-    providers = [CUDA, CPU] if device != "cpu" and _cuda_may_work() else [CPU]
+    providers = [CUDA, CPU] if device != "cpu" and not _cuda_obstacle() else [CPU]
     try:
         with redirect_stdout(sys.stderr):  # both calls print
             if CUDA in providers:
@@ -89,8 +97,10 @@ def _open_session(path: Path, device: str) -> Any:
         raise BadInput(f"model {path} is damaged, or is not an ONNX file") from None
 
 
-def _cuda_may_work() -> bool:
-    """Whether to try: loading CUDA's libraries for nothing costs time and memory."""
+def _cuda_obstacle() -> str | None:
+    """A reason not to try: loading CUDA's libraries for nothing costs time and memory."""
     if CUDA not in onnxruntime.get_available_providers():
-        return False
-    return sys.platform != "linux" or any(Path(d).exists() for d in ("/dev/nvidiactl", "/dev/dxg"))
+        return "this build of it has no CUDA provider"
+    if sys.platform == "linux" and not any(map(Path.exists, _GPU_DEVICES)):
+        return "no NVIDIA GPU is visible"
+    return None

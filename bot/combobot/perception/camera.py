@@ -1,36 +1,34 @@
-"""The engine's camera: from pixels to angles and ranges."""
+"""From pixels to angles and ranges."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Status
-from combobot.world.scene import (
-    DEPTH_COLUMNS,
+import numpy as np
+
+from combobot.world.kinds import ENEMY, MISSILES, PICKUPS
+from combobot.world.observation import FRAME_HEIGHT, Status
+from combobot.world.scene import Enemy, Fan, Scene, Thing
+from combobot.world.sighting import Detection, Space
+from combobot.world.view import (
+    DEPTH_BEARINGS_DEG,
     DEPTH_ROWS,
-    ENEMY,
-    DepthGrid,
-    Detection,
-    Enemy,
-    Opening,
-    Scene,
+    FOCAL_Y_PX,
+    WALK_BEARINGS_DEG,
+    bearing_deg,
 )
 
-FOCAL_X_PX = 0.373 * FRAME_WIDTH  # at 16:9 the view spans about 106 degrees
-FOCAL_Y_PX = 1.2 * FOCAL_X_PX  # Doom's pixels are taller than wide
-PLAYER_HEIGHT_UNITS = 56
-
-
-def bearing_deg(x_px: float) -> float:
-    return math.degrees(math.atan2(x_px - FRAME_WIDTH / 2, FOCAL_X_PX))
+_THINGS = frozenset((*PICKUPS, *MISSILES))
+_DEPTH_BEARINGS_DEG = np.array(DEPTH_BEARINGS_DEG, np.float32)
+_WALK_BEARINGS_DEG = np.array(WALK_BEARINGS_DEG, np.float32)
 
 
 def locate(box: Detection) -> Enemy:
     left, right = bearing_deg(box.x), bearing_deg(box.x + box.width)
     bearing = (left + right) / 2
     # Heights are projected by depth along the view axis, so turning to face a thing shrinks them.
-    focal_px = FOCAL_Y_PX / math.cos(math.radians(bearing))
+    slant = 1 / math.cos(math.radians(bearing))
     top, bottom = (
-        math.degrees(math.atan2(FRAME_HEIGHT / 2 - y, focal_px))
+        math.degrees(math.atan2(FRAME_HEIGHT / 2 - y, FOCAL_Y_PX * slant))
         for y in (box.y, box.y + box.height)
     )
     return Enemy(
@@ -38,19 +36,18 @@ def locate(box: Detection) -> Enemy:
         elevation_deg=(top + bottom) / 2,
         half_width_deg=(right - left) / 2,
         half_height_deg=(top - bottom) / 2,
-        range_units=PLAYER_HEIGHT_UNITS * focal_px / max(box.height, 1.0),
+        range_units=box.depth_units * slant,
+        score=box.score,
     )
 
 
-_COLUMN_BEARINGS_DEG = tuple(
-    bearing_deg((column + 0.5) * FRAME_WIDTH / DEPTH_COLUMNS) for column in range(DEPTH_COLUMNS)
-)
-
-
-def compose_scene(status: Status, boxes: Iterable[Detection], depth: DepthGrid) -> Scene:
-    eye_level = depth[DEPTH_ROWS // 2].tolist()
+def compose_scene(status: Status, boxes: Sequence[Detection], space: Space) -> Scene:
+    places = ((box.kind, locate(box)) for box in boxes if box.kind in _THINGS)
     return Scene(
         status=status,
         enemies=tuple(locate(box) for box in boxes if box.kind == ENEMY),
-        openings=tuple(map(Opening, _COLUMN_BEARINGS_DEG, eye_level)),
+        things=tuple(Thing(k, p.bearing_deg, p.elevation_deg, p.range_units) for k, p in places),
+        depth=Fan(_DEPTH_BEARINGS_DEG, space.depth[DEPTH_ROWS // 2]),
+        walk=Fan(_WALK_BEARINGS_DEG, space.walk),
+        pitch_deg=space.pitch_deg,
     )

@@ -1,4 +1,4 @@
-"""The enemy detector."""
+"""The detector."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,13 +12,14 @@ from combobot.inference.store import model_path
 from combobot.perception.frames import resized
 from combobot.world.errors import BadInput
 from combobot.world.observation import Frame
-from combobot.world.scene import Detection
+from combobot.world.sighting import Detection
 
-MAX_OVERLAP = 0.3  # two boxes that overlap more show the same thing
+MAX_OVERLAP = 0.4  # two boxes that overlap more show the same thing
+VOTE_OVERLAP = 0.5
 
 
 class Detector:
-    """Finds enemies in a frame of Freedoom's art."""
+    """Finds enemies, pickups and missiles in a frame of Freedoom's art."""
 
     def __init__(self, model: Model, min_score: float) -> None:
         self._model = model
@@ -47,19 +48,43 @@ class Detector:
             left, right = max(box.x, 0.0) * scale_x, min(box.x + box.width, width) * scale_x
             top, bottom = max(box.y, 0.0) * scale_y, min(box.y + box.height, height) * scale_y
             if right > left and bottom > top:
-                inside.append(Detection(box.kind, left, top, right - left, bottom - top, box.score))
+                place = left, top, right - left, bottom - top
+                inside.append(Detection(box.kind, *place, box.score, box.depth_units))
         return inside
 
 
 def select_detections(
     boxes: NDArray[np.float32], scores: NDArray[np.float32], kinds: Sequence[str], min_score: float
 ) -> list[Detection]:
-    """Drop low scores, then suppress overlaps. `scores` is classes x boxes."""
+    """Drop low scores, then suppress overlaps. Both arrays have a column for each anchor.
+
+    Enemies, the first kind, are sought apart from the rest, since they stand on pickups.
+    """
     found = []
-    for kind, row in zip(kinds, scores, strict=True):
-        likely = np.flatnonzero(row >= min_score)
-        kind_boxes, kind_scores = boxes[likely].tolist(), row[likely].tolist()
-        for index in cv2.dnn.NMSBoxes(kind_boxes, kind_scores, 0.0, MAX_OVERLAP):
-            x, y, width, height = kind_boxes[index]
-            found.append(Detection(kind, x, y, width, height, kind_scores[index]))
+    for first, rows in ((0, scores[:1]), (1, scores[1:])):
+        best = rows.max(0, initial=-1.0)
+        likely = np.flatnonzero(best >= min_score)
+        if not len(likely):
+            continue
+        places, sureness = boxes[:, likely].T.tolist(), best[likely].tolist()
+        numbers = (first + rows[:, likely].argmax(0)).tolist()
+        for index in cv2.dnn.NMSBoxes([place[:4] for place in places], sureness, 0.0, MAX_OVERLAP):
+            place = places[index] if first else _voted(places[index], places, sureness)
+            x, y, width, height, depth_units = place
+            kind, score = kinds[numbers[index]], sureness[index]
+            found.append(Detection(kind, x, y, width, height, score, depth_units))
     return sorted(found, key=lambda detection: -detection.score)
+
+
+def _voted(best: list[float], places: list[list[float]], scores: list[float]) -> list[float]:
+    """The mean of the boxes that agree with the best, which is steadier to aim at."""
+    x, y, width, height, _ = best
+    sums, total = [0.0] * len(best), 0.0
+    for place, score in zip(places, scores, strict=True):
+        across = min(x + width, place[0] + place[2]) - max(x, place[0])
+        down = min(y + height, place[1] + place[3]) - max(y, place[1])
+        shared = max(across, 0.0) * max(down, 0.0)
+        if shared > VOTE_OVERLAP * (width * height + place[2] * place[3] - shared):
+            sums = [part + score**2 * value for part, value in zip(sums, place, strict=True)]
+            total += score**2
+    return [part / total for part in sums] if total else best

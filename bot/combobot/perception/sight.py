@@ -4,18 +4,26 @@ from combobot.inference.model import Model
 from combobot.perception.camera import compose_scene
 from combobot.perception.detector import Detector
 from combobot.perception.frames import resized
-from combobot.world.observation import Observation
+from combobot.world.observation import Frame, Observation
 from combobot.world.scene import Scene
+from combobot.world.sighting import Space
+
+
+class DepthFinder:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __call__(self, frame: Frame) -> Space:
+        small = resized(frame, self._model.frame_height, self._model.frame_width)
+        depth, walk, pitch = self._model(frame=small)
+        return Space(depth, walk, pitch.item())
 
 
 class NetworkSight:
-    def __init__(self, detector: Detector, depth: Model) -> None:
-        self._detector = detector
-        self._depth = depth
+    def __init__(self, detector: Detector, depth: DepthFinder) -> None:
+        self.detector = detector
+        self.depth = depth
 
     def see(self, observation: Observation) -> Scene:
         frame = observation.frame
-        (grid,) = self._depth(
-            frame=resized(frame, self._depth.frame_height, self._depth.frame_width)
-        )
-        return compose_scene(observation.status, self._detector(frame), grid)
+        return compose_scene(observation.status, self.detector(frame), self.depth(frame))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from combobot.perception.camera import compose_scene
 from combobot.world.observation import Observation
-from combobot.world.scene import Detection, Scene, Truth
+from combobot.world.scene import Scene
+from combobot.world.sighting import Detection, Truth
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,12 @@ class TruthSight:
         self._noise = noise
 
     def see(self, observation: Observation) -> Scene:
-        boxes, depth, noise = self.truth.boxes, self.truth.depth, self._noise
+        boxes, space, noise = self.truth.boxes, self.truth.space, self._noise
         if noise is not None:
             boxes = tuple(self._shaken(box, noise) for box in boxes if self._noticed(box, noise))
-            depth = depth * self._rng.lognormvariate(0.0, noise.depth_error)
-        return compose_scene(observation.status, boxes, depth)
+            error = self._rng.lognormvariate(0.0, noise.depth_error)
+            space = replace(space, depth=space.depth * error, walk=space.walk * error)
+        return compose_scene(observation.status, boxes, space)
 
     def _noticed(self, box: Detection, noise: Noise) -> bool:
         large = box.height >= noise.min_height_px and box.width >= noise.min_width_px

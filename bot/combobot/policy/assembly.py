@@ -5,16 +5,20 @@ from dataclasses import dataclass
 
 from combobot.inference.model import Model
 from combobot.perception.detector import Detector
-from combobot.perception.sight import NetworkSight
+from combobot.perception.sight import DepthFinder, NetworkSight
+from combobot.policy.choosers import Chooser, RandomChooser, ScriptedChooser
 from combobot.policy.player import Player
-from combobot.policy.scheduler import Chooser, RandomChooser, Scheduler
+from combobot.policy.scheduler import Scheduler
 from combobot.policy.supervisor import Supervisor
 
 
 @dataclass(frozen=True)
 class Assembly:
     scheduler: Scheduler
+    sight: NetworkSight
+    chooser: Chooser
     provider: str  # the one that onnxruntime really uses
+    gflop: float  # of the networks that run on every tic
 
 
 def assemble(player: Player, seed: int | None = None) -> Assembly:
@@ -22,11 +26,15 @@ def assemble(player: Player, seed: int | None = None) -> Assembly:
     profile, rng = player.profile, random.Random(seed)
     detector = Model(player.detector, "detector", player.device)
     depth = Model(player.depth, "depth", player.device)
-    sight = NetworkSight(Detector(detector, profile.min_score), depth)
+    sight = NetworkSight(Detector(detector, profile.tracker.min_score), DepthFinder(depth))
     chooser: Chooser = RandomChooser(len(profile.combos), rng)
-    if player.supervisor is not None:
+    if profile.chooser == "script":
+        chooser = ScriptedChooser(profile.script, profile.combo_names)
+    elif player.supervisor is not None:
         chooser = Supervisor(Model(player.supervisor, "supervisor", player.device), profile, rng)
-    return Assembly(Scheduler(profile, sight, chooser, rng), detector.provider)
+    gflop = sum(model.metadata.metrics.get("gflop", 0.0) for model in (detector, depth))
+    scheduler = Scheduler(profile, sight, chooser, rng)
+    return Assembly(scheduler, sight, chooser, detector.provider, gflop)
 
 
 def check(player: Player) -> str:

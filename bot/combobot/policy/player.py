@@ -26,7 +26,7 @@ class Player:
             profile=found,
             detector=model_path(models, "detector"),
             depth=model_path(models, "depth"),
-            supervisor=model_path(models, found.supervisor) if found.supervisor else None,
+            supervisor=model_path(models, "supervisor") if found.chooser == "network" else None,
             device=device,
         )
 

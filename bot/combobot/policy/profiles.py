@@ -1,12 +1,15 @@
 """Profiles: which Combo-Actions an agent has, how they are set, and what chooses among them."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from combobot.combos.combo import Combo
 from combobot.combos.forward import Forward
 from combobot.combos.rotate import Rotate
 from combobot.combos.shoot import ShootSettings
 from combobot.combos.turn import Turn
+from combobot.perception.tracker import TrackerSettings
+from combobot.policy.choosers import PaperScript, Script
 from combobot.world.errors import BadInput
 
 DEFAULT_PROFILE = "paper"
@@ -15,9 +18,10 @@ DEFAULT_PROFILE = "paper"
 @dataclass(frozen=True)
 class Profile:
     combos: tuple[Combo, ...]
-    supervisor: str | None  # the Q-network's name in the model folder; None chooses at random
+    script: Script
+    chooser: Literal["network", "script", "chance"] = "network"
     shoot: ShootSettings = field(default_factory=ShootSettings)
-    min_score: float = 0.95  # of a detection; high, since a false enemy holds us still
+    tracker: TrackerSettings = field(default_factory=TrackerSettings)
     exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
 
     @property
@@ -25,12 +29,16 @@ class Profile:
         return tuple(combo.name for combo in self.combos)
 
 
-PAPER = Profile(combos=(Forward(), Turn(), Rotate()), supervisor="supervisor")
-PROFILES = {"paper": PAPER, "paper-random": replace(PAPER, supervisor=None)}
+PAPER = Profile((Forward(), Turn(), Rotate()), PaperScript())
+PROFILES = {
+    "paper": PAPER,
+    "paper-scripted": replace(PAPER, chooser="script"),
+    "paper-random": replace(PAPER, chooser="chance"),
+}
 
 
 def find_profile(name: str | None) -> Profile:
     try:
         return PROFILES[(name or DEFAULT_PROFILE).lower()]
     except KeyError:
-        raise BadInput(f"no profile is called {name!r}: choose {' or '.join(PROFILES)}") from None
+        raise BadInput(f"no profile is called {name!r}: choose {', '.join(PROFILES)}") from None

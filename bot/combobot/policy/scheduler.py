@@ -4,36 +4,17 @@ import logging
 import random
 from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
 
 from combobot.combos.combo import Run
 from combobot.combos.shoot import Shoot
+from combobot.perception.tracker import Tracker
+from combobot.policy.choosers import Chooser
 from combobot.policy.profiles import Profile
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from combobot.world.scene import Scene, Sight
 
 log = logging.getLogger(__name__)
-
-
-class Chooser(Protocol):
-    """Picks the next Combo-Action, by its index in the profile."""
-
-    def choose(self, observation: Observation) -> int: ...
-
-    def reset(self) -> None: ...
-
-
-class RandomChooser:
-    def __init__(self, choices: int, rng: random.Random) -> None:
-        self._choices = choices
-        self._rng = rng
-
-    def choose(self, observation: Observation) -> int:
-        return self._rng.randrange(self._choices)
-
-    def reset(self) -> None:
-        """It remembers nothing."""
 
 
 class Scheduler:
@@ -44,16 +25,19 @@ class Scheduler:
     ) -> None:
         self.sight = sight
         self.doing = "nothing"
+        self.scene: Scene | None = None  # the last one, for those who watch
         self._profile = profile
         self._chooser = chooser
         self._rng = rng
         self._shoot = Shoot(profile.shoot)
+        self.tracker = Tracker(profile.tracker)
         self._run: Run | None = None
         self._status = Status()
 
     def reset(self) -> None:
         """Forget this life."""
         self._shoot = Shoot(self._profile.shoot)
+        self.tracker.reset()
         self._run = None
         self._chooser.reset()
 
@@ -65,13 +49,16 @@ class Scheduler:
             self.reset()
         if now.dead:
             self._now_doing("dead")
-            return Controls(
-                use=observation.tic % 2 == 0
-            )  # respawn where the host does not force it
+            return Controls(use=observation.tic % 2 == 0)  # not every host forces a respawn
 
-        scene = self.sight.see(observation)
+        self.scene = scene = self.tracker.follow(self.sight.see(observation), observation.tic)
+        controls = self._decide(observation, scene, hurt=now.health < before.health)
+        self.tracker.turned(controls)
+        return controls
+
+    def _decide(self, observation: Observation, scene: Scene, hurt: bool) -> Controls:
         aim = self._shoot.step(scene)
-        if aim is not None or now.health < before.health:
+        if aim is not None or hurt:
             self._run = None
         if aim is not None:
             self._now_doing("shoot")
@@ -82,7 +69,7 @@ class Scheduler:
         if self._run is not None:
             with suppress(StopIteration):
                 return self._run.send(scene)
-        combo = self._profile.combos[self._chooser.choose(observation)]
+        combo = self._profile.combos[self._chooser.choose(observation, scene)]
         self._now_doing(combo.name)
         self._run = combo.run(scene, self._rng)
         return next(self._run)

@@ -1,4 +1,4 @@
-"""The supervisor: a recurrent Q-network that chooses the next Combo-Action."""
+"""Recurrent Q-networks in play: the supervisor, and the chooser of primitive actions."""
 
 import random
 
@@ -10,10 +10,29 @@ from combobot.perception.frames import resized
 from combobot.policy.profiles import Profile
 from combobot.world.errors import BadInput
 from combobot.world.observation import Observation, Status
+from combobot.world.scene import Scene
 
 
 def status_input(status: Status) -> NDArray[np.float32]:
     return np.array((status.health, status.ammo), np.float32)
+
+
+class QNetwork:
+    """A model with its recurrent state."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.reset()
+
+    def reset(self) -> None:
+        self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
+
+    def best_action(self, observation: Observation) -> int:
+        frame = resized(observation.frame, self._model.frame_height, self._model.frame_width)
+        q, self._state = self._model(
+            frame=frame, status=status_input(observation.status), state=self._state
+        )
+        return int(q.argmax())
 
 
 class Supervisor:
@@ -23,19 +42,15 @@ class Supervisor:
                 f"model {model.path} chooses among {', '.join(model.metadata.labels)}, "
                 f"but the profile has {', '.join(profile.combo_names)}"
             )
-        self._model = model
-        self._exploration = profile.exploration
+        self._network = QNetwork(model)
+        self._profile = profile
         self._rng = rng
-        self.reset()
 
     def reset(self) -> None:
-        self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
+        self._network.reset()
 
-    def choose(self, observation: Observation) -> int:
-        frame = resized(observation.frame, self._model.frame_height, self._model.frame_width)
-        q, self._state = self._model(
-            frame=frame, status=status_input(observation.status), state=self._state
-        )
-        if self._rng.random() < self._exploration:
-            return self._rng.randrange(len(q))
-        return int(q.argmax())
+    def choose(self, observation: Observation, scene: Scene) -> int:
+        best = self._network.best_action(observation)
+        if self._rng.random() < self._profile.exploration:
+            return self._rng.randrange(len(self._profile.combos))
+        return best

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 TICS_PER_SECOND = 35
 FRAME_HEIGHT = 180
 FRAME_WIDTH = 320
+SLOTS = range(1, 8)  # of weapons
 MELEE_SLOT = 1
 
 Frame = NDArray[np.uint8]  # height x width x 3, RGB

@@ -1,15 +1,25 @@
-"""Changes of light and colour that leave the labels true."""
+"""Changes of light and colour that leave the labels true. They act on palettes, which is cheap."""
+
+from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 
-def relight(frames: Tensor, rng: np.random.Generator, brightness: float, tint: float) -> Tensor:
-    """Scale each frame, and each of its channels, by log-normal factors of these deviations."""
-    count = len(frames)
-    logs = rng.normal(0, brightness, (count, 1, 1, 1)) + rng.normal(0, tint, (count, 1, 1, 3))
-    gains = torch.from_numpy(np.exp(logs).astype(np.float32)).to(frames.device)
-    # Laid out along a whole row, the gains multiply several times faster than three at a time.
-    rows = frames.flatten(2).float() * gains.expand(-1, -1, frames.shape[2], -1).flatten(2)
-    return rows.clamp_(max=255.0).view(frames.shape)
+@dataclass(frozen=True)
+class Lighting:
+    """Deviations of log-normal factors."""
+
+    brightness: float = 0.15
+    tint: float = 0.08
+    gamma: float = 0.08
+
+    def vary(self, palettes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
+        """For a batch of palettes."""
+        count = len(palettes)
+        logs = rng.normal(0, self.brightness, (count, 1, 1)) + rng.normal(
+            0, self.tint, (count, 1, 3)
+        )
+        gammas = np.exp(rng.normal(0, self.gamma, (count, 1, 1))).astype(np.float32)
+        light = (palettes / np.float32(255)) ** gammas * np.exp(logs).astype(np.float32)
+        return np.asarray(np.minimum(light, 1) * 255 + 0.5, np.uint8)

@@ -1,16 +1,18 @@
 """`bot collect`: one shard a game, and games until there are enough frames."""
 
 import logging
+import random
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from combobot.cli.terminal import progress_bar
 from combobot.engine.setup import Rules, Setup
 from combobot.jobs.executor import Executor
 from combobot.jobs.job import InChild
+from combobot.policy.player import Player
 from combobot.world.errors import BadInput, EngineLost
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.data.maps import TrainingMap, checking_maps
@@ -18,9 +20,13 @@ from combobot_training.data.shard import Split
 
 log = logging.getLogger(__name__)
 
-SHARD_FRAMES = 1000
-BOTS = 12  # more than in a match, for more enemies a frame
-RULES = Rules(minutes=20, respawn_delay_s=0)
+SHARD_FRAMES = 500
+BOTS = 10  # more than in a match, for more enemies a frame
+RULES = Rules(minutes=20, respawn_delay_s=1)
+REMIXED_SHARE = 0.75
+# The agent draws none of these, but others who use its detector may.
+CLUTTER = ("weapon", "crosshair", "decals", "particles", "effects_sprites", "corpses")
+CLUTTERED_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -30,23 +36,39 @@ class Recording:
     split: Split
     setup: Setup
     frames: int
+    step_tics: int = 6  # from one decision to the next
+    remix: bool = False
+    blinded_share: float = 1.0  # how many to keep of the frames that our own teleport fog fills
+    drawing: frozenset[str] = frozenset()
+    player: Player | None = None  # plays from pixels in the rover's place
 
 
-def plan(maps: Sequence[TrainingMap], frames_per_map: int, seed: int) -> Iterator[Recording]:
+def plan(
+    maps: Sequence[TrainingMap], frames_per_map: int, seed: int, player: Player | None = None
+) -> Iterator[Recording]:
     checking = checking_maps([one.key for one in maps])
     for start in range(0, frames_per_map, SHARD_FRAMES):
         for one in maps:
             frames = min(SHARD_FRAMES, frames_per_map - start)
-            name = f"{one.key}-seed{seed}-{start}-{start + frames}"
-            setup = one.game(RULES, BOTS, zlib.crc32(name.encode()))
-            split: Split = "check" if one.key in checking else "train"
-            yield Recording(name, one.key, split, setup, frames)
+            name = f"{one.key}-{'own' if player else 'seed'}{seed}-{start}-{start + frames}"
+            rng = random.Random(name)
+            recording = Recording(
+                name=name,
+                map_key=one.key,
+                split="check" if one.key in checking else "train",
+                setup=one.game(RULES, BOTS, zlib.crc32(name.encode())),
+                frames=frames,
+                remix=rng.random() < REMIXED_SHARE or one.foreign_textures,
+                blinded_share=0.05,
+                drawing=frozenset(CLUTTER if rng.random() < CLUTTERED_SHARE else ()),
+            )
+            yield replace(recording, player=player, step_tics=1) if player else recording
 
 
 def collect(recordings: Sequence[Recording], out: Path, executor: Executor) -> list[str]:
     """Record the shards that `out` lacks. Returns the maps that crashed the engine."""
     missing = [one for one in recordings if not (out / one.name).exists()]
-    needed = sum(one.frames for one in missing) * FRAME_HEIGHT * FRAME_WIDTH * 3
+    needed = sum(one.frames for one in missing) * FRAME_HEIGHT * FRAME_WIDTH
     if needed > shutil.disk_usage(out).free:
         raise BadInput(f"the frames need {needed / 1e9:.1f} GB, more than is free in {out}")
     crashed: set[str] = set()

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,6 +29,11 @@ class TrainingMap:
     def key(self) -> str:
         return f"{self.source}-{self.name}"
 
+    @property
+    def foreign_textures(self) -> bool:
+        """The first Doom's maps, such as e1m1, use textures that the second lacks."""
+        return bool(re.fullmatch(r"e\dm\d", self.name))
+
     def game(self, rules: Rules, bots: int, seed: int) -> Setup:
         """A game against bots of random skills and colours."""
         rng = random.Random(seed)
@@ -43,7 +49,8 @@ def default_wads(deathmatch_only: bool) -> list[Path]:
         wads.append(freedm)
     else:
         log.warning("freedm.wad was not found: install Debian's freedm for 24 more training maps")
-    return wads if deathmatch_only else [*wads, assets.freedoom()]
+    campaigns = [assets.freedoom(), assets.freedoom().with_stem("freedoom1")]
+    return wads if deathmatch_only else wads + campaigns
 
 
 def training_maps(
@@ -73,4 +80,6 @@ def training_maps(
 def checking_maps(keys: Sequence[str]) -> set[str]:
     """The maps on which a network is checked instead of trained. One alone is trained on."""
     ordered = sorted(set(keys), key=lambda key: zlib.crc32(key.encode()))
-    return set(ordered[1::CHECK_EVERY])
+    # By name alone where that is possible, so that collections can share a folder.
+    chosen = {key for key in ordered if zlib.crc32(key.encode()) % CHECK_EVERY == 0}
+    return chosen if 0 < len(chosen) < len(ordered) else set(ordered[1:2])

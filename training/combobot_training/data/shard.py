@@ -1,51 +1,83 @@
 """A shard holds one game's engine-labelled frames, as a folder that loads without pickle.
 
-`frames.npy` is memory-mapped, so a data set may be far larger than memory.
+The engine draws with 256 colours, so a pixel is stored as one byte. `frames.npy` is
+memory-mapped, so a data set may be far larger than memory.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Literal
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from combobot.world.errors import BadInput
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
-from combobot.world.scene import Truth
+from combobot.world.sighting import Truth
 
 FORMAT = 1
+COLOURS = 256
 Split = Literal["train", "check"]
+
+
+class Palette:
+    """Numbers colours as they appear. Past the 256th, a colour becomes its nearest."""
+
+    def __init__(self) -> None:
+        self.colours = np.zeros((COLOURS, 3), np.uint8)
+        self._count = 0
+        self._numbers = np.zeros(1 << 24, np.uint16)  # plus one, by colour
+
+    def numbered(self, frame: Frame) -> NDArray[np.uint8]:
+        keys = cv2.cvtColor(frame, cv2.COLOR_RGB2RGBA).view("<u4")[..., 0] & 0xFFFFFF
+        numbers = self._numbers.take(keys)
+        if not numbers.all():
+            for key in np.unique(keys[numbers == 0]).tolist():
+                self._numbers[key] = 1 + self._add(np.array(list(key.to_bytes(3, "little"))))
+            numbers = self._numbers.take(keys)
+        return np.asarray(numbers - 1, np.uint8)
+
+    def _add(self, colour: NDArray[np.int64]) -> int:
+        if self._count == COLOURS:
+            return int(np.square(self.colours - colour).sum(1).argmin())
+        self.colours[self._count] = colour
+        self._count += 1
+        return self._count - 1
 
 
 class ShardWriter:
     def __init__(self, folder: Path, frames: int) -> None:
         self._folder = folder
         self._frames = np.lib.format.open_memmap(
-            folder / "frames.npy", "w+", np.uint8, (frames, FRAME_HEIGHT, FRAME_WIDTH, 3)
+            folder / "frames.npy", "w+", np.uint8, (frames, FRAME_HEIGHT, FRAME_WIDTH)
         )
+        self._palette = Palette()
         self._truths: list[Truth] = []
 
-    @property
-    def full(self) -> bool:
-        return len(self._truths) == len(self._frames)
+    def __len__(self) -> int:
+        return len(self._truths)
 
     def add(self, frame: Frame, truth: Truth) -> None:
-        self._frames[len(self._truths)] = frame
+        self._frames[len(self._truths)] = self._palette.numbered(frame)
         self._truths.append(truth)
 
     def finish(self, map_key: str, split: Split, seed: int | None) -> None:
         self._frames.flush()
-        boxes = [(index, box) for index, truth in enumerate(self._truths) for box in truth.boxes]
+        spaces = [truth.space for truth in self._truths]
+        boxes = [box for truth in self._truths for box in truth.boxes]
+        counts = [len(truth.boxes) for truth in self._truths]
         np.savez_compressed(
             self._folder / "labels.npz",
-            depth=np.stack([truth.depth for truth in self._truths]),
-            box_frame=np.array([index for index, _ in boxes], np.int32),
-            box_kind=np.array([box.kind for _, box in boxes], np.str_),
-            box=np.array([(b.x, b.y, b.width, b.height) for _, b in boxes], np.int16).reshape(
-                -1, 4
-            ),
+            palette=self._palette.colours,
+            depth=np.stack([space.depth for space in spaces]),
+            walk=np.stack([space.walk for space in spaces]),
+            pitch=np.array([space.pitch_deg for space in spaces], np.float32),
+            box_frame=np.arange(len(counts), dtype=np.int32).repeat(counts),
+            box_kind=np.array([box.kind for box in boxes], np.str_),
+            box=np.array([(b.x, b.y, b.width, b.height) for b in boxes], np.int16).reshape(-1, 4),
+            box_depth=np.array([box.depth_units for box in boxes], np.float32),
         )
         about = {"format": FORMAT, "map": map_key, "split": split, "seed": seed}
         (self._folder / "shard.json").write_text(json.dumps(about))
@@ -55,11 +87,15 @@ class ShardWriter:
 class Shard:
     map_key: str
     split: Split
-    frames: NDArray[np.uint8]  # frames x height x width x 3
+    frames: NDArray[np.uint8]  # frames x height x width, as rows of the palette
+    palette: NDArray[np.uint8]  # 256 x RGB
     depth: NDArray[np.float32]  # frames x 3 x 6, in map units
+    walk: NDArray[np.float32]  # frames x 40, in map units
+    pitch: NDArray[np.float32]  # in degrees
     box_frame: NDArray[np.int32]  # for each box, the index of its frame, ascending
     box_kind: NDArray[np.str_]
     box: NDArray[np.int16]  # boxes x (x, y, width, height)
+    box_depth: NDArray[np.float32]
 
     @classmethod
     def open(cls, folder: Path) -> "Shard":
@@ -70,20 +106,31 @@ class Shard:
                     f"it has format {about['format']}, and this release reads {FORMAT}"
                 )
             with np.load(folder / "labels.npz") as labels:
-                arrays = {key: labels[key] for key in ("depth", "box_frame", "box_kind", "box")}
+                arrays = {field.name: labels[field.name] for field in fields(cls)[3:]}
             frames = np.asarray(np.load(folder / "frames.npy", mmap_mode="r"))
             frames = frames[: len(arrays["depth"])]
             return cls(about["map"], about["split"], frames, **arrays)
         except Exception as error:  # numpy and zipfile raise a dozen kinds on a damaged file
             raise BadInput(f"cannot read the shard {folder}: {error}") from None
 
+    def frame(self, index: int) -> Frame:
+        return painted(self.frames[index], self.palette)
+
     def boxes_of(self, frame: int) -> slice:
         return slice(*self.box_frame.searchsorted(np.array((frame, frame + 1), np.int32)))
 
 
+def painted(pixels: NDArray[np.uint8], palette: NDArray[np.uint8]) -> Frame:
+    return np.asarray(cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), palette[None]))
+
+
+def find_shards(folder: Path) -> list[Shard]:
+    return [Shard.open(path.parent) for path in sorted(folder.glob("[!.]*/shard.json"))]
+
+
 def open_shards(folder: Path) -> tuple[list[Shard], list[Shard]]:
     """A data set's shards to train on and to check on. No map is in both."""
-    shards = [Shard.open(path.parent) for path in sorted(folder.glob("[!.]*/shard.json"))]
+    shards = find_shards(folder)
     trained = {shard.map_key for shard in shards if shard.split == "train"}
     if not trained:
         raise BadInput(f"{folder} holds no training frames: run `bot collect --out {folder}`")

@@ -1,54 +1,107 @@
-"""The depth network: a frame in, the 3 x 6 grid of mean depth out."""
+"""The depth networks: a frame in; the 3 x 6 grid, the walkable distances and our pitch out."""
 
+from typing import NamedTuple
+
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from combobot.world.scene import DEPTH_COLUMNS, DEPTH_ROWS
-from combobot_training.layers import as_planes, convolution
+from combobot.world.view import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
+from combobot_training.layers import Stem, as_planes, convolution
 
-INPUT_HEIGHT = 90
-INPUT_WIDTH = 160
 FAR_UNITS = 1900.0  # where the engine's depth buffer saturates
+PITCH_SCALE_DEG = 30.0
+GRID = (DEPTH_ROWS, DEPTH_COLUMNS)
 
 
-def normalise(depth_units: Tensor) -> Tensor:
-    """To [0, 1]. The root spends the network's precision on near walls, where it matters."""
-    return (depth_units / FAR_UNITS).sqrt()
+class Spaces(NamedTuple):
+    """A batch of what a `Space` holds."""
+
+    depth: Tensor
+    walk: Tensor
+    pitch: Tensor
+
+    def normalised(self) -> "Spaces":
+        """The root spends a network's precision on near walls, where it matters."""
+        depth, walk = (self.depth / FAR_UNITS).sqrt(), (self.walk / WALK_LIMIT_UNITS).sqrt()
+        return Spaces(depth, walk, self.pitch / PITCH_SCALE_DEG)
+
+    def in_units(self) -> "Spaces":
+        depth, walk = (part.clamp(0.0, 1.0).square() for part in (self.depth, self.walk))
+        return Spaces(depth * FAR_UNITS, walk * WALK_LIMIT_UNITS, self.pitch * PITCH_SCALE_DEG)
 
 
-def to_units(normalised: Tensor) -> Tensor:
-    return normalised.clamp(0.0, 1.0).square() * FAR_UNITS
+class _AlongRow(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.change = nn.Sequential(
+            nn.Conv2d(width, width, (1, 3), 1, (0, dilation), (1, dilation), bias=False),
+            nn.BatchNorm2d(width),
+        )
+
+    def forward(self, row: Tensor) -> Tensor:
+        return functional.relu_(self.change(row) + row)
 
 
-class DepthNetwork(nn.Module):
+class ColumnNetwork(nn.Module):
+    """It folds the picture into one row, a column for each direction of walking."""
+
+    input_size = (90, 160)
+
     def __init__(self) -> None:
         super().__init__()
-        self.features = nn.Sequential(
-            convolution(3, 16, stride=2),
-            convolution(16, 32, stride=2),
-            convolution(32, 48, stride=2),
-            convolution(48, 64, stride=2),
-            convolution(64, 64),
-            convolution(64, 16),  # 16 x 6 x 10
+        self.columns = nn.Sequential(
+            Stem(16),
+            convolution(16, 24, stride=2),
+            convolution(24, 32, stride=(2, 1)),
+            convolution(32, 48, stride=(2, 1)),  # 6 x 40
+            nn.Conv2d(48, 96, (6, 1), bias=False),
+            nn.BatchNorm2d(96),
+            nn.ReLU(inplace=True),
+            *(_AlongRow(96, dilation) for dilation in (1, 3, 9, 2)),
         )
-        self.head = nn.Sequential(
-            nn.Flatten(),
-            nn.Linear(16 * 6 * 10, 128),
-            nn.ReLU(),
-            nn.Linear(128, DEPTH_ROWS * DEPTH_COLUMNS),
-            nn.Unflatten(1, (DEPTH_ROWS, DEPTH_COLUMNS)),
-        )
+        self.head = nn.Conv2d(96, DEPTH_ROWS + 2, 1)
+        nn.init.zeros_(self.head.weight)
+        spread = torch.eye(WALK_COLUMNS).repeat_interleave(DEPTH_COLUMNS, 1)
+        means = spread.unflatten(1, (DEPTH_COLUMNS, -1)).mean(2)
+        self.register_buffer("to_grid", means, persistent=False)
 
-    def forward(self, frames: Tensor) -> Tensor:
-        grids: Tensor = self.head(self.features(as_planes(frames)))
-        return grids
+    def forward(self, frames: Tensor) -> Spaces:
+        rows = self.head(self.columns(frames))[:, :, 0]
+        return Spaces(rows[:, 2:] @ self.to_grid, rows[:, 0], rows[:, 1].mean(1))
+
+
+class PaperNetwork(nn.Module):
+    """The paper's Table 1. It knows only the grid, so depth stands in for where one can walk."""
+
+    input_size = (144, 256)
+
+    def __init__(self) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        for inputs, outputs in ((3, 32), (32, 16), (16, 8)):
+            layers += [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)]
+        layers += [nn.Flatten(), nn.Linear(4608, 128), nn.ReLU(), nn.Dropout(0.5)]
+        self.layers = nn.Sequential(*layers, nn.Linear(128, DEPTH_ROWS * DEPTH_COLUMNS))
+
+    def forward(self, frames: Tensor) -> Spaces:
+        grid = self.layers(as_planes(frames)).unflatten(1, GRID)
+        eye_level = functional.interpolate(grid[:, 1:2].detach(), WALK_COLUMNS, mode="linear")
+        walk = eye_level[:, 0] * (FAR_UNITS / WALK_LIMIT_UNITS) ** 0.5
+        return Spaces(grid, walk, torch.zeros_like(walk[:, 0]))
+
+
+DepthNetwork = ColumnNetwork | PaperNetwork
+DESIGNS: dict[str, type[DepthNetwork]] = {"columns": ColumnNetwork, "paper": PaperNetwork}
 
 
 class FrameDepth(nn.Module):
-    """What is exported: one frame in, map units out."""
+    """What is exported: one frame in, map units and degrees out."""
 
     def __init__(self, network: DepthNetwork) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, frame: Tensor) -> Tensor:
-        return to_units(self.network(frame[None])[0])
+    def forward(self, frame: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        depth, walk, pitch = self.network(frame[None]).in_units()
+        return depth[0], walk[0], pitch

@@ -1,82 +1,90 @@
-"""`bot train depth`: regression with the paper's sum-squared error (its equation 6)."""
+"""`bot train depth`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from combobot.perception.frames import resized
 from combobot.world.observation import Frame
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.data.augment import relight
-from combobot_training.data.shard import Shard, describe, open_shards
-from combobot_training.depth.network import (
-    INPUT_HEIGHT,
-    INPUT_WIDTH,
-    DepthNetwork,
-    normalise,
-    to_units,
-)
+from combobot_training.data.augment import Lighting
+from combobot_training.data.shard import Shard, describe, open_shards, painted
+from combobot_training.depth.network import DESIGNS, DepthNetwork, FrameDepth, Spaces
+from combobot_training.depth.scoring import depth_errors
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
 
-CHECK_BATCH = 100
+CHECK_EVERY_FRAMES = 4
+HUBER_BEND = 0.03  # a doorway's edge is a jump, which a squared error would blur
 
 
 @dataclass(frozen=True)
 class DepthSettings(Schedule):
-    brightness: float = 0.25
-    tint: float = 0.2
+    design: str = "columns"
+    lighting: Lighting = Lighting(brightness=0.25, tint=0.25, gamma=0.12)  # noqa: RUF009 (frozen)
+    grid_weight: float = 0.5
+    pitch_weight: float = 0.3
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {},
+    "paper": {"design": "paper", "learning_rate": 1e-3},
+}
 
 
 def train_depth(data: Path, settings: DepthSettings, run: Run) -> Checkpoint:
     training, checking = open_shards(data)
     torch.manual_seed(settings.seed)
-    network = DepthNetwork()
+    network = DESIGNS[settings.design]()
     checkpoint = run.open("depth", network, settings, data=describe(training))
     if checkpoint.finished:
         return checkpoint
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        shards = [training[number] for number in rng.integers(len(training), size=settings.batch)]
-        picks = [(shard, rng.integers(len(shard.frames))) for shard in shards]
-        frames = _inputs([shard.frames[index] for shard, index in picks])
-        depth = torch.from_numpy(np.stack([shard.depth[index] for shard, index in picks]))
-        half = settings.batch // 2
-        frames[:half], depth[:half] = frames[:half].flip(2), depth[:half].flip(2)
-        grids = network(relight(frames.to(run.device), rng, settings.brightness, settings.tint))
-        loss: Tensor = (grids - normalise(depth.to(run.device))).square().sum() / settings.batch
-        return loss
+        frames, truth = _batch(training, settings, network.input_size, rng)
+        wanted = Spaces(*(part.to(run.device) for part in truth)).normalised()
+        given = network(frames.to(run.device))
+        if settings.design == "paper":  # its equation 6
+            return functional.mse_loss(given.depth, wanted.depth, reduction="sum") / len(frames)
+        depth, walk, pitch = (
+            functional.smooth_l1_loss(ours, theirs, beta=HUBER_BEND)
+            for ours, theirs in zip(given, wanted, strict=True)
+        )
+        return walk + settings.grid_weight * depth + settings.pitch_weight * pitch
 
     fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, _check(network, training, checking, run.device))
+    checkpoint.finish(network, _check(network, checking, run.device) if checking else {})
     checkpoint.save(run.out)
     return checkpoint
 
 
-def _inputs(frames: Sequence[Frame]) -> Tensor:
-    return torch.from_numpy(np.stack([resized(f, INPUT_HEIGHT, INPUT_WIDTH) for f in frames]))
+def _batch(
+    shards: list[Shard], settings: DepthSettings, size: tuple[int, int], rng: np.random.Generator
+) -> tuple[Tensor, Spaces]:
+    chosen = [shards[number] for number in rng.integers(len(shards), size=settings.batch)]
+    palettes = settings.lighting.vary(np.stack([shard.palette for shard in chosen]), rng)
+    rows: list[tuple[Any, ...]] = []
+    for shard, palette in zip(chosen, palettes, strict=True):
+        index, way = rng.integers(len(shard.frames)), 1 if len(rows) % 2 else -1  # half are flipped
+        frame = resized(painted(shard.frames[index, :, ::way], palette), *size)
+        rows.append(
+            (frame, shard.depth[index, :, ::way], shard.walk[index, ::way], shard.pitch[index])
+        )
+    frames, *truth = (torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True))
+    return frames, Spaces(*truth)
 
 
 @torch.no_grad()
-def _check(
-    network: DepthNetwork, training: list[Shard], checking: list[Shard], device: torch.device
-) -> dict[str, float]:
-    """Mean absolute error on other maps, beside that of always predicting the mean."""
-    if not checking:
-        return {}
-    batches = (
-        _inputs(list(shard.frames[start : start + CHECK_BATCH]))
-        for shard in checking
-        for start in range(0, len(shard.frames), CHECK_BATCH)
-    )
-    predicted = torch.cat([to_units(network(batch.to(device))).cpu() for batch in batches]).numpy()
-    truth = np.concatenate([shard.depth for shard in checking])
-    mean = np.concatenate([shard.depth for shard in training]).mean(0)
-    return {
-        "error_units": float(np.abs(predicted - truth).mean()),
-        "error_of_mean_units": float(np.abs(mean - truth).mean()),
-    }
+def _check(network: DepthNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
+    def predict(frame: Frame) -> list[NDArray[np.float32]]:
+        small = torch.from_numpy(resized(frame, *network.input_size)).to(device)
+        return [part.cpu().numpy() for part in FrameDepth(network)(small)]
+
+    return depth_errors(predict, shards, CHECK_EVERY_FRAMES)

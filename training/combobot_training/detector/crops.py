@@ -10,91 +10,141 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from combobot.world.errors import BadInput
+from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
-from combobot.world.scene import ENEMY
-from combobot_training.data.shard import Shard
+from combobot_training.data.augment import Lighting
+from combobot_training.data.shard import Shard, painted
+from combobot_training.detector.loss import IGNORED, Labels
 
-# A label covers only what is visible of an enemy. Less than this cannot be told from noise.
-MIN_WIDTH_PX = 3
-MIN_HEIGHT_PX = 6
+# A label covers only what is visible of a thing. Less than this cannot be told from noise.
+MIN_SIDE_PX = 2
+MIN_AREA_PX = 15
 MIN_SHARE_IN_CROP = 0.4
+MIN_ENEMY_PX = 8  # to be sought out
+SMALL_CROP_PX = 64
+# The engine labels what lies behind these, though they outshine it.
+VEILS = ("TeleportFog", "rocket", "plasma", "BFGExtra")
+VEILED_SHARE = 0.7
+SOFTENED_SHARE = 0.08  # as a frame is that was scaled down from a larger one
+
+Places = NDArray[np.int64]  # rows of shard, frame, x, y
 
 
 @dataclass(frozen=True)
 class CropMix:
     """What crops are centred near. The rest lie anywhere."""
 
-    enemies: float = 0.5
-    other_objects: float = 0.25  # the likeliest false alarms
+    enemies: float = 0.48
+    other_objects: float = 0.22  # pickups, and the likeliest false alarms
+    mistakes: float = 0.25
 
 
 def is_learnable(boxes: NDArray[np.number]) -> NDArray[np.bool_]:
-    return (boxes[:, 2] >= MIN_WIDTH_PX) & (boxes[:, 3] >= MIN_HEIGHT_PX)
+    sides = boxes[:, 2:].astype(np.float32)
+    return np.asarray((sides.min(1) >= MIN_SIDE_PX) & (sides.prod(1) >= MIN_AREA_PX))
 
 
 def crop_boxes(
     boxes: NDArray[np.int16], corner: NDArray[np.int64], size: NDArray[np.int64], flip: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """What a crop shows of (x, y, width, height) boxes, by their centres, and which ones count."""
-    low = np.clip(boxes[:, :2] - corner, 0, size)
-    extent = np.clip(boxes[:, :2] + boxes[:, 2:] - corner, 0, size) - low
-    cropped = np.hstack((low + extent / 2, extent))
+    low = np.minimum(np.maximum(boxes[:, :2] - corner, 0), size)
+    extent = np.minimum(np.maximum(boxes[:, :2] + boxes[:, 2:] - corner, 0), size) - low
+    cropped = np.concatenate((low + extent / 2, extent), 1)
     if flip:
         cropped[:, 0] = size[0] - cropped[:, 0]
-    shown = extent.prod(1)
-    counts = is_learnable(cropped) & (shown >= MIN_SHARE_IN_CROP * boxes[:, 2:].prod(1))
-    return cropped[shown > 0], counts[shown > 0]
+    whole = boxes[:, 2:].prod(1, np.int64)
+    return cropped, is_learnable(cropped) & (extent.prod(1) >= MIN_SHARE_IN_CROP * whole)
+
+
+def is_veiled(shard: Shard) -> NDArray[np.bool_]:
+    veiled = np.zeros(len(shard.box), bool)
+    low, high = shard.box[:, :2].astype(int), shard.box[:, :2] + shard.box[:, 2:].astype(int)
+    for veil in np.flatnonzero(np.isin(shard.box_kind, VEILS)):
+        span = shard.boxes_of(shard.box_frame[veil])
+        shared = (np.minimum(high[span], high[veil]) - np.maximum(low[span], low[veil])).clip(0)
+        covered = shared.prod(1) >= VEILED_SHARE * (high[span] - low[span]).prod(1)
+        veiled[span] |= covered & (shard.box_depth[span] > shard.box_depth[veil])
+    return veiled
 
 
 class Cropper:
-    def __init__(self, shards: Sequence[Shard], mix: CropMix) -> None:
-        self._shards = shards
+    def __init__(
+        self, shards: Sequence[Shard], kinds: Sequence[str], mix: CropMix, lighting: Lighting
+    ) -> None:
+        self.shards = shards
         self._mix = mix
-        kinds = np.concatenate([shard.box_kind[is_learnable(shard.box)] for shard in shards])
-        places = np.concatenate(  # rows of (shard, box)
-            [
-                np.insert(np.argwhere(is_learnable(shard.box)), 0, number, axis=1)
-                for number, shard in enumerate(shards)
-            ]
-        )
-        self._enemies = places[kinds == ENEMY]
-        # By kind, so that a rare statue is met as often as a common clip.
-        self._others = [places[kinds == kind] for kind in np.unique(kinds) if kind != ENEMY]
+        self._lighting = lighting
+        self._suited: dict[int, Places] = {}
+        self._numbers = [  # of each box's kind; scenery has none
+            np.array([kinds.index(k) if k in kinds else -1 for k in shard.box_kind.tolist()], int)
+            for shard in shards
+        ]
+        self._clear = [is_learnable(shard.box) & ~is_veiled(shard) for shard in shards]
+        clear = np.concatenate(self._clear)
+        names = np.concatenate([shard.box_kind for shard in shards])[clear]
+        heights = np.concatenate([shard.box[:, 3] for shard in shards])[clear]
+        places = np.concatenate([_places(n, shard) for n, shard in enumerate(shards)])[clear]
+        self._enemies, self._heights = places[names == ENEMY], heights[names == ENEMY]
         if not len(self._enemies):
             raise BadInput("the training frames show no enemy: collect more")
+        # A rare statue is met nearly as often as a common clip.
+        _, kind, counts = np.unique(names[names != ENEMY], return_inverse=True, return_counts=True)
+        self._others, self._cumulative = places[names != ENEMY], np.cumsum(counts[kind] ** -0.6)
+
+    def anywhere(self, rng: np.random.Generator, count: int) -> Places:
+        numbers = rng.integers(len(self.shards), size=count)
+        limits = [(len(self.shards[n].frames), FRAME_WIDTH, FRAME_HEIGHT) for n in numbers]
+        return np.column_stack((numbers, rng.integers(limits)))
+
+    def pick(self, rng: np.random.Generator, count: int, crop_px: int, mistakes: Places) -> Places:
+        """Small crops go to the enemies that fit them, and large ones to those that need them."""
+        places, mix = self.anywhere(rng, count), self._mix
+        if crop_px not in self._suited:
+            shortest_px = MIN_ENEMY_PX if crop_px <= SMALL_CROP_PX else 0.4 * crop_px
+            suits = (self._heights >= shortest_px) & (self._heights <= crop_px)
+            self._suited[crop_px] = self._enemies[suits] if suits.any() else self._enemies
+        source = np.cumsum((mix.enemies, mix.other_objects, mix.mistakes)).searchsorted(
+            rng.random(count)
+        )
+        for number, pool in enumerate((self._suited[crop_px], self._others, mistakes)):
+            if len(pool):
+                draws = rng.random(int((source == number).sum()))
+                rows = (draws * len(pool)).astype(int)
+                if pool is self._others:
+                    rows = self._cumulative.searchsorted(draws * self._cumulative[-1])
+                places[source == number] = pool[rows]
+        return places
 
     def batch(
-        self, rng: np.random.Generator, count: int, width_px: int, height_px: int
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Crops, flipped at random, with their padded boxes and labels."""
-        size = np.array((width_px, height_px))
+        self, rng: np.random.Generator, places: Places, width_px: int, height_px: int
+    ) -> tuple[Tensor, Labels]:
+        """Crops near these places, flipped and relit at random."""
+        size, count = np.array((width_px, height_px)), len(places)
+        wanted = (places[:, 2:] - size * rng.uniform(0.2, 0.8, (count, 2))).astype(np.int64)
+        corners = np.clip(wanted, 0, (FRAME_WIDTH, FRAME_HEIGHT) - size)
+        palettes = np.stack([self.shards[number].palette for number in places[:, 0]])
+        palettes = self._lighting.vary(palettes, rng)
         crops, found = np.empty((count, height_px, width_px, 3), np.uint8), []
-        for index in range(count):
-            shard, frame, centre = self._pick(rng)
-            wanted = (centre - size * rng.uniform(0.15, 0.85, 2)).astype(np.int64)
-            x, y = corner = np.clip(wanted, 0, (FRAME_WIDTH, FRAME_HEIGHT) - size)
-            flip = rng.random() < 0.5
-            crop = shard.frames[frame, y : y + height_px, x : x + width_px]
-            crops[index] = cv2.flip(crop, 1) if flip else crop
+        for index, (number, frame, _, _) in enumerate(places.tolist()):
+            shard, (x, y), flip = self.shards[number], corners[index], rng.random() < 0.5
+            pixels = shard.frames[frame, y : y + height_px, x : x + width_px]
+            crops[index] = painted(pixels[:, ::-1] if flip else pixels, palettes[index])
+            if rng.random() < SOFTENED_SHARE:
+                crops[index] = cv2.GaussianBlur(crops[index], (3, 3), 0.5)
             span = shard.boxes_of(frame)
-            enemies = shard.box[span][shard.box_kind[span] == ENEMY]
-            found.append(crop_boxes(enemies, corner, size, flip))
-        most = max(1, *(len(counts) for _, counts in found))
-        boxes, labels = np.zeros((count, most, 4), np.float32), np.zeros((count, most), np.int64)
-        for index, (cropped, counts) in enumerate(found):
-            boxes[index, : len(counts)], labels[index, : len(counts)] = cropped, counts
-        return torch.from_numpy(crops), torch.from_numpy(boxes), torch.from_numpy(labels)
+            boxes, counts = crop_boxes(shard.box[span], corners[index], size, flip)
+            kinds, counts = self._numbers[number][span], counts & self._clear[number][span]
+            rows = np.column_stack((boxes, np.where(counts, kinds, IGNORED), shard.box_depth[span]))
+            found.append(rows[(kinds >= 0) & (boxes[:, 2] * boxes[:, 3] > 0)])
+        table = torch.zeros(count, max(1, *map(len, found)), 6)
+        table[..., 4] = IGNORED
+        for index, rows in enumerate(found):
+            table.numpy()[index, : len(rows)] = rows
+        return torch.from_numpy(crops), Labels(table[..., :4], table[..., 4].long(), table[..., 5])
 
-    def _pick(self, rng: np.random.Generator) -> tuple[Shard, int, NDArray[np.float64]]:
-        draw = rng.random()
-        if draw < self._mix.enemies:
-            places = self._enemies
-        elif draw < self._mix.enemies + self._mix.other_objects and self._others:
-            places = self._others[rng.integers(len(self._others))]
-        else:
-            shard = self._shards[int(rng.integers(len(self._shards)))]
-            anywhere = rng.random(2) * (FRAME_WIDTH, FRAME_HEIGHT)
-            return shard, int(rng.integers(len(shard.frames))), anywhere
-        number, index = places[rng.integers(len(places))]
-        shard = self._shards[number]
-        return shard, shard.box_frame[index], shard.box[index, :2] + shard.box[index, 2:] / 2
+
+def _places(number: int, shard: Shard) -> Places:
+    centres = shard.box[:, :2] + shard.box[:, 2:] // 2
+    places = np.column_stack((np.full(len(centres), number), shard.box_frame, centres))
+    return np.asarray(places, np.int64)

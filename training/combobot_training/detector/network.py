@@ -1,81 +1,110 @@
-"""RPNmini: a grid of cells, each with a few anchors that predict a class and a box."""
+"""RPNmini: a grid of cells, each with anchors that predict a kind, a box and a depth."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from combobot.world.scene import ENEMY
-from combobot_training.layers import as_planes, convolution
+from combobot.world.kinds import KINDS
+from combobot.world.view import FOCAL_Y_PX
+from combobot_training.layers import Residual, Stem, convolution
 
-CLASSES = (ENEMY,)  # class 0 is the background
 STRIDE_PX = 8
-ANCHORS_PX = ((6.0, 10.0), (12.0, 21.0), (25.0, 44.0), (55.0, 100.0))  # width, height
 # Offsets are multiplied by these, so that a squared error weighs about as much as a wrong class.
 CENTRE_GAIN = 5.0
 SIZE_GAIN = 3.0
-BACKGROUND_PRIOR = 6.0  # the logit that nearly every anchor should start with
+PLAYER_HEIGHT_UNITS = 56
+PRIOR_LOGIT = -5.0  # nearly every anchor is background
 
 
-def anchor_boxes(height_px: int, width_px: int) -> Tensor:
-    """Rows x columns x anchors, flattened, as (centre x, centre y, width, height)."""
+@dataclass(frozen=True)
+class Design:
+    kinds: tuple[str, ...] = KINDS
+    anchors_px: tuple[tuple[float, float], ...] = ((14.0, 18.0),)  # width, height
+    softmax: bool = False  # kinds compete with each other and the background, or each has a sigmoid
+    widths: tuple[int, int, int, int] = (16, 32, 64, 64)  # at strides 2, 4, 8 and 16
+    sharp_layers: int = 1  # at stride 4; they place the edges of small boxes
+
+
+def anchor_boxes(design: Design, height_px: int, width_px: int) -> Tensor:
+    """Centre x, centre y, width and height, for anchors x rows x columns, flattened."""
     rows, columns = -(-height_px // STRIDE_PX), -(-width_px // STRIDE_PX)
     y, x = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
-    centres = (torch.stack((x, y), -1).reshape(-1, 1, 2) + 0.5) * STRIDE_PX
-    sizes = torch.tensor(ANCHORS_PX)[None]
-    return torch.cat(torch.broadcast_tensors(centres, sizes), -1).reshape(-1, 4)
+    # Strided convolutions centre a cell's view on its first pixel.
+    centres = torch.stack((x, y)).reshape(2, 1, -1) * STRIDE_PX + 0.5
+    sizes = torch.tensor(design.anchors_px).T[..., None]
+    return torch.cat(torch.broadcast_tensors(centres, sizes)).flatten(1)
 
 
 def encode(boxes: Tensor, anchors: Tensor) -> Tensor:
-    centre = (boxes[..., :2] - anchors[..., :2]) / anchors[..., 2:] * CENTRE_GAIN
-    return torch.cat((centre, (boxes[..., 2:] / anchors[..., 2:]).log() * SIZE_GAIN), -1)
+    """Here and in `decode`, the four numbers of a box run along the first axis."""
+    centre = (boxes[:2] - anchors[:2]) / anchors[2:] * CENTRE_GAIN
+    return torch.cat((centre, (boxes[2:] / anchors[2:]).log() * SIZE_GAIN))
 
 
 def decode(offsets: Tensor, anchors: Tensor) -> Tensor:
-    centre = anchors[..., :2] + offsets[..., :2] * (anchors[..., 2:] / CENTRE_GAIN)
-    return torch.cat((centre, anchors[..., 2:] * (offsets[..., 2:] / SIZE_GAIN).exp()), -1)
+    centre = anchors[:2] + offsets[:2] * (anchors[2:] / CENTRE_GAIN)
+    return torch.cat((centre, anchors[2:] * (offsets[2:4] / SIZE_GAIN).exp()))
+
+
+def depth_units(correction: Tensor, height_px: Tensor) -> Tensor:
+    """That of a whole player of this height, corrected for what the thing is and what hides it."""
+    return PLAYER_HEIGHT_UNITS * FOCAL_Y_PX * correction.exp() / height_px
 
 
 class RpnMini(nn.Module):
     """A fine path at the grid's stride, and a coarse one that sees a near enemy whole."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design) -> None:
         super().__init__()
+        self.design = design
+        half, quarter, fine, coarse = design.widths
         self.fine = nn.Sequential(
-            convolution(3, 16, stride=2),
-            convolution(16, 32, stride=2),
-            convolution(32, 48, stride=2),
-            convolution(48, 48),
+            *(Stem(half), convolution(half, quarter, 2)),
+            *(Residual(quarter) for _ in range(design.sharp_layers)),
+            *(convolution(quarter, fine, 2), Residual(fine)),
         )
         self.coarse = nn.Sequential(
-            convolution(48, 64, stride=2), convolution(64, 64), convolution(64, 48, dilation=2)
+            convolution(fine, coarse, 2), Residual(coarse), convolution(coarse, fine, dilation=2)
         )
-        self.merge = convolution(48, 48)
-        self.head = nn.Conv2d(48, len(ANCHORS_PX) * (1 + len(CLASSES) + 4), 1)
+        self.merge = Residual(fine)
+        anchors, kinds = len(design.anchors_px), len(design.kinds)
+        self.head = nn.Conv2d(fine, (kinds + 5) * anchors, 1)
         assert self.head.bias is not None
-        self.head.bias.data.view(len(ANCHORS_PX), -1)[:, 0] = BACKGROUND_PRIOR
+        nn.init.zeros_(self.head.weight)
+        nn.init.zeros_(self.head.bias).data[: kinds * anchors] = PRIOR_LOGIT
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        """Each anchor's class logits and box offsets, for frames of any size."""
-        fine = self.fine(as_planes(frames))
+        """Batch x kinds x anchors logits, and batch x 5 x anchors offsets, for any frame size."""
+        fine = self.fine(frames)
         coarse = functional.interpolate(self.coarse(fine), scale_factor=2.0)
-        cells = self.head(self.merge(fine + coarse[..., : fine.shape[2], : fine.shape[3]]))
-        anchors = cells.permute(0, 2, 3, 1).reshape(len(frames), -1, 1 + len(CLASSES) + 4)
-        return anchors[..., :-4], anchors[..., -4:]
+        outputs = self.head(self.merge(fine + coarse[..., : fine.shape[2], : fine.shape[3]]))
+        outputs = outputs.reshape(len(frames), len(self.design.kinds) + 5, -1)
+        return outputs[:, :-5], outputs[:, -5:]
+
+    def scores(self, logits: Tensor) -> Tensor:
+        return (
+            with_background(logits).softmax(1)[:, 1:] if self.design.softmax else logits.sigmoid()
+        )
+
+
+def with_background(logits: Tensor) -> Tensor:
+    return functional.pad(logits, (0, 0, 1, 0))
 
 
 class FrameDetector(nn.Module):
-    """What is exported: one frame in, every anchor's box and class scores out."""
+    """What is exported: one frame in; every anchor's box with its depth, and scores, out."""
 
     anchors: Tensor
 
     def __init__(self, network: RpnMini, height_px: int, width_px: int) -> None:
         super().__init__()
         self.network = network
-        self.register_buffer("anchors", anchor_boxes(height_px, width_px))
+        self.register_buffer("anchors", anchor_boxes(network.design, height_px, width_px))
 
     def forward(self, frame: Tensor) -> tuple[Tensor, Tensor]:
         logits, offsets = self.network(frame[None])
-        boxes = decode(offsets[0], self.anchors)
-        corners = torch.cat((boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]), -1)
-        # Softmax runs along the short axis of a transposed copy, which is many times faster.
-        return corners, logits[0].T.softmax(0)[1:]
+        box = decode(offsets[0], self.anchors)
+        depth = depth_units(offsets[0, 4:], box[3:])
+        return torch.cat((box[:2] - box[2:] / 2, box[2:], depth)), self.network.scores(logits)[0]

@@ -1,53 +1,109 @@
 """`bot train detector`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
+from combobot.perception.detector import select_detections
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
+from combobot.world.sighting import Detection
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.data.augment import relight
-from combobot_training.data.shard import describe, open_shards
-from combobot_training.detector.check import check_detector
+from combobot_training.data.augment import Lighting
+from combobot_training.data.shard import Shard, describe, open_shards
 from combobot_training.detector.crops import CropMix, Cropper
-from combobot_training.detector.loss import detection_loss
-from combobot_training.detector.network import RpnMini, anchor_boxes
+from combobot_training.detector.loss import Labels, paper_loss, quality_loss
+from combobot_training.detector.mining import find_mistakes
+from combobot_training.detector.network import Design, FrameDetector, RpnMini, anchor_boxes
+from combobot_training.detector.scoring import MIN_SCORE, answer_frames, match
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
+
+CHECK_EVERY_FRAMES = 4
+_SMALL, _LARGE, _WHOLE = (48, 64, 64), (12, 128, 128), (4, FRAME_WIDTH, FRAME_HEIGHT)
 
 
 @dataclass(frozen=True)
 class DetectorSettings(Schedule):
-    crop_px: int = 80
-    # Now and then a batch of whole frames, for enemies that are larger than a crop.
-    whole_every_steps: int = 8
-    whole_batch: int = 6
-    brightness: float = 0.2
-    tint: float = 0.08
+    design: Design = field(default_factory=Design)
+    # The batches of successive steps, as count, width and height. Near enemies need large crops.
+    batches: tuple[tuple[int, int, int], ...] = (*(_SMALL,) * 4, _LARGE, *(_SMALL,) * 4, _WHOLE)
+    mix: CropMix = field(default_factory=CropMix)
+    lighting: Lighting = field(default_factory=Lighting)
+    mine_from: float = 0.1  # share of the steps
+    mined_frames: int = 1  # a step
+    mistakes_kept: int = 20_000
+    # Crops have other statistics than frames, so the last steps normalise as play will.
+    freeze_from: float = 0.85
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {},
+    "paper": {
+        "design": Design(
+            kinds=(ENEMY,),
+            anchors_px=((6.0, 10.0), (12.0, 21.0), (25.0, 44.0), (55.0, 100.0)),
+            softmax=True,
+            widths=(16, 32, 48, 48),
+            sharp_layers=0,
+        ),
+        "muon_rate": 0.0,
+        "mined_frames": 0,
+    },
+}
 
 
 def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoint:
     training, checking = open_shards(data)
-    cropper = Cropper(training, CropMix())
+    design = settings.design
+    cropper = Cropper(training, design.kinds, settings.mix, settings.lighting)
     torch.manual_seed(settings.seed)
-    network = RpnMini()
+    network = RpnMini(design)
     checkpoint = run.open("detector", network, settings, data=describe(training))
     if checkpoint.finished:
         return checkpoint
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    checkpoint.tensors.setdefault("mistakes", torch.zeros(0, 4, dtype=torch.int64))
+    loss = paper_loss if design.softmax else quality_loss
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        count, width, height = settings.batch, settings.crop_px, settings.crop_px
-        if step % settings.whole_every_steps == 0:
-            count, width, height = settings.whole_batch, FRAME_WIDTH, FRAME_HEIGHT
-        crops, boxes, labels = (t.to(run.device) for t in cropper.batch(rng, count, width, height))
-        logits, offsets = network(relight(crops, rng, settings.brightness, settings.tint))
-        anchors = anchor_boxes(height, width).to(run.device)
-        return detection_loss(logits, offsets, anchors, boxes, labels)
+        progress, mistakes = step / settings.steps, checkpoint.tensors["mistakes"].numpy()
+        if progress >= settings.mine_from and settings.mined_frames:
+            found = find_mistakes(network.eval(), cropper, rng, settings.mined_frames)
+            mistakes = np.concatenate((mistakes, found))[-settings.mistakes_kept :]
+            checkpoint.tensors["mistakes"] = torch.from_numpy(mistakes)
+        for layer in network.modules():
+            layer.training = progress < settings.freeze_from or not isinstance(
+                layer, nn.BatchNorm2d
+            )
+        count, width, height = settings.batches[step % len(settings.batches)]
+        crops, labels = cropper.batch(
+            rng, cropper.pick(rng, count, height, mistakes), width, height
+        )
+        anchors = anchor_boxes(design, height, width).to(run.device)
+        labels = Labels(*(part.to(run.device) for part in labels))
+        logits, offsets = network(crops.to(run.device))
+        return loss(logits, offsets, anchors, labels)
 
     fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, check_detector(network, checking))
+    checkpoint.finish(network, _check(network, checking, run.device))
     checkpoint.save(run.out)
     return checkpoint
+
+
+@torch.no_grad()
+def _check(network: RpnMini, shards: list[Shard], device: torch.device) -> dict[str, float]:
+    detector = FrameDetector(network, FRAME_HEIGHT, FRAME_WIDTH).to(device).eval()
+
+    def detect(frame: Frame) -> list[Detection]:
+        boxes, scores = (x.cpu().numpy() for x in detector(torch.from_numpy(frame).to(device)))
+        return select_detections(boxes, scores[:1], (ENEMY,), MIN_SCORE)
+
+    tally = match(answer_frames(detect, shards, CHECK_EVERY_FRAMES), overlap=0.5)
+    if not tally.truths:
+        return {}
+    return {"enemies": len(tally.truths), "miss_rate": tally.log_average_miss_rate()}

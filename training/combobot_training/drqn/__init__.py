@@ -1,1 +1,1 @@
-"""The recurrent Q-learner behind the supervisor."""
+"""The one recurrent Q-learner, and the two kinds of game that it learns from."""

@@ -1,79 +1,121 @@
-"""One training game, in an engine's child process, through the runtime's own scheduler."""
+"""The learner's player in any game: it chooses epsilon-greedily, and notes what came of it."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import torch
+from pydantic import TypeAdapter
 
-from combobot.engine import child
-from combobot.engine.lockstep import lockstep_game
-from combobot.engine.setup import Setup
 from combobot.perception.frames import resized
-from combobot.perception.truth import Noise, TruthSight
-from combobot.policy.profiles import PAPER
-from combobot.policy.scheduler import Scheduler
 from combobot.policy.supervisor import status_input
-from combobot.world.observation import TICS_PER_SECOND, Observation
+from combobot.world.observation import Observation
+from combobot.world.sighting import Situation
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.drqn.network import (
-    INPUT_HEIGHT,
-    INPUT_WIDTH,
-    QNetwork,
-    StepQNetwork,
-    blank_state,
-)
-from combobot_training.drqn.replay import DECISION, Decisions
+from combobot_training.drqn.network import INPUT_HEIGHT, INPUT_WIDTH, Committee, Design, QNetwork
+from combobot_training.drqn.replay import DECISION, NO_TEACHER, Decisions
 from combobot_training.drqn.rewards import Rewards, RewardWeights
-
-DECISIONS_FILE = "decisions.npy"
+from combobot_training.drqn.settings import LearnerSettings
 
 
 @dataclass(frozen=True)
-class TrainingGame:
-    number: int
-    setup: Setup
+class Order:
+    """Some games to play with the same weights."""
+
+    network: str
+    numbers: range
+    settings: LearnerSettings
     weights: Path
-    epsilon: float
-    rewards: RewardWeights
+    snapshots: tuple[Path, ...]
+
+    def seed(self, number: int) -> int:
+        return self.settings.seed * 10**6 + number
 
 
-class RecordingChooser:
-    """Chooses epsilon-greedily, and notes each decision with what came of it."""
+@dataclass(frozen=True)
+class Played:
+    number: int
+    scores: dict[str, float]  # the game's own, as opposed to the shaped reward
 
-    def __init__(self, network: QNetwork, game: TrainingGame, rng: random.Random) -> None:
-        self.rewards = Rewards(game.rewards)
-        self._network = StepQNetwork(network)
-        self._game = game
+
+class Environment(Protocol):
+    @property
+    def network(self) -> str: ...
+
+    def describe(self, settings: LearnerSettings) -> dict[str, object]:
+        """Check the settings, and say what the recipe records: the actions' `labels` at least."""
+
+    def play(self, order: Order, folder: Path) -> list[Played]:
+        """In an engine's child. Each game's decisions go into `folder`."""
+
+
+def play(job: tuple[Environment, Order], folder: Path) -> list[Played]:
+    environment, order = job
+    return environment.play(order, folder)
+
+
+def game_file(folder: Path, number: int) -> Path:
+    return folder / f"{number:07}.npy"
+
+
+def committee(checkpoints: Sequence[Checkpoint]) -> Committee:
+    members = []
+    for checkpoint in checkpoints:
+        design = TypeAdapter(Design).validate_python(checkpoint.recipe["design"])
+        members.append(QNetwork(len(checkpoint.recipe["labels"]), design))
+        checkpoint.restore("network", members[-1])
+    return Committee(members).eval()
+
+
+class Actor:
+    """One game's. `observe` every frame, and `decide` on some of them."""
+
+    def __init__(
+        self, network: Committee, epsilon: float, weights: RewardWeights, rng: random.Random
+    ) -> None:
+        self.rewards = Rewards(weights)
+        self._network = network
+        self._epsilon = epsilon
+        self._weights = weights
         self._rng = rng
-        self._state = blank_state(1)
+        self._state = network.blank_state
         self._decisions: list[Decisions] = []
         self._open_tic: int | None = None
+        self._enemy_in_view = False
 
-    @torch.no_grad()
-    def choose(self, observation: Observation) -> int:
+    def observe(self, observation: Observation, situation: Situation) -> None:
+        self.rewards.observe(observation, situation)
+        self._enemy_in_view = bool(situation.enemy_ids)
+
+    @torch.inference_mode()
+    def decide(self, observation: Observation, teacher: int = NO_TEACHER) -> int:
+        """A teacher's choice takes the place of the network's."""
         self._close(observation.tic)
         frame = resized(observation.frame, INPUT_HEIGHT, INPUT_WIDTH)
         status = status_input(observation.status)
         q, self._state = self._network(torch.tensor(frame), torch.tensor(status), self._state)
-        explore = self._rng.random() < self._game.epsilon
-        action = self._rng.randrange(len(q)) if explore else int(q.argmax())
-        self._decisions.append(np.array((frame, status, action, 0, 0, False, False), DECISION))
+        action = int(q.argmax()) if teacher == NO_TEACHER else teacher
+        if self._rng.random() < self._epsilon:
+            action = self._rng.randrange(len(q))
+        fields = frame, status, self._enemy_in_view, action, teacher, 0, 0, False, False
+        self._decisions.append(np.array(fields, DECISION))
         self._open_tic = observation.tic
         return action
 
-    def reset(self) -> None:
+    def end_life(self) -> None:
         if self._open_tic is not None:
             self._close(self._open_tic)
             self._decisions[-1]["died"] = True
-        self._state = blank_state(1)
-        self.rewards = Rewards(self._game.rewards)
+        self._state = self._network.blank_state
+        self.rewards = Rewards(self._weights)
 
-    def finish(self) -> Decisions:
+    def save(self, folder: Path, number: int) -> None:
         if self._open_tic is not None:
             self._decisions[-1]["cut"] = True
-        return np.array(self._decisions, DECISION)
+        np.save(game_file(folder, number), np.array(self._decisions, DECISION))
 
     def _close(self, tic: int) -> None:
         reward = self.rewards.collect()
@@ -81,23 +123,3 @@ class RecordingChooser:
             self._decisions[-1]["reward"] = reward
             self._decisions[-1]["tics"] = tic - self._open_tic
         self._open_tic = None
-
-
-def play(game: TrainingGame, folder: Path) -> int:
-    """Write the game's decisions into `folder`, and return its frags."""
-    rng = random.Random(game.setup.seed)
-    network = QNetwork(len(PAPER.combos))
-    Checkpoint.load(game.weights, "supervisor").restore("network", network)
-    chooser, sight = RecordingChooser(network, game, rng), TruthSight(rng, Noise())
-    policy = Scheduler(PAPER, sight, chooser, rng)
-    frags = 0
-    with lockstep_game(game.setup, with_truth=True) as engine:
-        for observation in engine:
-            sight.truth = engine.truth()
-            chooser.rewards.observe(observation, sight.truth)
-            engine.act(policy.act(observation))
-            frags = observation.status.frags
-            if observation.tic % TICS_PER_SECOND == 0:
-                child.report(observation.tic)
-    np.save(folder / DECISIONS_FILE, chooser.finish())
-    return frags

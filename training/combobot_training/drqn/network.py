@@ -1,4 +1,7 @@
-"""The recurrent Q-network: Arnold's shape, narrower, with a bottleneck before the LSTM."""
+"""The recurrent Q-network, after Arnold (Lample and Chaplot, 2017)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -9,48 +12,84 @@ INPUT_HEIGHT = 60
 INPUT_WIDTH = 108
 STATUS_SIZE = 2  # health and ammunition
 STATUS_SCALE = 100.0
-MEMORY_SIZE = 128
+MAX_WIDTH = 4096
+_MAP_CELLS = 6 * 12  # what the two convolutions leave of a frame
+
+
+@dataclass(frozen=True)
+class Design:
+    planes: tuple[int, int] = (16, 32)
+    bottleneck: int = 128  # before the LSTM; 0 is none
+    memory: int = 128
+    enemy_head: int = 32  # the width of the head that says whether an enemy is in view; 0 is none
+
+    def __post_init__(self) -> None:
+        widths = (*self.planes, self.memory, self.bottleneck or 1, self.enemy_head or 1)
+        if not 1 <= min(widths) <= max(widths) <= MAX_WIDTH:
+            raise ValueError(f"a layer is 1 to {MAX_WIDTH} wide")
+
+
+ARNOLD = Design(planes=(32, 64), bottleneck=0, memory=512, enemy_head=512)
 
 
 class QNetwork(nn.Module):
-    def __init__(self, actions: int) -> None:
+    def __init__(self, actions: int, design: Design) -> None:
         super().__init__()
+        first, second = design.planes
         self.features = nn.Sequential(
-            nn.Conv2d(3, 16, 8, stride=4),
-            nn.ReLU(),
-            nn.Conv2d(16, 32, 4, stride=2),
-            nn.ReLU(),
-            nn.Flatten(),
-            nn.Linear(32 * 6 * 12, 128),
-            nn.LayerNorm(128),
-            nn.ReLU(),
+            *(nn.Conv2d(3, first, 8, stride=4), nn.ReLU()),
+            *(nn.Conv2d(first, second, 4, stride=2), nn.ReLU(), nn.Flatten()),
         )
-        self.memory = nn.LSTMCell(128 + STATUS_SIZE, MEMORY_SIZE)
-        self.values = nn.Linear(MEMORY_SIZE, actions)
+        width = design.bottleneck or second * _MAP_CELLS
+        if design.bottleneck:
+            narrow = nn.Linear(second * _MAP_CELLS, width), nn.LayerNorm(width), nn.ReLU()
+            self.features.extend(narrow)
+        self.enemy = None
+        if hidden := design.enemy_head:
+            self.enemy = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 1))
+        self.memory = nn.LSTMCell(width + bool(hidden) + STATUS_SIZE, design.memory)
+        self.values = nn.Linear(design.memory, actions)
 
-    def forward(self, frames: Tensor, status: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """Inputs are batch x time x ...; the state is 2 x batch x memory. Gives Q and the state."""
+    def blank_state(self, batch: int) -> Tensor:
+        return self.values.weight.new_zeros(2, batch, self.memory.hidden_size)
+
+    def forward(
+        self, frames: Tensor, status: Tensor, state: Tensor, counts: Tensor | None = None
+    ) -> tuple[Tensor, Tensor | None, Tensor]:
+        """Q-values, enemy logits and the last state, for inputs of batch x time.
+
+        A step for which `counts` is false leaves a blank state.
+        """
         seen = self.features(as_planes(frames.flatten(0, 1))).unflatten(0, frames.shape[:2])
-        inputs = torch.cat((seen, status / STATUS_SCALE), -1)
-        hidden, cell = state[0], state[1]
-        outputs = []
-        for step in range(inputs.shape[1]):
-            hidden, cell = self.memory(inputs[:, step], (hidden, cell))
+        inputs, enemy = [seen, status / STATUS_SCALE], None
+        if self.enemy is not None:
+            enemy = self.enemy(seen)
+            inputs.append(enemy.sigmoid())
+        hidden, cell, outputs = state[0], state[1], []
+        for step, given in enumerate(torch.cat(inputs, -1).unbind(1)):
+            hidden, cell = self.memory(given, (hidden, cell))
+            if counts is not None:
+                hidden, cell = hidden * counts[:, step, None], cell * counts[:, step, None]
             outputs.append(hidden)
-        return self.values(torch.stack(outputs, 1)), torch.stack((hidden, cell))
+        q = self.values(torch.stack(outputs, 1))
+        return q, None if enemy is None else enemy[..., 0], torch.stack((hidden, cell))
 
 
-def blank_state(batch: int) -> Tensor:
-    return torch.zeros(2, batch, MEMORY_SIZE)
+class Committee(nn.Module):
+    """What plays and is exported: one decision by the mean of its members' Q-values.
 
+    The recurrent state, one for each member, is an input and an output.
+    """
 
-class StepQNetwork(nn.Module):
-    """What is exported: one decision, with the recurrent state as an input and an output."""
-
-    def __init__(self, network: QNetwork) -> None:
+    def __init__(self, members: Sequence[QNetwork]) -> None:
         super().__init__()
-        self.network = network
+        self.members = nn.ModuleList(members)
+        self.blank_state = torch.stack([member.blank_state(1) for member in members])
 
     def forward(self, frame: Tensor, status: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        q, next_state = self.network(frame[None, None], status[None, None], state)
-        return q[0, 0], next_state
+        answers = [
+            member(frame[None, None], status[None, None], state[number])
+            for number, member in enumerate(self.members)
+        ]
+        q = torch.stack([q[0, 0] for q, _, _ in answers]).mean(0)
+        return q, torch.stack([next_state for _, _, next_state in answers])

@@ -1,15 +1,21 @@
 """Replay memory: decisions in the order they were made, sampled as short sequences."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
 from combobot_training.drqn.network import INPUT_HEIGHT, INPUT_WIDTH, STATUS_SIZE
+from combobot_training.drqn.priorities import Indices, SumTree
 
+NO_TEACHER = -1
 DECISION = np.dtype(
     [
         ("frame", np.uint8, (INPUT_HEIGHT, INPUT_WIDTH, 3)),
         ("status", np.float32, (STATUS_SIZE,)),
+        ("enemy", np.bool_),  # is one in view?
         ("action", np.int64),
+        ("teacher", np.int64),  # what the scripted chooser would have done
         ("reward", np.float32),  # summed until the next decision
         ("tics", np.float32),  # until the next decision
         ("died", np.bool_),  # nothing follows
@@ -20,31 +26,54 @@ DECISION = np.dtype(
 Decisions = NDArray[np.void]
 
 
+@dataclass(frozen=True)
+class Sample:
+    anchors: Indices  # where in the memory each sequence's first learnt decision lies
+    sequences: Decisions  # batch x time
+    same_life: NDArray[np.bool_]  # as the anchor's; the rest is padding
+    chances: NDArray[np.float64]  # of being drawn, as multiples of an even chance
+
+
 class Replay:
-    """A ring of at most `capacity` decisions, at 19.5 kB each."""
+    """A ring of at most `capacity` decisions, each frame stored once."""
 
     def __init__(self, capacity: int) -> None:
         self._ring = np.zeros(capacity, DECISION)
+        self._lives = np.full(capacity, -1)
+        self._serials = np.full(capacity, -1)
+        self._priorities = SumTree(capacity)
+        self._highest = 1.0
         self._added = 0
+        self._ended_lives = 0
 
     def __len__(self) -> int:
         return min(self._added, len(self._ring))
 
+    @property
+    def can_sample(self) -> bool:
+        return self._priorities.total > 0
+
     def add_game(self, decisions: Decisions) -> None:
-        """The last decision must be marked `died` or `cut`."""
+        """The last decision must be marked `died` or `cut`. New ones get the highest priority."""
         decisions = decisions[-len(self._ring) :]
-        self._ring[(self._added + np.arange(len(decisions))) % len(self._ring)] = decisions
+        serials = self._added + np.arange(len(decisions))
+        places, ends = serials % len(self._ring), decisions["died"] | decisions["cut"]
+        self._ring[places], self._serials[places] = decisions, serials
+        self._lives[places] = self._ended_lives + np.cumsum(ends) - ends
+        self._priorities[places] = self._highest * ~decisions["cut"]
         self._added += len(decisions)
+        self._ended_lives += int(ends.sum())
 
-    def sample(
-        self, rng: np.random.Generator, batch: int, steps: int
-    ) -> tuple[Decisions, NDArray[np.bool_]]:
-        """Sequences of `steps + 1` decisions, and which of the first `steps` can be learnt from.
+    def sample(self, rng: np.random.Generator, batch: int, before: int, after: int) -> Sample:
+        """Sequences around decisions whose outcome is known, drawn by their priorities."""
+        anchors = self._priorities.find((np.arange(batch) + rng.random(batch)) / batch)
+        serials = self._serials[anchors, None] + np.arange(-before, after + 1)
+        places = serials % len(self._ring)
+        same_life = self._lives[places] == self._lives[anchors, None]
+        same_life &= self._serials[places] == serials
+        chances = self._priorities[anchors] / self._priorities.total * len(self)
+        return Sample(anchors, self._ring[places], same_life, chances)
 
-        Those can that belong to the first decision's life and whose outcome is known.
-        """
-        starts = rng.integers(self._added - len(self), self._added, size=batch)
-        sequences = self._ring[(starts[:, None] + np.arange(steps + 1)) % len(self._ring)]
-        ends = (sequences["died"] | sequences["cut"])[:, :-1]
-        same_life = np.cumsum(ends, axis=1) - ends == 0
-        return sequences, same_life & ~sequences["cut"][:, :-1]
+    def prioritise(self, anchors: Indices, priorities: NDArray[np.float64]) -> None:
+        self._priorities[anchors] = priorities
+        self._highest = max(self._highest, float(priorities.max()))

@@ -1,10 +1,10 @@
-"""The paper's four rewards (its section 3.5). It gives no weights, so these are ours."""
+"""Shaped rewards. The first four are the Combo-Action paper's; it gives no weights."""
 
 import math
 from dataclasses import dataclass
 
 from combobot.world.observation import Observation
-from combobot.world.scene import Truth
+from combobot.world.sighting import Situation
 
 
 @dataclass(frozen=True)
@@ -13,8 +13,11 @@ class RewardWeights:
     pickup: float = 0.3
     per_health_lost: float = -0.003
     per_unit_moved: float = 0.002
+    frag: float = 0.0
+    death: float = 0.0
+    per_shot: float = 0.0
     new_after_tics: int = 70  # an enemy who was out of sight for this long is new again
-    teleport_units: float = 64.0  # a longer step in one tic is no achievement
+    teleport_units_per_tic: float = 64.0  # a longer step is no achievement
 
 
 class Rewards:
@@ -23,29 +26,37 @@ class Rewards:
     def __init__(self, weights: RewardWeights) -> None:
         self._weights = weights
         self._seen_tic: dict[int, int] = {}
-        self._before: tuple[Observation, Truth] | None = None
+        self._before: tuple[Observation, Situation] | None = None
         self._sum = 0.0
         self._moved = (0.0, 0.0)
 
-    def observe(self, observation: Observation, truth: Truth) -> None:
-        weights, tic = self._weights, observation.tic
+    def add(self, reward: float) -> None:
+        self._sum += reward
+
+    def observe(self, observation: Observation, now: Situation) -> None:
+        weights, tic, status = self._weights, observation.tic, observation.status
         if self._before is not None:
-            status, known = self._before[0].status, self._before[1]
-            gained = observation.status.health - status.health
+            earlier, before = self._before
+            gained = status.health - earlier.status.health
             new = sum(
                 tic - self._seen_tic.get(enemy, -math.inf) > weights.new_after_tics
-                for enemy in truth.enemy_ids
+                for enemy in now.enemy_ids
             )
             self._sum += weights.new_enemy * new
-            self._sum += weights.pickup * (gained > 0 or truth.stock > known.stock)
+            self._sum += weights.pickup * (gained > 0 or now.stock > before.stock)
             self._sum += weights.per_health_lost * max(0, -gained)
-            if math.dist(truth.position, known.position) < weights.teleport_units:
+            self._sum += weights.frag * (status.frags - earlier.status.frags)
+            self._sum += weights.death * (status.dead and not earlier.status.dead)
+            if status.weapon_slot == earlier.status.weapon_slot:
+                self._sum += weights.per_shot * (status.ammo < earlier.status.ammo)
+            limit_units = weights.teleport_units_per_tic * (tic - earlier.tic)
+            if math.dist(now.position, before.position) < limit_units:
                 self._moved = (
-                    self._moved[0] + truth.position[0] - known.position[0],
-                    self._moved[1] + truth.position[1] - known.position[1],
+                    self._moved[0] + now.position[0] - before.position[0],
+                    self._moved[1] + now.position[1] - before.position[1],
                 )
-        self._seen_tic.update(dict.fromkeys(truth.enemy_ids, tic))
-        self._before = observation, truth
+        self._seen_tic.update(dict.fromkeys(now.enemy_ids, tic))
+        self._before = observation, now
 
     def collect(self) -> float:
         """The reward since the last call. Displacement is from there to here in a straight line."""

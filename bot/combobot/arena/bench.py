@@ -1,0 +1,146 @@
+"""Timing the whole tick on real frames, in `EngineProcess`es' children."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from combobot.engine import child
+from combobot.engine.lockstep import lockstep_game
+from combobot.engine.setup import Setup
+from combobot.inference.model import blank_runner
+from combobot.policy.assembly import Assembly, assemble
+from combobot.policy.player import Player
+from combobot.world.observation import (
+    FRAME_HEIGHT,
+    FRAME_WIDTH,
+    TICS_PER_SECOND,
+    Observation,
+    Status,
+)
+
+PEER_S = 1.5
+BUSY_SHARE = 0.02  # of the process's processor time, for a thread to count as used
+_FRAME_SHAPE = (FRAME_HEIGHT, FRAME_WIDTH, 3)
+
+
+@dataclass(frozen=True)
+class Reel:
+    """Frames wait in a file, so that they do not count as the player's memory."""
+
+    path: Path
+    statuses: tuple[Status, ...]
+
+    def __iter__(self) -> Iterator[Observation]:
+        frame = np.empty(_FRAME_SHAPE, np.uint8)
+        with self.path.open("rb") as file:
+            for tic, status in enumerate(self.statuses, 1):
+                file.readinto(frame.data)
+                yield Observation(tic, frame, status)
+
+
+def film(setup: Setup, player: Player, tics: int, path: Path) -> Reel:
+    """The player's own game, less the tics in which it is dead and has nothing to do."""
+    scheduler, statuses = assemble(player, setup.seed).scheduler, []
+    with lockstep_game(setup, with_truth=False) as game, path.open("wb") as file:
+        for observation in game:
+            if not observation.status.dead:
+                file.write(observation.frame.tobytes())
+                statuses.append(observation.status)
+            if len(statuses) == tics:
+                break
+            game.act(scheduler.act(observation))
+            child.report(observation.tic)
+    return Reel(path, tuple(statuses))
+
+
+def measure(
+    player: Player, reel: Reel, launched_at: float, peers: Mapping[str, tuple[Path, float]]
+) -> dict[str, Any]:
+    assembly = assemble(player, seed=0)
+    startup_s, process = time.time() - launched_at, psutil.Process()
+    stages = _Stages(assembly)
+    before = {thread.id: thread.user_time + thread.system_time for thread in process.threads()}
+    flat_out = _replay(assembly, reel, stages, period_s=0.0)
+    paced = _replay(assembly, reel, stages, period_s=1 / TICS_PER_SECOND)
+    used = [t.user_time + t.system_time - before.get(t.id, 0.0) for t in process.threads()]
+    result = {
+        **paced,
+        "flat_out": flat_out,
+        "tics": len(reel.statuses),
+        "provider": assembly.provider,
+        "threads": sum(seconds >= BUSY_SHARE * sum(used) for seconds in used),
+        "startup_s": round(startup_s, 2),
+        "memory_mb": round(process.memory_info().rss / 1e6),
+        "gflop": assembly.gflop,
+    }
+    if peers:
+        result["peers"] = {name: _time_peer(*peer, player.device) for name, peer in peers.items()}
+    return result
+
+
+class _Stages:
+    """Puts a stopwatch round each part of the tick."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self.times_ms: dict[str, list[float]] = defaultdict(list)
+        self.total_ms = 0.0
+        for stage, part, method in (
+            ("detector", assembly.sight, "detector"),
+            ("depth", assembly.sight, "depth"),
+            ("tracker", assembly.scheduler.tracker, "follow"),
+            ("supervisor", assembly.chooser, "choose"),
+        ):
+            setattr(part, method, self._timed(stage, getattr(part, method)))
+
+    def _timed(self, stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def timed(*arguments: object) -> Any:
+            started = time.perf_counter()
+            result = function(*arguments)
+            self.times_ms[stage].append(spent_ms := 1000 * (time.perf_counter() - started))
+            self.total_ms += spent_ms
+            return result
+
+        return timed
+
+
+def _replay(assembly: Assembly, reel: Reel, stages: _Stages, period_s: float) -> dict[str, Any]:
+    assembly.scheduler.reset()
+    stages.times_ms.clear()
+    ticks_ms, begun = [], time.perf_counter()
+    for observation in reel:
+        time.sleep(max(0.0, begun + observation.tic * period_s - time.perf_counter()))
+        stages.total_ms, started = 0.0, time.perf_counter()
+        assembly.scheduler.act(observation)
+        ticks_ms.append(1000 * (time.perf_counter() - started))
+        stages.times_ms["rest"].append(ticks_ms[-1] - stages.total_ms)
+        if observation.tic % TICS_PER_SECOND == 0:
+            child.report(observation.tic)
+    return {
+        "tick_ms": _spread(ticks_ms),
+        "stages": {stage: _spread(times) for stage, times in stages.times_ms.items()},
+        "frames_per_s": round(len(ticks_ms) / (time.perf_counter() - begun), 1),
+    }
+
+
+def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
+    """Flat out, after a warm-up, and with none of the work around the network."""
+    run, times_ms = blank_runner(path, device), list[float]()
+    while sum(islice(times_ms, 3, None)) < 1000 * PEER_S:
+        started = time.perf_counter()
+        run()
+        times_ms.append(1000 * (time.perf_counter() - started))
+    child.report(path.name)
+    spread = _spread(times_ms[3:])
+    return {**spread, "gflop_per_s": round(1000 * gflop / spread["p50"], 1)}
+
+
+def _spread(times_ms: Sequence[float]) -> dict[str, float]:
+    p50, p99, most = np.percentile(times_ms, (50, 99, 100)).round(3).tolist()
+    return {"p50": p50, "p99": p99, "max": most}

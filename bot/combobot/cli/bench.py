@@ -1,0 +1,85 @@
+"""`bot bench`."""
+
+import math
+import tempfile
+import time
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from combobot.cli import options, terminal
+from combobot.cli.extras import require_extra
+from combobot.world.errors import BadInput, CheckFailed
+
+
+def bench(
+    profile: options.ProfileName = None,
+    models: options.Models = None,
+    device: options.DeviceName = options.Device.AUTO,
+    tics: Annotated[int, Option(min=10, max=21_000, help="Frames to time.", metavar="N")] = 700,
+    fail_over_ms: Annotated[
+        float | None, Option(help="Exit with 1 if the paced tick's p99 is slower.", metavar="X")
+    ] = None,
+    peers: Annotated[
+        bool, Option("--peers", help="Also time networks of other bots' shapes (extra `train`).")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Time the whole tick, from frame to controls."""
+    from combobot.engine.process import call_in_child
+    from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules, Setup
+    from combobot.policy.player import Player
+
+    if fail_over_ms is not None and not 0 < fail_over_ms < math.inf:
+        raise BadInput(f"--fail-over-ms must be a positive number, not {fail_over_ms:g}")
+    if peers:
+        require_extra("train")
+    player, files = Player.checked(profile, models, device.value), GameFiles.checked()
+    setup = Setup(files, files.require_map(None), Rules(MAX_MINUTES, respawn_delay_s=1), seed=0)
+    with tempfile.TemporaryDirectory(prefix="combobot-") as scratch, terminal.status_line() as show:
+        show("recording a game")
+        path = Path(scratch, "frames")
+        reel = call_in_child("combobot.arena.bench:film", setup, player, tics, path)
+        written = {}
+        if peers:
+            show("building the peers")
+            target = entry_points(group="combobot.bench")["peers"].value
+            written = call_in_child(target, Path(scratch))
+        show("timing")
+        result = call_in_child("combobot.arena.bench:measure", player, reel, time.time(), written)
+    if as_json:
+        terminal.print_json(result)
+    else:
+        _print(result)
+    if fail_over_ms is not None and (p99 := result["tick_ms"]["p99"]) > fail_over_ms:
+        raise CheckFailed(f"the tick's p99 is {p99:.2f} ms, over the limit of {fail_over_ms:g}")
+
+
+def _print(result: dict[str, Any]) -> None:
+    def figures(spread: dict[str, float]) -> list[str]:
+        return [f"{spread[key]:.2f}" for key in ("p50", "p99", "max")]
+
+    paced, flat = (
+        {**run["stages"], "tick": run["tick_ms"]} for run in (result, result["flat_out"])
+    )
+    terminal.print_table(
+        ("ms", "at 35 Hz: p50", "p99", "max", "flat out: p50", "p99", "max"),
+        [(stage, *figures(paced[stage]), *figures(flat[stage])) for stage in paced],
+    )
+    terminal.print_text(
+        f"{result['flat_out']['frames_per_s']:.0f} frames a second flat out, on "
+        f"{result['threads']} thread{'s' * (result['threads'] != 1)} of {result['provider']}. "
+        f"Start-up {result['startup_s']:.2f} s, memory {result['memory_mb']} MB."
+    )
+    if peers := dict(result.get("peers", {})):
+        rate = peers.pop("matrix_multiply")["gflop_per_s"]
+        terminal.print_table(
+            ("peer, flat out", "p50", "p99", "max", "times our tick"),
+            [(n, *figures(p), f"{p['p50'] / flat['tick']['p50']:.2f}") for n, p in peers.items()],
+        )
+        terminal.print_text(
+            f"Matrices multiply at {rate:.0f} GFLOP/s, so the {result['gflop']:.2f} GFLOP of a "
+            f"tick's two networks take at least {1000 * result['gflop'] / rate:.2f} ms."
+        )

@@ -1,0 +1,60 @@
+"""`bot eval --suite center`, which has no opponents, maps or profiles."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from combobot.cli import terminal
+
+if TYPE_CHECKING:
+    from combobot.jobs.executor import Executor
+
+NAME = "center"
+GAMES = 100
+GAMES_PER_JOB = 25
+UNIT = "kills per game"
+
+
+def evaluate(
+    models: Path | None,
+    device: str,
+    games: int | None,
+    seed: int,
+    executor: "Executor",
+    as_json: bool,
+) -> None:
+    from combobot.arena.statistics import estimate
+    from combobot.arena.suites import match_seed
+    from combobot.inference.store import model_path
+    from combobot.jobs.job import InChild
+    from combobot.world.files import sha256
+
+    model = model_path(models, "drqn")
+    seeds = [match_seed(seed, number) for number in range(games or GAMES)]
+    jobs = [
+        (model, device, seeds[start : start + GAMES_PER_JOB])
+        for start in range(0, len(seeds), GAMES_PER_JOB)
+    ]
+    rows: list[dict[str, int]] = []
+    with terminal.progress_bar(NAME, len(jobs)) as advance:
+        for outcome in executor.run(InChild("combobot.arena.center:play"), jobs):
+            if outcome.error is not None:
+                raise outcome.error
+            rows += outcome.value
+            advance(f"{len(rows)} games")
+    kills = [row["score"] for row in rows]
+    if as_json:
+        heading = {"suite": NAME, "unit": UNIT, "mode": "single player", "seed": seed}
+        terminal.print_json(
+            {
+                **heading,
+                "models": {model.name: sha256(model)},
+                "score": asdict(estimate(kills)),
+                "worst": min(kills),
+                "count": len(rows),
+                "matches": sorted(rows, key=lambda row: seeds.index(row["seed"])),
+            }
+        )
+    else:
+        row = NAME, len(rows), estimate(kills), min(kills), max(kills)
+        terminal.print_table(("suite", "games", f"{UNIT} (95%)", "worst", "best"), [row])

@@ -1,0 +1,131 @@
+"""Reading the engine's labels, depth buffer and sectors into a `Truth`."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import vizdoom
+from numpy.typing import NDArray
+from vizdoom import GameVariable
+
+from combobot.engine.floorplan import FloorPlan
+from combobot.engine.map_lines import Lines
+from combobot.engine.setup import Setup
+from combobot.engine.wad import Wad
+from combobot.world import kinds
+from combobot.world.observation import SLOTS
+from combobot.world.sighting import Detection, Situation, Space, Truth
+from combobot.world.view import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_BEARINGS_DEG
+
+UNITS_PER_DEPTH_STEP = 7.45
+
+_KIND_BY_NAME = {
+    "Shotgun": "shotgun",
+    "SuperShotgun": "super_shotgun",
+    "Chaingun": "chaingun",
+    "RocketLauncher": "rocket_launcher",
+    "PlasmaRifle": "plasma_rifle",
+    "BFG9000": "bfg",
+    "HealthBonus": kinds.BONUS,
+    "ArmorBonus": kinds.BONUS,
+    "Soulsphere": kinds.HEALTH,
+    "Megasphere": kinds.HEALTH,
+    "Berserk": kinds.HEALTH,
+    "Backpack": kinds.AMMO,
+    "Rocket": "rocket",
+    "PlasmaBall": "plasma",
+    "BFGBall": "plasma",
+}
+_KIND_BY_CATEGORY = {
+    "Player": kinds.ENEMY,
+    "Health": kinds.HEALTH,
+    "Armor": kinds.ARMOR,
+    "Ammo": kinds.AMMO,
+}
+_HOSTILE = ("Player", "Monster")
+# The engine does not say what is solid. Of these, what stands tall nearly always is.
+_SCENERY = ("Decoration", "LightSource", "Vegetation", "Gore", "Hazard")
+_SOLID_HEIGHT_UNITS = 26.0
+_STOCK = (
+    GameVariable.ARMOR,
+    *(getattr(GameVariable, f"{kind}{slot}") for kind in ("WEAPON", "AMMO") for slot in SLOTS),
+)
+
+
+class Labeller:
+    """Make it before `init()`."""
+
+    def __init__(self, game: vizdoom.DoomGame, setup: Setup) -> None:
+        game.set_labels_buffer_enabled(True)
+        game.set_depth_buffer_enabled(True)
+        game.set_sectors_info_enabled(True)
+        self._game = game
+        self._setup = setup
+
+    def truth(self, state: vizdoom.GameState) -> Truth:
+        read = self._game.get_game_variable
+        assert state.labels is not None and state.sectors is not None
+        now = situation(self._game, state)
+        x, y = now.position
+        angle_deg = read(GameVariable.ANGLE)  # anticlockwise
+        cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
+        boxes, obstacles = [], []
+        for label in state.labels:
+            if label.object_category == "Self":
+                continue
+            place = label.object_position_x, label.object_position_y
+            depth_units = max(1.0, (place[0] - x) * cos + (place[1] - y) * sin)
+            box = Detection(
+                _kind(label), label.x, label.y, label.width, label.height, 1.0, depth_units
+            )
+            boxes.append(box)
+            if _is_solid(label, box):
+                obstacles.append(place)
+        walk = self._walk(state.sectors, (x, y), angle_deg, obstacles)
+        grid = _depth_grid(np.asarray(state.depth_buffer))
+        return Truth(tuple(boxes), Space(grid, walk, -read(GameVariable.PITCH)), now)
+
+    @cached_property
+    def _plan(self) -> FloorPlan:
+        """Read once the engine has loaded the map, which shows that it is sound."""
+        return FloorPlan(Lines.read(Wad.open(self._setup.files.wad), self._setup.map))
+
+    def _walk(
+        self,
+        sectors: list[vizdoom.Sector],
+        place: tuple[float, float],
+        angle_deg: float,
+        obstacles: list[tuple[float, float]],
+    ) -> NDArray[np.float32]:
+        heights = np.array([(one.floor_height, one.ceiling_height) for one in sectors])
+        angles_deg = angle_deg - np.array(WALK_BEARINGS_DEG)
+        return self._plan.walk(np.array(place), angles_deg, heights, np.reshape(obstacles, (-1, 2)))
+
+
+def situation(game: vizdoom.DoomGame, state: vizdoom.GameState) -> Situation:
+    """It needs only the labels buffer."""
+    read, labels = game.get_game_variable, state.labels or ()
+    return Situation(
+        enemy_ids=frozenset(one.object_id for one in labels if one.object_category in _HOSTILE),
+        position=(read(GameVariable.POSITION_X), read(GameVariable.POSITION_Y)),
+        stock=int(sum(read(variable) for variable in _STOCK)),
+    )
+
+
+def _kind(label: vizdoom.Label) -> str:
+    name = label.object_name
+    return _KIND_BY_NAME.get(name) or _KIND_BY_CATEGORY.get(label.object_category, name)
+
+
+def _is_solid(label: vizdoom.Label, box: Detection) -> bool:
+    scenery = label.object_category in _SCENERY or label.object_name == "ExplosiveBarrel"
+    tall = box.height * box.depth_units / FOCAL_Y_PX >= _SOLID_HEIGHT_UNITS
+    return scenery and tall and not label.object_name.startswith(("Dead", "DoomPlayer"))
+
+
+def _depth_grid(buffer: NDArray[np.uint8]) -> NDArray[np.float32]:
+    height, width = buffer.shape
+    bands = buffer.reshape(DEPTH_ROWS, height // DEPTH_ROWS, width).mean(axis=1, dtype=np.float32)
+    edges = np.linspace(0, width, DEPTH_COLUMNS + 1).round().astype(int)
+    means = np.add.reduceat(bands, edges[:-1], axis=1) / np.diff(edges)
+    return np.asarray(means * UNITS_PER_DEPTH_STEP, dtype=np.float32)

@@ -1,0 +1,11 @@
+"""The kinds of thing that the detector tells apart."""
+
+ENEMY = "enemy"
+WEAPONS = ("shotgun", "super_shotgun", "chaingun", "rocket_launcher", "plasma_rifle", "bfg")
+HEALTH = "health"
+ARMOR = "armor"
+BONUS = "bonus"  # one point of health or armour
+AMMO = "ammo"
+PICKUPS = (*WEAPONS, HEALTH, ARMOR, BONUS, AMMO)
+MISSILES = ("rocket", "plasma")  # in flight
+KINDS = (ENEMY, *PICKUPS, *MISSILES)

@@ -1,0 +1,36 @@
+"""The labels that training rests on, against what the engine really does."""
+
+import random
+
+import numpy as np
+import pytest
+
+from combobot.engine import assets
+from combobot.engine.map_lines import Lines
+from combobot.engine.process import call_in_child
+from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.engine.wad import Wad
+from combobot_training.data.remix import Remix, RemixSettings
+
+MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, and Doom's format
+
+
+@pytest.mark.parametrize(("wad", "name"), MAPS)
+def test_one_can_walk_as_far_as_the_label_says(wad, name):
+    setup = Setup(GameFiles.checked(wad), name, Rules(), bots=0, seed=1)
+    promised, walked = np.array(call_in_child("probes:walk_until_stopped", setup)).T
+    # A real player is a square, which reaches a slanting wall up to 7 units sooner than a disc.
+    assert np.mean(np.abs(promised - walked) < 12) >= 0.8 and promised.std() > 20
+
+
+@pytest.mark.parametrize(("wad", "name"), MAPS)
+def test_a_remix_changes_the_looks_of_one_map_and_not_its_shape(tmp_path, wad, name):
+    source, path = Wad.open(Wad.open(wad).without_art(tmp_path)), tmp_path / "remix.wad"
+    remix = Remix(Wad.open(assets.freedoom()), random.Random(0), RemixSettings())
+    path.write_bytes(remix.wad(source, name))
+    remixed = Wad.open(path)
+    pairs = zip(source.lumps, remixed.lumps, strict=True)
+    changed = [old.name for old, new in pairs if source.read(old) != remixed.read(new)]
+    assert changed in (["TEXTMAP"], ["THINGS", "SIDEDEFS", "SECTORS"])
+    before, after = (vars(Lines.read(one, name)) for one in (source, remixed))
+    assert all(np.array_equal(before[key], after[key]) for key in before)

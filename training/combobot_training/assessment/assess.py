@@ -1,0 +1,127 @@
+"""All the figures of `bot assess`, from the ONNX files as the runtime runs them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from combobot.arena.suites import Course
+from combobot.cli.terminal import progress_bar
+from combobot.inference.model import Model
+from combobot.jobs.executor import Executor
+from combobot.jobs.job import InChild
+from combobot.perception.detector import Detector
+from combobot.perception.frames import resized
+from combobot.policy.player import Player
+from combobot.world.errors import CheckFailed
+from combobot.world.files import make_folder
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import FRAME_HEIGHT
+from combobot_training.assessment.frames import SEED, fingerprint, record_test_set
+from combobot_training.assessment.phantoms import Outing
+from combobot_training.assessment.pictures import draw_curves, draw_errors
+from combobot_training.data.shard import Shard
+from combobot_training.depth.scoring import depth_errors
+from combobot_training.detector.scoring import (
+    MIN_HEIGHT_PX,
+    MIN_SCORE,
+    Answer,
+    Tally,
+    counted,
+    match,
+)
+
+LARGE_PX = 20
+SIZES_PX = (MIN_HEIGHT_PX, 13, LARGE_PX, 40, 80, FRAME_HEIGHT + 1)
+MIN_THING_AREA_PX = 40
+
+
+def assess(
+    course: Course, player: Player, enemies: int, minutes: float, out: Path, executor: Executor
+) -> dict[str, Any]:
+    detector = Model(player.detector, "detector", player.device)
+    depth = Model(player.depth, "depth", player.device)
+    outings = [
+        Outing(course.setup(n, SEED, minutes), player) for n in range(len(course.suite.maps))
+    ]
+    shards = record_test_set(course, enemies, make_folder(out / "frames"), executor)
+    answers = _answers(detector, shards)
+    tallies = {
+        f"{overlap:.0%} overlap{note}": match(
+            answers[ENEMY], overlap, partial(counted, min_height_px=min_px)
+        )
+        for overlap in (0.5, 0.7)
+        for note, min_px in (("", MIN_HEIGHT_PX), (f", from {LARGE_PX} px", LARGE_PX))
+    }
+    tallies = {name: tally for name, tally in tallies.items() if tally.truths}
+    if not tallies:
+        raise CheckFailed("no enemy came into view on these maps")
+    plain, threshold = tallies["50% overlap"], player.profile.tracker.confirm_score
+    draw_curves(tallies, out / f"{course.suite.name}-curves.png")
+    draw_errors(plain, out / f"{course.suite.name}-errors.jpg")
+    size = depth.frame_height, depth.frame_width
+    return {
+        "test_set": {
+            "frames": plain.frames,
+            "enemies": len(plain.truths),
+            "id": fingerprint(shards),
+        },
+        "miss_rate": {name: tally.log_average_miss_rate() for name, tally in tallies.items()},
+        "threshold": threshold,
+        "recall_by_height_px": _recall_by_height(plain, threshold),
+        "other_kinds": {
+            kind: _recall_and_alarms(answers[kind], player.profile.tracker.min_score)
+            for kind in answers
+            if kind != ENEMY
+        },
+        "tracked": _phantoms(outings, executor),
+        "depth": depth_errors(lambda frame: depth(frame=resized(frame, *size)), shards),
+    }
+
+
+def _answers(model: Model, shards: Sequence[Shard]) -> dict[str, list[Answer]]:
+    detect, answers = Detector(model, MIN_SCORE), defaultdict(list)
+    with progress_bar("detecting", len(shards)) as advance:
+        for shard in shards:
+            for index in range(len(shard.frames)):
+                found = detect(shard.frame(index))
+                for kind in model.metadata.labels:
+                    answers[kind].append(Answer.of(shard, index, found, kind))
+            advance(shard.map_key)
+    return answers
+
+
+def _recall_by_height(tally: Tally, threshold: float) -> dict[str, float]:
+    heights, scores = np.array([(case.box[3], case.score) for case in tally.truths]).T
+    bands = {f"{a:.0f}-{b - 1}": (heights >= a) & (heights < b) for a, b in pairwise(SIZES_PX)}
+    return {
+        name: float((scores[rows] >= threshold).mean())
+        for name, rows in bands.items()
+        if rows.any()
+    }
+
+
+def _recall_and_alarms(answers: Sequence[Answer], threshold: float) -> dict[str, float | None]:
+    tally = match(answers, 0.5, counts=lambda boxes: boxes[:, 2] * boxes[:, 3] >= MIN_THING_AREA_PX)
+    found = [case.score >= threshold for case in tally.truths]
+    return {
+        "boxes": len(found),
+        "recall": sum(found) / len(found) if found else None,
+        "false_per_frame": sum(case.score >= threshold for case in tally.alarms) / tally.frames,
+    }
+
+
+def _phantoms(outings: Sequence[Outing], executor: Executor) -> dict[str, float]:
+    haunted = frames = 0
+    job = InChild("combobot_training.assessment.phantoms:count_phantoms")
+    with progress_bar("tracking", len(outings)) as advance:
+        for outcome in executor.run(job, outings):
+            if outcome.error is not None:
+                raise outcome.error
+            haunted, frames = haunted + outcome.value[0], frames + outcome.value[1]
+            advance(outcome.spec.setup.map)
+    return {"frames": frames, "with_a_false_enemy": haunted, "share": haunted / max(1, frames)}

@@ -1,0 +1,47 @@
+"""A suite's fixed test set: every sixth tic of seeded games under the suite's own rules."""
+
+import hashlib
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from combobot.arena.suites import Course
+from combobot.jobs.executor import Executor
+from combobot.world.errors import EngineLost
+from combobot.world.files import sha256
+from combobot.world.kinds import ENEMY
+from combobot_training.data.collect import Recording, collect
+from combobot_training.data.shard import Shard
+from combobot_training.detector.scoring import counted
+
+SEED = 2019
+STEP_TICS = 2
+MINUTES = 60.0  # a limit only: a game ends when it has its frames
+FRAMES_PER_ENEMY = 3  # in a first round; at 0.01 false alarms a frame, few frames say little
+MOST_ROUNDS = 10
+
+
+def record_test_set(course: Course, enemies: int, folder: Path, executor: Executor) -> list[Shard]:
+    """Go round the maps until enough enemies count. What `folder` holds is not played again."""
+    maps, shards = course.suite.maps, list[Shard]()
+    frames = -(-FRAMES_PER_ENEMY * enemies // len(maps))
+    files = f"{sha256(course.files.wad)[:8]}-{sha256(course.files.iwad)[:8]}"
+    for start in count(0, len(maps)):
+        recordings = []
+        for number, name in enumerate(maps, start):
+            setup = course.setup(number, SEED, MINUTES)
+            key = f"{course.suite.name}-{name}"
+            title = f"{key}-{files}-{number}-{frames}"
+            recordings.append(Recording(title, key, "check", setup, frames, STEP_TICS))
+        if crashed := collect(recordings, folder, executor):
+            raise EngineLost(f"the test set is incomplete: {crashed[0]} crashed the engine")
+        shards += [Shard.open(folder / recording.name) for recording in recordings]
+        found = sum(counted(shard.box[shard.box_kind == ENEMY]).sum() for shard in shards)
+        if found >= enemies or len(shards) >= MOST_ROUNDS * len(maps):
+            break
+    return shards
+
+
+def fingerprint(shards: Sequence[Shard]) -> str:
+    """Equal for two test sets that hold the same labels."""
+    return hashlib.sha256(b"".join(shard.box.tobytes() for shard in shards)).hexdigest()[:12]

@@ -1,0 +1,52 @@
+"""False enemies after the tracker, counted while the agent plays from pixels and chases them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from combobot.engine import child
+from combobot.engine.lockstep import lockstep_game
+from combobot.engine.setup import Setup
+from combobot.perception.camera import locate
+from combobot.policy.assembly import assemble
+from combobot.policy.player import Player
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import TICS_PER_SECOND
+from combobot.world.scene import Enemy
+
+
+@dataclass(frozen=True)
+class Outing:
+    setup: Setup
+    player: Player
+
+
+def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
+    """The frames with a false enemy, and all frames in which we were alive.
+
+    A track is false if its last sighting touched no enemy's label.
+    """
+    scheduler = assemble(outing.player, outing.setup.seed).scheduler
+    is_false: dict[int, bool] = {}
+    haunted = frames = 0
+    with lockstep_game(outing.setup, with_truth=True) as game:
+        for observation in game:
+            controls = scheduler.act(observation)
+            if not observation.status.dead and scheduler.scene is not None:
+                real = [locate(box) for box in game.truth().boxes if box.kind == ENEMY]
+                is_false = {
+                    enemy.track: is_false[enemy.track]
+                    if enemy.unseen_tics
+                    else not any(_touch(enemy, other) for other in real)
+                    for enemy in scheduler.scene.enemies
+                }
+                haunted, frames = haunted + any(is_false.values()), frames + 1
+            game.act(controls)
+            if observation.tic % TICS_PER_SECOND == 0:
+                child.report(observation.tic)
+    return haunted, frames
+
+
+def _touch(one: Enemy, other: Enemy) -> bool:
+    across = abs(one.bearing_deg - other.bearing_deg) < one.half_width_deg + other.half_width_deg
+    apart_deg = abs(one.elevation_deg - other.elevation_deg)
+    return across and apart_deg < one.half_height_deg + other.half_height_deg

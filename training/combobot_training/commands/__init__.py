@@ -1,0 +1,10 @@
+"""`bot collect`, `bot train` and `bot assess`. Importing this loads no torch."""
+
+from typer import Typer
+
+from combobot_training.commands import assess, collect, train
+
+app = Typer()
+app.command()(collect.collect)
+app.command()(assess.assess)
+app.add_typer(train.app, name="train")

@@ -1,0 +1,59 @@
+"""`bot assess`."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from combobot.cli import options, terminal
+from combobot.cli.extras import open_executor, require_extra
+from combobot_training.commands.shared import Maps
+
+
+def assess(
+    suite: Annotated[
+        str | None, Option(help="Whose maps. Default: validation.", metavar="S")
+    ] = None,
+    wad: Annotated[
+        Path | None, Option(help="The suite's WAD or, with no --suite, your own.", metavar="F")
+    ] = None,
+    iwad: options.IwadFile = None,
+    map_names: Maps = None,
+    models: options.Models = None,
+    out: Annotated[Path, Option(help="For the test set and the pictures.", metavar="DIR")] = Path(
+        "assessment"
+    ),
+    enemies: Annotated[
+        int, Option(min=1, max=10**5, help="The test set holds at least so many.", metavar="N")
+    ] = 2000,
+    minutes: Annotated[
+        float, Option(help="Of play on each map, to count false enemies.", metavar="X")
+    ] = 2.0,
+    device: options.DeviceName = options.Device.AUTO,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score the detector, the tracker and the depth network."""
+    require_extra("train")
+    from combobot.arena.suites import Course
+    from combobot.policy.player import Player
+    from combobot_training.assessment.assess import assess as figures_of
+
+    player = Player.checked(None, models, device.value)
+    with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
+        course = Course.prepare(suite, wad, iwad, map_names or (), Path(scratch))
+        figures = figures_of(course, player, enemies, minutes, out, executor)
+    if as_json:
+        terminal.print_json({"suite": course.suite.name, "out": str(out), **figures})
+    else:
+        terminal.print_table((course.suite.name, ""), _flattened(figures))
+
+
+def _flattened(figures: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in figures.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}: ")
+        else:
+            yield prefix + name, f"{value:.4g}" if isinstance(value, float) else value

@@ -1,0 +1,48 @@
+"""`bot collect`."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from combobot.cli import options, terminal
+from combobot.cli.extras import open_executor, require_extra
+from combobot_training.commands.shared import DATA, Maps, Wads
+
+
+def collect(
+    wad: Wads = None,
+    iwad: options.IwadFile = None,
+    map_names: Maps = None,
+    frames: Annotated[int, Option(min=1, max=10**6, help="For each map.", metavar="N")] = 500,
+    models: Annotated[
+        Path | None,
+        Option(help="Record the agent's own play from pixels, with these models.", metavar="DIR"),
+    ] = None,
+    out: Annotated[Path, Option(help="The data set's folder.", metavar="DIR")] = DATA,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """Record engine-labelled frames from deathmatches."""
+    require_extra("train")
+    from combobot.policy.player import Player
+    from combobot.world.files import make_folder
+    from combobot_training.data import collect as collecting
+    from combobot_training.data.maps import default_wads, training_maps
+    from combobot_training.data.shard import describe, open_shards
+
+    with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
+        player = Player.checked(None, models, "cpu") if models else None
+        wads = wad or default_wads(deathmatch_only=player is not None)
+        maps = training_maps(wads, map_names or (), iwad, Path(scratch))
+        recordings = list(collecting.plan(maps, frames, seed, player))
+        crashed = collecting.collect(recordings, make_folder(out), executor)
+    splits = dict(zip(("train", "check"), map(describe, open_shards(out)), strict=True))
+    if as_json:
+        terminal.print_json({"out": str(out), **splits, "crashed": crashed})
+    else:
+        rows = [(name, split["maps"], split["frames"]) for name, split in splits.items()]
+        terminal.print_table(("split", "maps", "frames"), rows)

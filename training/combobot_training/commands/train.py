@@ -1,0 +1,177 @@
+"""`bot train`."""
+
+import tempfile
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from combobot.cli import options, terminal
+from combobot.cli.extras import open_executor, require_extra
+from combobot_training.commands.shared import DATA, Maps, Wads
+
+if TYPE_CHECKING:
+    from combobot_training.checkpoint import Checkpoint
+    from combobot_training.drqn.settings import LearnerSettings
+
+app = Typer(help="Train a network. Run the same command again to resume.")
+
+RUNS = Path("runs")
+
+
+class Preset(StrEnum):
+    BEST = "best"
+    PAPER = "paper"
+
+
+class LearnerPreset(StrEnum):
+    BEST = "best"
+    COMBO_ACTION = "combo-action"
+    SNAPSHOTS = "snapshots"
+
+
+LearnerPresetName = Annotated[
+    LearnerPreset, Option(case_sensitive=False, help="The shipped recipe, or either paper's.")
+]
+Games = Annotated[int | None, Option(min=1, help="Default: the preset's.", metavar="N")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", help="Change a setting; repeatable.", metavar="KEY=VALUE")
+]
+PresetName = Annotated[
+    Preset, Option(case_sensitive=False, help="The shipped recipe, or the Combo-Action paper's.")
+]
+Data = Annotated[Path, Option(help="The output of `bot collect`.", metavar="DIR")]
+Out = Annotated[Path, Option(help="Where the checkpoint goes.", metavar="DIR")]
+Steps = Annotated[int, Option(min=1, help="Batches to train on.", metavar="N")]
+Init = Annotated[Path | None, Option(help="Start from this checkpoint's weights.", metavar="F")]
+Threads = Annotated[
+    int | None, Option(min=1, max=1024, help="Torch's threads. Default: one a core.", metavar="N")
+]
+
+
+@app.command()
+def detector(
+    data: Data = DATA,
+    out: Out = RUNS,
+    steps: Steps = 22_000,
+    preset: PresetName = Preset.BEST,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """RPNmini, which finds enemies, pickups and missiles."""
+    require_extra("train")
+    from combobot_training.detector.train import PRESETS, DetectorSettings, train_detector
+    from combobot_training.run import Run
+
+    run = Run.prepare(out, device, threads, init)
+    _print(
+        train_detector(data, DetectorSettings(steps, seed, **PRESETS[preset]), run), out, as_json
+    )
+
+
+@app.command()
+def depth(
+    data: Data = DATA,
+    out: Out = RUNS,
+    steps: Steps = 10_000,
+    preset: PresetName = Preset.BEST,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """The 3 x 6 grid of mean depth, and how far one can walk."""
+    require_extra("train")
+    from combobot_training.depth.train import PRESETS, DepthSettings, train_depth
+    from combobot_training.run import Run
+
+    run = Run.prepare(out, device, threads, init)
+    _print(train_depth(data, DepthSettings(steps, seed, **PRESETS[preset]), run), out, as_json)
+
+
+@app.command()
+def supervisor(
+    wad: Wads = None,
+    iwad: options.IwadFile = None,
+    map_names: Maps = None,
+    out: Out = RUNS,
+    games: Games = None,
+    minutes: Annotated[float | None, Option(help="Of a game. Default: 5.", metavar="X")] = None,
+    preset: LearnerPresetName = LearnerPreset.BEST,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """The recurrent Q-network that chooses Combo-Actions in a deathmatch."""
+    require_extra("train")
+    from combobot.policy.profiles import PAPER
+    from combobot_training.data.maps import default_wads, training_maps
+    from combobot_training.drqn.deathmatch import Deathmatches
+    from combobot_training.drqn.train import train
+    from combobot_training.run import Run
+
+    settings = _settings("supervisor", preset, assignments, games=games, minutes=minutes, seed=seed)
+    with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
+        wads = wad or default_wads(deathmatch_only=True)
+        maps = tuple(training_maps(wads, map_names or (), iwad, Path(scratch)))
+        run = Run.prepare(out, device, threads, init)
+        _print(train(Deathmatches(PAPER, maps), settings, run, executor), out, as_json)
+
+
+@app.command()
+def drqn(
+    scenario: Annotated[
+        str, Option(help="A .cfg file, or the name of one of vizdoom's.", metavar="S")
+    ] = "defend_the_center",
+    out: Out = RUNS,
+    games: Games = None,
+    preset: LearnerPresetName = LearnerPreset.BEST,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """The same learner, with primitive actions in any ViZDoom scenario."""
+    require_extra("train")
+    from combobot.engine.scenario_file import Scenario
+    from combobot_training.drqn.scenario import Episodes
+    from combobot_training.drqn.train import train
+    from combobot_training.run import Run
+
+    settings = _settings("drqn", preset, assignments, games=games, seed=seed)
+    episodes, run = Episodes(Scenario.find(scenario)), Run.prepare(out, device, threads, init)
+    with open_executor(workers, None) as executor:
+        _print(train(episodes, settings, run, executor), out, as_json)
+
+
+def _settings(
+    network: str, preset: str, assignments: list[str] | None, **flags: float | None
+) -> "LearnerSettings":
+    from combobot_training.drqn.settings import PRESETS, LearnerSettings
+    from combobot_training.overrides import overridden
+
+    given = [f"{name}={value}" for name, value in flags.items() if value is not None]
+    return overridden(LearnerSettings(**PRESETS[network][preset]), [*given, *(assignments or ())])
+
+
+def _print(checkpoint: "Checkpoint", out: Path, as_json: bool) -> None:
+    from combobot_training.checkpoint import checkpoint_path
+
+    path = str(checkpoint_path(out, checkpoint.network))
+    if as_json:
+        terminal.print_json({"checkpoint": path, "metrics": checkpoint.metrics})
+    else:
+        rows = [(name, f"{value:.6g}") for name, value in checkpoint.metrics.items()]
+        terminal.print_table((path, ""), rows)

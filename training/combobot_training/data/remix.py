@@ -1,0 +1,144 @@
+"""A map in other textures, light and scenery, so that a few maps teach as much as many."""
+
+import random
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import dropwhile, takewhile
+
+from combobot.engine.wad import Wad, wad_bytes
+
+_THING = struct.Struct("<hhhHH")  # x, y, angle, type, flags
+_LINE = struct.Struct("<10xHH")  # its two sides
+_SIDE = struct.Struct("<hh8s8s8sH")  # offsets; upper, lower and middle texture; sector
+_SECTOR = struct.Struct("<hh8s8shHH")  # heights, flats, light, special, tag
+_NO_SIDE = 0xFFFF
+_KEPT = (b"-", b"F_SKY1")
+_FENCES = (b"MID", b"BRNSMAL")
+
+# Doom's numbers for the things in a map.
+_WEAPONS = (2001, 82, 2002, 2003, 2004, 2006, 2005)
+_SUPPLIES = (2007, 2048, 2008, 2049, 2010, 2046, 2047, 17, 8, 2011, 2012, 2014, 2015, 2018, 2019)
+_SPHERES = (2013, 83, 2023, 2025, 2026)
+_SCENERY = (
+    *(2035, 70, 2028, 85, 86, 34, 35, 44, 45, 46, 55, 56, 57, 48, 30, 31, 32, 33, 36, 37, 41, 42),
+    *(43, 47, 54, 25, 26, 27, 28, 29, 49, 50, 51, 52, 53, 59, 60, 61, 62, 63, 73, 74, 75, 76, 77),
+    *(78, 10, 12, 15, 18, 19, 20, 21, 22, 24),
+)
+_MONSTERS = (3001, 3002, 3003, 3004, 3005, 3006, 9, 58, 65, 66, 67, 68, 69)  # never spawned
+_EVERY_MODE = 7
+
+
+@dataclass(frozen=True)
+class RemixSettings:
+    light_per_map: float = 20.0  # deviations, of Doom's 0 to 255
+    light_per_sector: float = 12.0
+    min_light: int = 80
+    supplies_to_scenery: float = 0.2
+    monsters_to_things: float = 0.3
+
+
+class Remix:
+    def __init__(self, iwad: Wad, rng: random.Random, settings: RemixSettings) -> None:
+        self._rng = rng
+        self._settings = settings
+        walls, flats = list(_wall_textures(iwad)), list(_flats(iwad))
+        self._wall = self._shuffle([name for name in walls if not name.startswith(_FENCES)])
+        self._fence = self._shuffle([name for name in walls if name.startswith(_FENCES)])
+        self._flat = self._shuffle(flats)
+        self._light_shift = rng.gauss(0, settings.light_per_map)
+
+    def wad(self, source: Wad, map_name: str) -> bytes:
+        """`source` with this map remixed."""
+        own = {lump.name: lump for lump in source.map_lumps(map_name)}
+        old = {name: source.read(lump) for name, lump in own.items()}
+        if "TEXTMAP" in old:
+            new = {"TEXTMAP": self._text_map(old["TEXTMAP"])}
+        elif "BEHAVIOR" in old:  # Hexen's format, whose lines and things are laid out otherwise
+            new = {"SECTORS": self._sectors(old["SECTORS"])}
+        else:
+            new = {
+                "SECTORS": self._sectors(old["SECTORS"]),
+                "SIDEDEFS": self._sides(old["SIDEDEFS"], old["LINEDEFS"]),
+                "THINGS": self._things(old["THINGS"]),
+            }
+        changed = {own[name]: content for name, content in new.items()}
+        return wad_bytes((x.name, changed.get(x) or source.read(x)) for x in source.lumps)
+
+    def _shuffle(self, names: list[bytes]) -> Callable[[bytes], bytes]:
+        """Each old name gets one new name, so that what belonged together still does."""
+        chosen: dict[bytes, bytes] = defaultdict(lambda: self._rng.choice(names))
+
+        def swap(padded: bytes) -> bytes:
+            name = padded.split(b"\0")[0].upper()
+            return name if name in _KEPT or not name or not names else chosen[name]
+
+        return swap
+
+    def _light(self, level: int) -> int:
+        level += round(self._rng.gauss(self._light_shift, self._settings.light_per_sector))
+        return min(max(level, self._settings.min_light), 255)
+
+    def _sectors(self, lump: bytes) -> bytes:
+        return b"".join(
+            _SECTOR.pack(low, high, self._flat(floor), self._flat(top), self._light(light), *rest)
+            for low, high, floor, top, light, *rest in _SECTOR.iter_unpack(lump)
+        )
+
+    def _sides(self, lump: bytes, lines: bytes) -> bytes:
+        # The middle of a line between two rooms must stay see-through.
+        between = {
+            side for pair in _LINE.iter_unpack(lines) if _NO_SIDE not in pair for side in pair
+        }
+        sides = []
+        for number, (x, y, upper, lower, middle, sector) in enumerate(_SIDE.iter_unpack(lump)):
+            middle = self._fence(middle) if number in between else self._wall(middle)
+            sides.append(_SIDE.pack(x, y, self._wall(upper), self._wall(lower), middle, sector))
+        return b"".join(sides)
+
+    def _things(self, lump: bytes) -> bytes:
+        rng, things = self._rng, []
+        for x, y, angle, kind, flags in _THING.iter_unpack(lump):
+            if kind in _WEAPONS:
+                kind = rng.choice(_WEAPONS)
+            elif kind in _SCENERY:
+                kind = rng.choice(_SCENERY)
+            elif kind in _SUPPLIES:
+                scenery = rng.random() < self._settings.supplies_to_scenery
+                kind = rng.choice(_SCENERY if scenery else 3 * _SUPPLIES + _SPHERES)
+            elif kind in _MONSTERS and rng.random() < self._settings.monsters_to_things:
+                kind, flags = rng.choice(_SCENERY + _SUPPLIES + _WEAPONS), _EVERY_MODE
+            things.append(_THING.pack(x, y, angle, kind, flags))
+        return b"".join(things)
+
+    def _text_map(self, text: bytes) -> bytes:
+        def texture(match: re.Match[bytes]) -> bytes:
+            swap = self._fence if match[3].upper().startswith(_FENCES) else self._wall
+            swap = self._flat if match[2].lower() in (b"floor", b"ceiling") else swap
+            return match[1] + swap(match[3]) + b'"'
+
+        text = re.sub(rb'(?i)(\btexture(\w+)\s*=\s*")([^"]*)"', texture, text)
+        return re.sub(
+            rb"(?i)(\blightlevel\s*=\s*)(\d+)",
+            lambda m: b"%s%d" % (m[1], self._light(int(m[2]))),
+            text,
+        )
+
+
+def _wall_textures(iwad: Wad) -> Iterator[bytes]:
+    for lump in iwad.lumps:
+        if lump.name in ("TEXTURE1", "TEXTURE2"):
+            table = iwad.read(lump)
+            (count,) = struct.unpack_from("<i", table)
+            # The first is Doom's placeholder, which is never drawn.
+            for offset in struct.unpack_from(f"<{count}i", table, 4)[1:]:
+                yield table[offset : offset + 8].split(b"\0")[0].upper()
+
+
+def _flats(iwad: Wad) -> Iterator[bytes]:
+    onwards = dropwhile(lambda lump: lump.name != "F_START", iwad.lumps)
+    for lump in takewhile(lambda lump: lump.name != "F_END", onwards):
+        if lump.size and lump.name != "F_SKY1":
+            yield lump.name.encode("latin-1")

@@ -1,0 +1,44 @@
+"""Finding the detector's mistakes while it learns. A false alarm in 100 frames is in no crop."""
+
+import numpy as np
+import torch
+
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
+from combobot_training.detector.crops import Cropper, Places
+from combobot_training.detector.network import RpnMini, anchor_boxes, decode
+from combobot_training.detector.scoring import counted
+
+ALARM_SCORE = 0.2
+HOPELESS_SCORE = 0.1  # most such enemies cannot be seen at all
+SURE_SCORE = 0.45
+SLACK_PX = 3
+
+
+@torch.no_grad()
+def find_mistakes(
+    network: RpnMini, cropper: Cropper, rng: np.random.Generator, frames: int
+) -> Places:
+    """In a few random frames: the worst false enemy of each, and the enemies that are doubted."""
+    device = next(network.parameters()).device
+    picks = cropper.anywhere(rng, frames)[:, :2].tolist()
+    anchors = anchor_boxes(network.design, FRAME_HEIGHT, FRAME_WIDTH).to(device)
+    places = []
+    for number, index in picks:
+        shard = cropper.shards[number]
+        logits, offsets = network(torch.from_numpy(shard.frame(index))[None].to(device))
+        scores = network.scores(logits)[0, 0].cpu().numpy()
+        centres = decode(offsets[0], anchors)[:2].T.cpu().numpy()
+        span = shard.boxes_of(index)
+        enemies = shard.box[span][shard.box_kind[span] == ENEMY]
+        middles = enemies[:, :2] + enemies[:, 2:] / 2
+        on_enemy = (np.abs(centres[:, None] - middles) <= enemies[:, 2:] / 2 + SLACK_PX).all(2)
+        alarms = scores * ~on_enemy.any(1)
+        best = (scores[:, None] * on_enemy).max(0)
+        doubted = (best > HOPELESS_SCORE) & (best < SURE_SCORE)
+        spots = list(middles[doubted & counted(enemies)])
+        if alarms.max() > ALARM_SCORE:
+            # The louder, the more often it is met again.
+            spots += [centres[alarms.argmax()]] * int(alarms.max() / ALARM_SCORE) ** 2
+        places += [(number, index, *spot) for spot in spots]
+    return np.array(places, np.int64).reshape(-1, 4)

@@ -1,0 +1,104 @@
+"""The Caltech protocol (Dollar et al., 2012), by which the paper scores its detector."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import FRAME_HEIGHT, Frame
+from combobot.world.sighting import Detection
+from combobot_training.data.shard import Shard
+
+MIN_SCORE = 0.05
+MIN_HEIGHT_PX = 0.05 * FRAME_HEIGHT
+MIN_ASPECT = 0.25
+REFERENCE_ALARMS = np.logspace(-2, 0, 9)  # a frame
+IGNORED_COVER = 0.5  # a detection that lies this much on a box that does not count is dropped
+
+Boxes = NDArray[np.float64]  # rows of x, y, width, height
+
+
+def counted(boxes: NDArray[np.number], min_height_px: float = MIN_HEIGHT_PX) -> NDArray[np.bool_]:
+    return (boxes[:, 3] >= min_height_px) & (boxes[:, 2] >= MIN_ASPECT * boxes[:, 3])
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A frame's boxes of one kind, and the detections of that kind, the surest first."""
+
+    shard: Shard
+    index: int
+    truth: Boxes
+    boxes: Boxes
+    scores: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, shard: Shard, index: int, found: Iterable[Detection], kind: str) -> "Answer":
+        span = shard.boxes_of(index)
+        rows = [(d.x, d.y, d.width, d.height, d.score) for d in found if d.kind == kind]
+        table = np.array(rows).reshape(-1, 5)
+        truth = shard.box[span][shard.box_kind[span] == kind].astype(np.float64)
+        return cls(shard, index, truth, table[:, :4], table[:, 4])
+
+
+@dataclass(frozen=True)
+class Case:
+    answer: Answer
+    box: Boxes
+    score: float  # of a true box, that of the detection that found it, or 0
+
+
+@dataclass
+class Tally:
+    frames: int = 0
+    truths: list[Case] = field(default_factory=list)
+    alarms: list[Case] = field(default_factory=list)
+
+    def curve(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """False alarms a frame and miss rates, as the threshold falls to each alarm in turn."""
+        thresholds = np.append(np.sort([case.score for case in self.alarms])[::-1], 0.0)
+        found = np.sort([case.score for case in self.truths])
+        misses = found.searchsorted(thresholds, "right") / len(found)
+        return np.arange(len(thresholds)) / self.frames, misses
+
+    def log_average_miss_rate(self) -> float:
+        alarms, misses = self.curve()
+        at_references = misses[alarms.searchsorted(REFERENCE_ALARMS + 1e-12, "right") - 1]
+        return float(np.exp(np.log(np.maximum(at_references, 1e-10)).mean()))
+
+
+def answer_frames(
+    detect: Callable[[Frame], list[Detection]], shards: Sequence[Shard], every: int = 1
+) -> list[Answer]:
+    return [
+        Answer.of(shard, index, detect(shard.frame(index)), ENEMY)
+        for shard in shards
+        for index in range(0, len(shard.frames), every)
+    ]
+
+
+def match(
+    answers: Sequence[Answer],
+    overlap: float,
+    counts: Callable[[Boxes], NDArray[np.bool_]] = counted,
+) -> Tally:
+    """Each detection, the surest first, takes the free box that it overlaps most."""
+    tally = Tally(len(answers))
+    for answer in answers:
+        truth, wanted = answer.truth, counts(answer.truth)
+        found = np.zeros(len(truth))
+        for box, score in zip(answer.boxes, answer.scores.tolist(), strict=True):
+            low = np.maximum(truth[:, :2], box[:2])
+            high = np.minimum(truth[:, :2] + truth[:, 2:], box[:2] + box[2:])
+            shared, area = np.maximum(high - low, 0).prod(1), box[2] * box[3]
+            jaccard = shared / (area + truth[:, 2:].prod(1) - shared)
+            free = jaccard * wanted * (found == 0)
+            on_ignored = (shared[~wanted] >= IGNORED_COVER * area).any()
+            if free.max(initial=0) >= overlap:
+                found[free.argmax()] = score
+            elif not on_ignored:
+                tally.alarms.append(Case(answer, box, score))
+        tally.truths += [Case(answer, truth[n], found[n]) for n in np.flatnonzero(wanted)]
+    return tally

@@ -1,0 +1,56 @@
+"""A ViZDoom scenario with primitive actions and frame skip."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from combobot.arena.host import check_players
+from combobot.engine import child
+from combobot.engine.process import call_in_child
+from combobot.engine.scenario import scenario_game
+from combobot.engine.scenario_file import Scenario
+from combobot.engine.setup import Rules
+from combobot.world.errors import BadInput
+from combobot_training.checkpoint import Checkpoint
+from combobot_training.drqn.actor import Actor, Order, Played, committee
+from combobot_training.drqn.settings import LearnerSettings
+
+
+@dataclass(frozen=True)
+class Episodes:
+    scenario: Scenario
+    network: str = "drqn"
+
+    def describe(self, settings: LearnerSettings) -> dict[str, object]:
+        if settings.copies or settings.imitation_share:
+            raise BadInput("copies and imitation need Combo-Actions: use `bot train supervisor`")
+        Rules(settings.minutes)
+        check_players(1 + settings.bots)
+        labels = [action.upper() for action in settings.actions] or call_in_child(
+            "combobot.engine.scenario:default_actions", self.scenario
+        )
+        if not labels:
+            raise BadInput(f"the scenario {self.scenario.name} has no button to press")
+        return {"labels": labels, "scenario": self.scenario.name}
+
+    def play(self, order: Order, folder: Path) -> list[Played]:
+        settings, played = order.settings, []
+        checkpoint = Checkpoint.load(order.weights, order.network)
+        network, labels = committee([checkpoint]), checkpoint.recipe["labels"]
+        with scenario_game(self.scenario, labels, True, settings.bots, settings.minutes) as game:
+            for number in order.numbers:
+                rng = random.Random(order.seed(number))
+                actor = Actor(network, settings.epsilon(number), settings.rewards, rng)
+                for observation in game.episode(order.seed(number)):
+                    actor.observe(observation, game.situation())
+                    if observation.status.dead:  # only a deathmatch goes on
+                        actor.end_life()
+                        game.act(0, settings.frame_skip)
+                    else:
+                        actor.rewards.add(game.act(actor.decide(observation), settings.frame_skip))
+                    child.report(number)
+                if not game.timed_out:
+                    actor.end_life()
+                actor.save(folder, number)
+                played.append(Played(number, {"kills": game.kills, "reward": game.total_reward}))
+        return played

@@ -1,0 +1,134 @@
+"""Everything that decides what the learner learns, and the presets."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from combobot_training.drqn.network import ARNOLD, Design
+from combobot_training.drqn.rewards import RewardWeights
+
+
+@dataclass(frozen=True)
+class LearnerSettings:
+    # Games
+    games: int = 64
+    seed: int = 0
+    games_per_round: int = 2  # played with the same weights, so they can run at once
+    games_per_job: int = 1  # short ones share an engine
+    rewards: RewardWeights = field(default_factory=RewardWeights)
+    first_epsilon: float = 1.0
+    final_epsilon: float = 0.1
+    exploring_share: float = 0.7  # of the games, over which epsilon falls
+
+    # Deathmatches with Combo-Actions
+    minutes: float = 5.0
+    bots: int = 7
+    copies: int = 0  # of the agent as rivals: the first as it is now, the rest earlier snapshots
+    imitation_share: float = 0.0  # of the games, played by the scripted chooser and copied
+
+    # Scenarios with primitive actions
+    frame_skip: int = 4
+    actions: tuple[str, ...] = ()  # such as "TURN_LEFT+ATTACK"; none is each button by itself
+
+    # Replay
+    replay_decisions: int = 100_000  # at 19.5 kB each
+    batch: int = 16
+    burn_in: int = 4  # steps that only warm the recurrent state
+    learnt_steps: int = 8
+    prioritised: bool = False
+    priority_alpha: float = 0.7
+    first_beta: float = 0.5  # it rises to 1
+    priority_offset: float = 0.05
+
+    # Learning
+    design: Design = field(default_factory=Design)
+    reuse: float = 8.0  # how often a decision is learnt from, on average
+    updates_per_game: int = 0  # if not 0, instead of what `reuse` gives
+    discount_per_tic: float = 0.985
+    n_step: int = 3
+    double: bool = True
+    target_every_updates: int = 150
+    enemy_weight: float = 0.1
+    imitation_weight: float = 0.3
+    optimiser: Literal["rmsprop", "nadam"] = "nadam"
+    learning_rate: float = 5e-4
+    cycles: int = 0  # of cosine annealing, each ending in a snapshot; 0 decays linearly to a tenth
+    max_gradient_norm: float = 5.0
+
+    def __post_init__(self) -> None:
+        counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch")
+        for name in (*counts, "learnt_steps", "n_step", "target_every_updates", "replay_decisions"):
+            if getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1")
+        for name in ("final_epsilon", "exploring_share", "imitation_share", "discount_per_tic"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise ValueError(f"{name} must lie between 0 and 1")
+        for name, value in vars(self).items():
+            if isinstance(value, int | float) and not 0 <= value < math.inf:
+                raise ValueError(f"{name} must be finite and not negative")
+        if self.cycles > self.games:
+            raise ValueError("there are more cycles than games")
+        if self.replay_decisions > MAX_REPLAY_DECISIONS:
+            raise ValueError(f"replay_decisions is over the limit of {MAX_REPLAY_DECISIONS}")
+
+    def epsilon(self, game: int) -> float:
+        progress = min(1.0, game / max(self.exploring_share * self.games, 1))
+        return self.first_epsilon + progress * (self.final_epsilon - self.first_epsilon)
+
+    def imitates(self, game: int) -> bool:
+        return game < self.imitation_share * self.games
+
+    def beta(self, progress: float) -> float:
+        return self.first_beta + progress * (1 - self.first_beta)
+
+    def cycle_of(self, game: int) -> int:
+        return game * self.cycles // self.games
+
+    def rate(self, game: int, part: float) -> float:
+        """The learning rate when this `part` of a game's updates is done."""
+        if not self.cycles:
+            return self.learning_rate * (1 - 0.9 * (game + part) / self.games)
+        cycle = self.cycle_of(game)
+        start, end = (-(-number * self.games // self.cycles) for number in (cycle, cycle + 1))
+        return (
+            self.learning_rate * (1 + math.cos(math.pi * (game + part - start) / (end - start))) / 2
+        )
+
+
+MAX_REPLAY_DECISIONS = 2_000_000
+
+_SCENARIO_REWARDS = RewardWeights(
+    new_enemy=0.0, pickup=0.0, per_health_lost=-0.002, per_unit_moved=0.0, frag=1.0, per_shot=-0.15
+)
+_COMBO_ACTION_PAPER = {
+    **{"burn_in": 0, "learnt_steps": 5, "batch": 32, "n_step": 1, "double": False},
+    **{"optimiser": "rmsprop", "learning_rate": 3e-4, "design": ARNOLD},
+}
+_SNAPSHOT_PAPER = {
+    **{"burn_in": 4, "learnt_steps": 3, "batch": 20, "n_step": 1, "double": False, "cycles": 5},
+    **{"frame_skip": 10, "discount_per_tic": 0.9**0.1, "design": ARNOLD, "enemy_weight": 1.0},
+    **{"exploring_share": 1.0, "prioritised": True, "learning_rate": 2e-4},
+}
+_SCENARIO = {"games": 1200, "games_per_round": 48, "games_per_job": 24, "bots": 0}
+
+# By what is trained, then by the preset's name.
+PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "supervisor": {
+        "best": {"design": Design(enemy_head=0)},  # Shoot takes over when an enemy is in view
+        "combo-action": _COMBO_ACTION_PAPER,
+        "snapshots": _SNAPSHOT_PAPER,
+    },
+    "drqn": {
+        "best": {
+            **_SCENARIO,
+            **{"rewards": _SCENARIO_REWARDS, "exploring_share": 0.4, "final_epsilon": 0.02},
+            **{"cycles": 5, "replay_decisions": 100_000},
+        },
+        "combo-action": {**_SCENARIO, **_COMBO_ACTION_PAPER},
+        "snapshots": {
+            **_SCENARIO,
+            **_SNAPSHOT_PAPER,
+            "rewards": RewardWeights(0.0, 0.0, -0.002, 0.0, frag=1.0),
+        },
+    },
+}

@@ -1,0 +1,43 @@
+"""Muon (Jordan et al., 2024): momentum whose every direction is made equally strong.
+
+Torch's own takes no convolution kernels, and works in bfloat16, which most CPUs only emulate.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_ITERATIONS = 4
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The same singular vectors, with singular values near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    a, b, c = _NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(_ITERATIONS):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(
+        self, kernels: Iterable[Tensor], lr: float, weight_decay: float, momentum: float = 0.9
+    ) -> None:
+        super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for kernel in group["params"]:
+                gradient = kernel.grad.reshape(len(kernel), -1)
+                mean = self.state[kernel].setdefault("mean", torch.zeros_like(gradient))
+                mean.lerp_(gradient, 1 - group["momentum"])
+                update = orthogonalised(gradient.lerp(mean, group["momentum"]))
+                kernel.mul_(1 - group["lr"] * group["weight_decay"])
+                kernel.sub_(update.reshape(kernel.shape), alpha=group["lr"])
