@@ -7,12 +7,14 @@ from hypothesis import given
 
 from builders import boxes
 from combobot.perception.detector import select_detections
+from combobot.world.errors import BadInput
 from combobot_training.data.shard import Palette, painted
 from combobot_training.detector.crops import crop_boxes
 from combobot_training.detector.loss import IGNORED, Labels, overlaps, paper_loss, quality_loss
 from combobot_training.detector.network import Design, anchor_boxes, decode, encode
 from combobot_training.detector.scoring import Answer, match
-from combobot_training.detector.train import PRESETS
+from combobot_training.detector.train import PRESETS, DetectorSettings
+from combobot_training.overrides import overridden
 
 
 def centred(box):
@@ -103,3 +105,15 @@ def test_a_palette_keeps_256_colours_exactly_and_more_nearly():
     frame = rng.integers(2, 250, (16, 16, 3), np.uint8)
     assert (painted(palette.numbered(frame), palette.colours) == frame).all()
     assert (painted(palette.numbered(frame + 1), palette.colours) == frame).all()
+
+
+@pytest.mark.parametrize(
+    ("assignment", "saying"),
+    [
+        ("batches=[[4, 64, 999]]", "up to a whole frame"),
+        ('design.kinds=["ammo"]', "kinds are enemy"),
+    ],
+)
+def test_a_wrong_setting_is_named(assignment, saying):
+    with pytest.raises(BadInput, match=saying):
+        overridden(DetectorSettings(1), [assignment])

@@ -1,5 +1,6 @@
 """`--set KEY=VALUE`: changing any of a run's settings from the command line."""
 
+import math
 import tomllib
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -43,3 +44,16 @@ def _value(text: str) -> object:
         return tomllib.loads(f"value = {text}")["value"]
     except (tomllib.TOMLDecodeError, RecursionError):
         return text.lower()
+
+
+def check_ranges(settings: object, counts: Iterable[str], shares: Iterable[str] = ()) -> None:
+    """For a settings class's `__post_init__`."""
+    for name, value in vars(settings).items():
+        if isinstance(value, int | float) and not 0 <= value < math.inf:
+            raise ValueError(f"{name} must be finite and not negative")
+    for name in counts:
+        if getattr(settings, name) < 1:
+            raise ValueError(f"{name} must be at least 1")
+    for name in shares:
+        if getattr(settings, name) > 1:
+            raise ValueError(f"{name} must lie between 0 and 1")

@@ -13,6 +13,7 @@ from combobot.cli.terminal import progress_bar
 from combobot.world.errors import CheckFailed
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.muon import Muon
+from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 
 SAVE_EVERY_S = 30.0
@@ -25,16 +26,18 @@ class Schedule:
 
     steps: int
     seed: int = 0
-    batch: int = 32
     learning_rate: float = 3e-3  # of AdamW
     muon_rate: float = 6e-3  # for the inner convolutions; with 0, AdamW has them too
     weight_decay: float = 0.02
     warm_up: float = 0.02  # share of the steps
     max_gradient_norm: float = 10.0
 
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps",), ("warm_up",))
+
     def share_of_rate(self, step: int) -> float:
         progress = (step + 0.5) / self.steps
-        return min(1.0, progress / self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
+        return progress / max(progress, self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
 
 
 def fit(

@@ -56,6 +56,7 @@ def detector(
     out: Out = RUNS,
     steps: Steps = 22_000,
     preset: PresetName = Preset.BEST,
+    assignments: Assignments = None,
     seed: options.Seed = 0,
     init: Init = None,
     device: options.DeviceName = options.Device.AUTO,
@@ -65,12 +66,11 @@ def detector(
     """RPNmini, which finds enemies, pickups and missiles."""
     require_extra("train")
     from combobot_training.detector.train import PRESETS, DetectorSettings, train_detector
+    from combobot_training.overrides import overridden
     from combobot_training.run import Run
 
-    run = Run.prepare(out, device, threads, init)
-    _print(
-        train_detector(data, DetectorSettings(steps, seed, **PRESETS[preset]), run), out, as_json
-    )
+    settings = overridden(DetectorSettings(steps, seed, **PRESETS[preset]), assignments or ())
+    _print(train_detector(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
 
 
 @app.command()
@@ -79,6 +79,7 @@ def depth(
     out: Out = RUNS,
     steps: Steps = 10_000,
     preset: PresetName = Preset.BEST,
+    assignments: Assignments = None,
     seed: options.Seed = 0,
     init: Init = None,
     device: options.DeviceName = options.Device.AUTO,
@@ -88,10 +89,11 @@ def depth(
     """The 3 x 6 grid of mean depth, and how far one can walk."""
     require_extra("train")
     from combobot_training.depth.train import PRESETS, DepthSettings, train_depth
+    from combobot_training.overrides import overridden
     from combobot_training.run import Run
 
-    run = Run.prepare(out, device, threads, init)
-    _print(train_depth(data, DepthSettings(steps, seed, **PRESETS[preset]), run), out, as_json)
+    settings = overridden(DepthSettings(steps, seed, **PRESETS[preset]), assignments or ())
+    _print(train_depth(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
 
 
 @app.command()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards, painted
 from combobot_training.depth.network import DESIGNS, DepthNetwork, FrameDepth, Spaces
 from combobot_training.depth.scoring import depth_errors
+from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
 
@@ -26,10 +27,14 @@ HUBER_BEND = 0.03  # a doorway's edge is a jump, which a squared error would blu
 
 @dataclass(frozen=True)
 class DepthSettings(Schedule):
-    design: str = "columns"
+    design: Literal["columns", "paper"] = "columns"
+    batch: int = 32
     lighting: Lighting = Lighting(brightness=0.25, tint=0.25, gamma=0.12)  # noqa: RUF009 (frozen)
     grid_weight: float = 0.5
     pitch_weight: float = 0.3
+
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps", "batch"), ("warm_up",))
 
 
 PRESETS: dict[str, dict[str, Any]] = {

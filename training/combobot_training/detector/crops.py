@@ -21,6 +21,7 @@ MIN_SIDE_PX = 2
 MIN_AREA_PX = 15
 MIN_SHARE_IN_CROP = 0.4
 MIN_ENEMY_PX = 8  # to be sought out
+MIN_SOUGHT_AREA_PX = 36
 SMALL_CROP_PX = 64
 # The engine labels what lies behind these, though they outshine it.
 VEILS = ("TeleportFog", "rocket", "plasma", "BFGExtra")
@@ -34,9 +35,10 @@ Places = NDArray[np.int64]  # rows of shard, frame, x, y
 class CropMix:
     """What crops are centred near. The rest lie anywhere."""
 
-    enemies: float = 0.48
-    other_objects: float = 0.22  # pickups, and the likeliest false alarms
-    mistakes: float = 0.25
+    enemies: float = 0.44
+    other_kinds: float = 0.28  # that the detector is to find
+    objects: float = 0.05  # of any kind: scenery gives the likeliest false alarms
+    mistakes: float = 0.21
 
 
 def is_learnable(boxes: NDArray[np.number]) -> NDArray[np.bool_]:
@@ -68,6 +70,23 @@ def is_veiled(shard: Shard) -> NDArray[np.bool_]:
     return veiled
 
 
+@dataclass(frozen=True)
+class _Pool:
+    places: Places
+    cumulative: NDArray[np.float64] | None = None  # of their weights, unless these are even
+
+    @classmethod
+    def by_kind(cls, places: Places, names: NDArray[np.str_]) -> "_Pool":
+        """A rare statue is met nearly as often as a common clip."""
+        _, kind, counts = np.unique(names, return_inverse=True, return_counts=True)
+        return cls(places, np.cumsum(counts[kind] ** -0.6))
+
+    def draw(self, rng: np.random.Generator, count: int) -> Places:
+        if self.cumulative is None:
+            return self.places[rng.integers(len(self.places), size=count)]
+        return self.places[self.cumulative.searchsorted(rng.random(count) * self.cumulative[-1])]
+
+
 class Cropper:
     def __init__(
         self, shards: Sequence[Shard], kinds: Sequence[str], mix: CropMix, lighting: Lighting
@@ -88,9 +107,10 @@ class Cropper:
         self._enemies, self._heights = places[names == ENEMY], heights[names == ENEMY]
         if not len(self._enemies):
             raise BadInput("the training frames show no enemy: collect more")
-        # A rare statue is met nearly as often as a common clip.
-        _, kind, counts = np.unique(names[names != ENEMY], return_inverse=True, return_counts=True)
-        self._others, self._cumulative = places[names != ENEMY], np.cumsum(counts[kind] ** -0.6)
+        areas = np.concatenate([shard.box[:, 2:].prod(1, np.int64) for shard in shards])[clear]
+        sought = np.isin(names, kinds[1:]) & (areas >= MIN_SOUGHT_AREA_PX)
+        self._other_kinds = _Pool.by_kind(places[sought], names[sought])
+        self._objects = _Pool.by_kind(places[names != ENEMY], names[names != ENEMY])
 
     def anywhere(self, rng: np.random.Generator, count: int) -> Places:
         numbers = rng.integers(len(self.shards), size=count)
@@ -104,16 +124,12 @@ class Cropper:
             shortest_px = MIN_ENEMY_PX if crop_px <= SMALL_CROP_PX else 0.4 * crop_px
             suits = (self._heights >= shortest_px) & (self._heights <= crop_px)
             self._suited[crop_px] = self._enemies[suits] if suits.any() else self._enemies
-        source = np.cumsum((mix.enemies, mix.other_objects, mix.mistakes)).searchsorted(
-            rng.random(count)
-        )
-        for number, pool in enumerate((self._suited[crop_px], self._others, mistakes)):
-            if len(pool):
-                draws = rng.random(int((source == number).sum()))
-                rows = (draws * len(pool)).astype(int)
-                if pool is self._others:
-                    rows = self._cumulative.searchsorted(draws * self._cumulative[-1])
-                places[source == number] = pool[rows]
+        shares = mix.enemies, mix.other_kinds, mix.objects, mix.mistakes
+        pools = _Pool(self._suited[crop_px]), self._other_kinds, self._objects, _Pool(mistakes)
+        source = np.cumsum(shares).searchsorted(rng.random(count))
+        for number, pool in enumerate(pools):
+            if len(pool.places):
+                places[source == number] = pool.draw(rng, int((source == number).sum()))
         return places
 
     def batch(

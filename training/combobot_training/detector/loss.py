@@ -25,7 +25,6 @@ CLOSE_SHARE = 0.6
 REACH_PX = 6.5  # a cell answers for a box whose centre is this near along both axes,
 REACH_SHARE = 0.15  # or this share of its size
 CELLS_PER_BOX = 3.0  # more cells than this share the weight of so many
-OTHER_KINDS_WEIGHT = 0.4  # beside enemies, which are kind 0
 FULL_AREA_PX = 50.0  # smaller boxes weigh less: one pixel decides their overlap
 EDGE_WEIGHT = 0.5  # of the edges' errors, which still teach where boxes do not overlap at all
 DEPTH_WEIGHT = 0.2
@@ -75,7 +74,13 @@ def paper_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, labels: Labels)
     return (class_loss + PAPER_BOX_WEIGHT * box_loss) / len(logits)
 
 
-def quality_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, labels: Labels) -> Tensor:
+def quality_loss(
+    logits: Tensor,
+    offsets: Tensor,
+    anchors: Tensor,
+    labels: Labels,
+    other_kinds_weight: float = 1.0,
+) -> Tensor:
     """A focal loss in which a score learns its own box's overlap, so the best box ranks first."""
     boxes = labels.boxes.permute(2, 0, 1)[..., None]
     reach = (REACH_SHARE * boxes[2:]).clamp(min=REACH_PX)
@@ -99,7 +104,7 @@ def quality_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, labels: Label
     edge_error = shift.abs().sum(0) + (predicted[2:] / truth[2:]).log().abs().sum(0) / 2
     errors = 1 - overlap + waste + EDGE_WEIGHT * edge_error + DEPTH_WEIGHT * depth_error.abs()
     errors = errors * (DOUBTED_WEIGHT + logits[image, found_kind, anchor].detach().sigmoid())
-    kind_weights = torch.full(logits.shape[1:2], OTHER_KINDS_WEIGHT, device=logits.device)
+    kind_weights = torch.full(logits.shape[1:2], other_kinds_weight, device=logits.device)
     kind_weights[0] = 1.0
     box_loss = (errors * share * kind_weights[found_kind]).sum()
 

@@ -1,12 +1,13 @@
 """RPNmini: a grid of cells, each with anchors that predict a kind, a box and a depth."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from combobot.world.kinds import KINDS
+from combobot.world.kinds import ENEMY, KINDS
 from combobot.world.view import FOCAL_Y_PX
 from combobot_training.layers import Residual, Stem, convolution
 
@@ -25,6 +26,12 @@ class Design:
     softmax: bool = False  # kinds compete with each other and the background, or each has a sigmoid
     widths: tuple[int, int, int, int] = (16, 32, 64, 64)  # at strides 2, 4, 8 and 16
     sharp_layers: int = 1  # at stride 4; they place the edges of small boxes
+
+    def __post_init__(self) -> None:
+        if self.kinds[:1] != (ENEMY,) or not set(self.kinds) <= set(KINDS):
+            raise ValueError(f"kinds are {ENEMY}, and then any of {', '.join(KINDS[1:])}")
+        if not self.anchors_px or not all(n > 0 for n in chain(self.widths, *self.anchors_px)):
+            raise ValueError("widths and anchors must be positive")
 
 
 def anchor_boxes(design: Design, height_px: int, width_px: int) -> Tensor:

@@ -20,10 +20,12 @@ from combobot_training.detector.loss import Labels, paper_loss, quality_loss
 from combobot_training.detector.mining import find_mistakes
 from combobot_training.detector.network import Design, FrameDetector, RpnMini, anchor_boxes
 from combobot_training.detector.scoring import MIN_SCORE, answer_frames, match
+from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
 
 CHECK_EVERY_FRAMES = 4
+MIN_CROP_PX = 32
 _SMALL, _LARGE, _WHOLE = (48, 64, 64), (12, 128, 128), (4, FRAME_WIDTH, FRAME_HEIGHT)
 
 
@@ -34,11 +36,21 @@ class DetectorSettings(Schedule):
     batches: tuple[tuple[int, int, int], ...] = (*(_SMALL,) * 4, _LARGE, *(_SMALL,) * 4, _WHOLE)
     mix: CropMix = field(default_factory=CropMix)
     lighting: Lighting = field(default_factory=Lighting)
+    other_kinds_weight: float = 0.55  # in the loss, beside enemies
     mine_from: float = 0.1  # share of the steps
     mined_frames: int = 1  # a step
     mistakes_kept: int = 20_000
     # Crops have other statistics than frames, so the last steps normalise as play will.
     freeze_from: float = 0.85
+
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps", "mistakes_kept"), ("warm_up",))
+        fitting = (
+            n > 0 and MIN_CROP_PX <= width <= FRAME_WIDTH and MIN_CROP_PX <= height <= FRAME_HEIGHT
+            for n, width, height in self.batches
+        )
+        if not self.batches or not all(fitting):
+            raise ValueError(f"batches hold crops of {MIN_CROP_PX} pixels up to a whole frame")
 
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -68,7 +80,6 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
         return checkpoint
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     checkpoint.tensors.setdefault("mistakes", torch.zeros(0, 4, dtype=torch.int64))
-    loss = paper_loss if design.softmax else quality_loss
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         progress, mistakes = step / settings.steps, checkpoint.tensors["mistakes"].numpy()
@@ -87,7 +98,9 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
         anchors = anchor_boxes(design, height, width).to(run.device)
         labels = Labels(*(part.to(run.device) for part in labels))
         logits, offsets = network(crops.to(run.device))
-        return loss(logits, offsets, anchors, labels)
+        if design.softmax:
+            return paper_loss(logits, offsets, anchors, labels)
+        return quality_loss(logits, offsets, anchors, labels, settings.other_kinds_weight)
 
     fit(network, batch_loss, settings, checkpoint, run)
     checkpoint.finish(network, _check(network, checking, run.device))

@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 from combobot_training.drqn.network import ARNOLD, Design
 from combobot_training.drqn.rewards import RewardWeights
+from combobot_training.overrides import check_ranges
+
+MAX_REPLAY_DECISIONS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,11 @@ class LearnerSettings:
     max_gradient_norm: float = 5.0
 
     def __post_init__(self) -> None:
-        counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch")
-        for name in (*counts, "learnt_steps", "n_step", "target_every_updates", "replay_decisions"):
-            if getattr(self, name) < 1:
-                raise ValueError(f"{name} must be at least 1")
-        for name in ("final_epsilon", "exploring_share", "imitation_share", "discount_per_tic"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise ValueError(f"{name} must lie between 0 and 1")
-        for name, value in vars(self).items():
-            if isinstance(value, int | float) and not 0 <= value < math.inf:
-                raise ValueError(f"{name} must be finite and not negative")
+        counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch", "n_step")
+        shares = ("final_epsilon", "exploring_share", "imitation_share", "discount_per_tic")
+        check_ranges(
+            self, (*counts, "learnt_steps", "target_every_updates", "replay_decisions"), shares
+        )
         if self.cycles > self.games:
             raise ValueError("there are more cycles than games")
         if self.replay_decisions > MAX_REPLAY_DECISIONS:
@@ -94,8 +92,6 @@ class LearnerSettings:
             self.learning_rate * (1 + math.cos(math.pi * (game + part - start) / (end - start))) / 2
         )
 
-
-MAX_REPLAY_DECISIONS = 2_000_000
 
 _SCENARIO_REWARDS = RewardWeights(
     new_enemy=0.0, pickup=0.0, per_health_lost=-0.002, per_unit_moved=0.0, frag=1.0, per_shot=-0.15
