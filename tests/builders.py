@@ -14,7 +14,7 @@ from combobot.engine.wad import Wad
 from combobot.inference.store import shipped_models
 from combobot.perception.camera import compose_scene
 from combobot.world.observation import Observation, Status
-from combobot.world.scene import Enemy
+from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Motion, Recollection
 from combobot.world.sighting import Space
 
 BLANK = np.zeros((180, 320, 3), np.uint8)
@@ -33,6 +33,14 @@ def enemy(bearing=0.0, elevation=0.0, range_units=300.0, **more):
 def scene(*enemies, depth=200.0, walk=200.0, **status):
     grid, free = np.broadcast_to(np.float32(depth), (3, 6)), np.broadcast_to(np.float32(walk), 40)
     return replace(compose_scene(Status(**status), [], Space(grid, free, 0.0)), enemies=enemies)
+
+
+def knowing(*enemies, free=lambda bearing: 600, motion=None, status=None, **known):
+    """A scene as the champion gets it. `free` gives the distance to walk on each bearing."""
+    around = Fan(AROUND_BEARINGS_DEG, np.float32([free(one) for one in AROUND_BEARINGS_DEG]))
+    known = {"novelty": np.ones_like(around.units), **known}
+    plain = scene(*enemies, walk=free(0), **status or {})
+    return replace(plain, motion=motion or Motion(), known=Recollection(around, **known))
 
 
 def observation(tic=1, **status):

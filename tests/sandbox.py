@@ -103,7 +103,7 @@ class Sandbox:
             remove_shared_memory(instance_id)
 
     def start(self, words, env=None):
-        ours = ("COMBOBOT_", "CROWDAI_", "DOOMWAD", "ORT_")
+        ours = ("COMBOBOT_", "CROWDAI_", "DOOMWAD", "ORT_", "DISPLAY", "WAYLAND_")
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self._count += 1
         environment = inherited | {"TMPDIR": str(self.tmp)} | (env or {})

@@ -10,7 +10,7 @@ def test_the_bench_times_every_stage_and_peer_and_is_a_gate(box):
     assert "over the limit of 0.001" in run.err
     assert (result["provider"], result["threads"]) == ("CPUExecutionProvider", 1)
     for timed in (result, result["flat_out"]):
-        assert set(timed["stages"]) == {"detector", "depth", "tracker", "supervisor", "rest"}
+        assert set(timed["stages"]) == {"detector", "depth", "memory", "supervisor", "rest"}
         for spread in (timed["tick_ms"], *timed["stages"].values()):
             assert 0 < spread["p50"] <= spread["p99"] <= spread["max"]
     assert result["frames_per_s"] <= 35 and result["startup_s"] > 0 and result["memory_mb"] > 0

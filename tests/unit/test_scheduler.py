@@ -74,7 +74,7 @@ def test_death_resets_memory_even_if_its_tics_are_skipped(script, scheduler, dea
 
 def test_lag_delays_actions_but_not_our_view_of_them(script):
     script.enemies = (enemy(10),)
-    lag = Lag(script, lag_tics=3)
+    lag = Lag(script, 3, lambda: 0j)
     aim = Controls(turn_deg=10, attack=True)
     assert lag.delayed(aim) == Controls()
     seen = lag.see(observation())
@@ -83,7 +83,7 @@ def test_lag_delays_actions_but_not_our_view_of_them(script):
 
 
 def test_lag_loses_no_turn(script):
-    lag, turns = Lag(script, lag_tics=4), [3, 90, -2, 90, 90, 5, -170, 1]
+    lag, turns = Lag(script, 4, lambda: 0j), [3, 90, -2, 90, 90, 5, -170, 1]
     applied = [lag.delayed(Controls(turn_deg=turn)).turn_deg for turn in [*turns, 0, 0, 0]]
     assert applied[1] == 93
     assert sum(applied) == sum(turns)

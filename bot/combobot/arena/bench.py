@@ -94,7 +94,7 @@ class _Stages:
         for stage, part, method in (
             ("detector", assembly.sight, "detector"),
             ("depth", assembly.sight, "depth"),
-            ("tracker", assembly.scheduler.tracker, "follow"),
+            ("memory", assembly.scheduler.memory, "follow"),
             ("supervisor", assembly.chooser, "choose"),
         ):
             setattr(part, method, self._timed(stage, getattr(part, method)))

@@ -22,7 +22,7 @@ def play(job: tuple[Path, str, list[int]], folder: Path) -> list[dict[str, int]]
         for seed in seeds:
             network.reset()
             for observation in game.episode(seed):
-                game.act(network.best_action(observation), frame_skip)
+                game.act(int(network.values(observation).argmax()), frame_skip)
             rows.append({"seed": seed, "score": game.kills, "tics": observation.tic})
             child.report(seed)
     return rows

@@ -1,15 +1,18 @@
 """A networked client's lag, imitated in a lockstep game.
 
-A real client sees its own turn in the next frame, while the world applies its action some tics
-later. Here actions wait in a queue, and the scene is corrected for the turns that are waiting.
+A real client sees its own turn in the next frame and its own step in the one after, while the world
+applies its action some tics later. Here actions wait in a queue, and the scene is corrected for the
+turns and steps that are waiting.
 """
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
 from combobot.world.controls import Controls
-from combobot.world.observation import Observation
+from combobot.world.observation import OWN_STEP_LAG_TICS, Observation
+from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import Enemy, Fan, Scene, Sight, Thing
 
 Placed = TypeVar("Placed", Enemy, Thing)
@@ -20,8 +23,10 @@ MAX_WAITING_DEG = 25.0
 
 
 class Lag:
-    def __init__(self, sight: Sight, lag_tics: int) -> None:
+    def __init__(self, sight: Sight, lag_tics: int, velocity: Callable[[], complex]) -> None:
         """A lockstep game has a lag of 1 by itself."""
+        self._velocity = velocity
+        self._foreseen_tics = max(0, lag_tics - OWN_STEP_LAG_TICS)
         self._sight = sight
         self._waiting = deque([Controls()] * (lag_tics - 1))
 
@@ -29,12 +34,16 @@ class Lag:
         scene = self._sight.see(observation)
         turn_deg = sum(controls.turn_deg for controls in self._waiting)
         look_deg = sum(controls.look_deg for controls in self._waiting)
-        if not turn_deg and not look_deg:
-            return scene
+        step = self._velocity() * self._foreseen_tics
 
         def shifted(one: Placed) -> Placed:
-            bearing_deg, elevation_deg = one.bearing_deg - turn_deg, one.elevation_deg - look_deg
-            return replace(one, bearing_deg=bearing_deg, elevation_deg=elevation_deg)
+            place = vector(one.bearing_deg, one.range_units) - step
+            return replace(
+                one,
+                bearing_deg=bearing_of(place) - turn_deg,
+                elevation_deg=one.elevation_deg - look_deg,
+                range_units=max(1.0, abs(place)),
+            )
 
         return replace(
             scene,
@@ -52,5 +61,9 @@ class Lag:
         turn_deg = sum(waiting.turn_deg for waiting in self._waiting)
         if abs(turn_deg) <= MAX_WAITING_DEG:
             return due
-        self._waiting = deque(replace(waiting, turn_deg=0.0) for waiting in self._waiting)
-        return replace(due, turn_deg=due.turn_deg + turn_deg)
+        early_deg = turn_deg
+        for _ in range(len(self._waiting)):  # their legs must go where they would have gone
+            waiting = self._waiting.popleft()
+            self._waiting.append(replace(waiting.turning(early_deg), turn_deg=0.0))
+            early_deg -= waiting.turn_deg
+        return due.turning(due.turn_deg + turn_deg)

@@ -19,8 +19,8 @@ def play(trial: Trial, folder: Path) -> MatchResult:
     assembly = assemble(trial.player, setup.seed)
     scheduler, tally = assembly.scheduler, Tally(DEFAULT_NAME, assembly.provider)
     assert trial.lag_tics is not None
-    scheduler.sight = lag = Lag(scheduler.sight, trial.lag_tics)
     with lockstep_game(setup, with_truth=False) as game:
+        scheduler.sight = lag = Lag(scheduler.sight, trial.lag_tics, game.velocity)
         for observation in game:
             started = time.perf_counter()
             controls = scheduler.act(observation)

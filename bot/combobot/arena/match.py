@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from combobot.arena.command import Command
 from combobot.arena.host import Host
 from combobot.arena.relay import Line, Relay
 from combobot.arena.results import FRAGS_EVERY_S, MatchResult, PlayerResult
-from combobot.arena.seats import Entrant, Seat, take_seat
+from combobot.arena.seats import Entrant, Person, Seat, take_seat
 from combobot.engine.names import adapted_name
 from combobot.engine.scoreboard import Score, Scoreboard
 from combobot.engine.setup import Setup
@@ -23,6 +25,11 @@ HANG_LIMIT_S = 7.0  # less than our own players wait, so that they play on
 LAST_MOMENT_TICS = 2 * TICS_PER_SECOND  # an entrant may see the end before the host reports it
 FAREWELL_S = 3.0
 POLL_S = 0.1
+_KINDS: dict[type, Literal["combobot", "command", "person"]] = {
+    Player: "combobot",
+    Command: "command",
+    Person: "person",
+}
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,9 @@ class Referee:
         match, record = self._match, self._record
         numbers = [n for n in range(len(match.entrants)) if n not in record.no_shows]
         record.places = []
+        for number, why in record.no_shows.items():
+            if isinstance(match.entrants[number].plays, Person):
+                raise EngineLost(f"the game's window {why}")
         if not numbers and not match.setup.bot_count:
             record.board = Scoreboard(0, (), final=True)
             return
@@ -124,6 +134,9 @@ class Referee:
                 if fault is not None:
                     place.fault, place.fault_tic = fault, board.tic
                     place.line.cut()
+                    if isinstance(self._match.entrants[place.number].plays, Person):
+                        record.board = replace(board, final=True)
+                        return
         deadline = time.monotonic() + FAREWELL_S
         while time.monotonic() < deadline and not all(p.seat.exit_note() for p in record.places):
             time.sleep(POLL_S / 2)
@@ -145,7 +158,7 @@ class Referee:
         for number, entrant in enumerate(match.entrants):
             player = PlayerResult(
                 name=entrant.name or f"player {number + 1}",
-                kind="combobot" if isinstance(entrant.plays, Player) else "command",
+                kind=_KINDS[type(entrant.plays)],
                 forfeit=record.no_shows.get(number),
             )
             if (place := places.get(number)) and place.line.slot in scores:

@@ -11,7 +11,7 @@ FRAGS_EVERY_S = 10
 
 class PlayerResult(BaseModel):
     name: str
-    kind: Literal["combobot", "command", "built-in"]
+    kind: Literal["combobot", "command", "person", "built-in"]
     frags: int = 0  # from the host's scoreboard
     deaths: int | None = None
     forfeit: str | None = None  # the reason

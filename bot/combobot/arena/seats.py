@@ -9,16 +9,22 @@ from combobot.client.entry import Entry
 from combobot.client.report import Report
 from combobot.client.watchdog import Client
 from combobot.engine.names import Address
-from combobot.engine.process import EngineProcess
+from combobot.engine.process import EngineProcess, Tap
 from combobot.engine.setup import GameFiles
 from combobot.policy.player import Player
 from combobot.world.errors import EngineLost
 
 
 @dataclass(frozen=True)
+class Person:
+    """At this machine's keyboard. When they leave, the match is over."""
+
+
+@dataclass(frozen=True)
 class Entrant:
     name: str | None  # any text; None keeps the name under which it joins
-    plays: Player | Command
+    plays: Player | Command | Person
+    audience: Tap | None = None  # of a `Player`
 
 
 class Seat(Protocol):
@@ -32,8 +38,8 @@ class Seat(Protocol):
 
 
 class OurSeat:
-    def __init__(self, entry: Entry) -> None:
-        self._client = Client(entry)
+    def __init__(self, entry: Entry, audience: Tap | None) -> None:
+        self._client = Client(entry, audience)
 
     @property
     def report(self) -> Report:
@@ -47,14 +53,14 @@ class OurSeat:
         self._client.close()
 
 
-class CommandSeat:
+class OtherSeat:
+    """Its child returns how it ended."""
+
     report = None
 
-    def __init__(self, command: Command, address: Address, files: GameFiles, name: str) -> None:
+    def __init__(self, target: str, *arguments: object) -> None:
         self._note: str | None = None
-        self._process = EngineProcess(
-            "combobot.arena.command:run", command, address, files, name, dict(os.environ)
-        )
+        self._process = EngineProcess(target, *arguments)
 
     def exit_note(self) -> str | None:
         if self._note is None:
@@ -73,5 +79,8 @@ def take_seat(
     entrant: Entrant, engine_name: str, address: Address, files: GameFiles, timeout_s: float
 ) -> Seat:
     if isinstance(entrant.plays, Command):
-        return CommandSeat(entrant.plays, address, files, engine_name)
-    return OurSeat(Entry(address, engine_name, files, entrant.plays, timeout_s))
+        arguments = entrant.plays, address, files, engine_name, dict(os.environ)
+        return OtherSeat("combobot.arena.command:run", *arguments)
+    if isinstance(entrant.plays, Person):
+        return OtherSeat("combobot.engine.seated:sit", files, address, engine_name, timeout_s)
+    return OurSeat(Entry(address, engine_name, files, entrant.plays, timeout_s), entrant.audience)

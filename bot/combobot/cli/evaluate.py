@@ -40,9 +40,13 @@ def evaluate(
         list[str] | None, Option("--map", help="Of your own WAD; repeatable.", metavar="M")
     ] = None,
     profile: options.ProfileName = None,
+    skill: options.SkillName = options.Skill.FULL,
     models: options.Models = None,
     against_profile: Annotated[
         str | None, Option(help="Compare with this profile.", metavar="P")
+    ] = None,
+    against_skill: Annotated[
+        options.Skill | None, Option(case_sensitive=False, help="Compare with this skill.")
     ] = None,
     against_models: Annotated[
         Path | None, Option(help="Compare with these models.", metavar="DIR")
@@ -75,25 +79,27 @@ def evaluate(
     cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure strength, or compare two profiles or model folders."""
+    """Measure strength, or compare two profiles, skills or model folders."""
     from combobot.arena.evaluation import Evaluation
     from combobot.arena.lag import REAL_LAG_TICS
     from combobot.arena.suites import Course
     from combobot.policy.player import Player
 
+    compares = any((against_profile, against_skill, against_models))
     if (suite or "").lower() == center.NAME:
-        others = (wad, iwad, map_names, profile, against_profile, against_models, minutes, lag)
-        if any(value is not None for value in others):
-            raise BadInput("the center suite takes no maps, profile, comparison, minutes or lag")
+        others = (wad, iwad, map_names, profile, minutes, lag)
+        if compares or skill != options.Skill.FULL or any(value is not None for value in others):
+            raise BadInput(
+                "the center suite takes no maps, profile, skill, comparison, minutes or lag"
+            )
         with open_executor(workers, cluster) as executor:
             return center.evaluate(models, device.value, matches, seed, executor, as_json)
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
-    players = [Player.checked(profile, models, device.value)]
-    if against_profile or against_models:
-        players.append(
-            Player.checked(against_profile or profile, against_models or models, device.value)
-        )
+    players = [Player.checked(profile, models, device.value, skill)]
+    if compares:
+        rival = against_profile or profile, against_models or models
+        players.append(Player.checked(*rival, device.value, against_skill or skill))
     lag_tics = (lag or REAL_LAG_TICS) if lockstep else None
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
         course = Course.prepare(suite, wad, iwad, map_names or (), Path(scratch))
@@ -149,7 +155,8 @@ def _print(
         return
     mode = "real matches" if heading["mode"] == "real" else "LOCKSTEP, not real matches"
     for player, rows in zip(players, sides, strict=True):
-        terminal.print_text(f"{suite.name}, {player.profile_name}: {heading['unit']} ({mode})")
+        who = f"{player.profile_name} at {player.skill} skill"
+        terminal.print_text(f"{suite.name}, {who}: {heading['unit']} ({mode})")
         _print_table(rows, suite)
     if difference is not None:
         terminal.print_text(
@@ -164,6 +171,7 @@ def _as_json(player: "Player", rows: list["MatchRow"], suite: "Suite") -> dict[s
 
     return {
         "profile": player.profile_name,
+        "skill": player.skill,
         "models": {path.name: sha256(path) for path in player.model_files},
         **asdict(Summary.of(rows, suite.per_minutes)),
         "maps": {name: asdict(one) for name, one in by_map(rows, suite.per_minutes).items()},

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from combobot import __version__
-from combobot.cli import options, scores, terminal
+from combobot.cli import options, scores, showing, terminal
 from combobot.world.errors import BadInput, CombobotError
 
 if TYPE_CHECKING:
     from combobot.client.entry import Entry
     from combobot.client.report import Report
+    from combobot.engine.process import Tap
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,9 @@ def join(
     iwad: options.IwadFile = None,
     name: Annotated[str | None, Option(help="On the scoreboard.", metavar="N")] = None,
     profile: options.ProfileName = None,
+    skill: Annotated[
+        options.Skill | None, Option(case_sensitive=False, help="Default: full.")
+    ] = None,
     models: options.Models = None,
     device: Annotated[
         options.Device | None, Option(case_sensitive=False, help="Default: auto.")
@@ -48,6 +52,9 @@ def join(
     heartbeat: Annotated[
         Path | None, Option(help="Touch this file while alive, for a health check.", metavar="F")
     ] = None,
+    video: options.VideoFile = None,
+    record: options.RecordFile = None,
+    watch: options.Watch = False,
     as_json: options.Json = False,
 ) -> None:
     """Enter a deathmatch."""
@@ -56,30 +63,33 @@ def join(
     flags = {
         **{"host": host, "wad": wad, "iwad": iwad, "name": name, "profile": profile},
         **{"models": models, "device": device, "timeout": timeout, "forever": forever},
-        "heartbeat": heartbeat,
+        **{"skill": skill, "heartbeat": heartbeat},
     }
     settings = JoinSettings.gather(flags, config)
     entry = settings.entry()
-    failure = _play(entry, settings.beat, as_json, introduce=True)
-    pause_s = FIRST_PAUSE_S
-    while settings.forever:
+    if settings.forever and (video or record):
+        raise BadInput("--video and --record keep one match, so they do not go with --forever")
+    with showing.audience(video, record, watch) as audience:
+        failure = _play(entry, audience, settings.beat, as_json, introduce=True)
+        pause_s = FIRST_PAUSE_S
+        while settings.forever:
+            if failure is not None:
+                log.warning("%s", failure)
+            log.info("rejoining in %g s", pause_s)
+            time.sleep(pause_s)
+            failure = _play(entry, audience, settings.beat, as_json, introduce=False)
+            pause_s = FIRST_PAUSE_S if failure is None else min(2 * pause_s, LONGEST_PAUSE_S)
         if failure is not None:
-            log.warning("%s", failure)
-        log.info("rejoining in %g s", pause_s)
-        time.sleep(pause_s)
-        failure = _play(entry, settings.beat, as_json, introduce=False)
-        pause_s = FIRST_PAUSE_S if failure is None else min(2 * pause_s, LONGEST_PAUSE_S)
-    if failure is not None:
-        raise failure
+            raise failure
 
 
 def _play(
-    entry: "Entry", beat: Callable[[], None], as_json: bool, introduce: bool
+    entry: "Entry", audience: "Tap | None", beat: Callable[[], None], as_json: bool, introduce: bool
 ) -> CombobotError | None:
     """One match. Its result is printed however it ends, unless the input was bad."""
     from combobot.client.watchdog import Client
 
-    client, refused = Client(entry), False
+    client, refused = Client(entry, audience), False
     try:
         with client, terminal.status_line() as show:
             while not (client.loaded or client.ended):

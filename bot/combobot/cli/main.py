@@ -16,6 +16,8 @@ from combobot.cli import (
     league,
     match,
     package,
+    play,
+    replay,
     signals,
     terminal,
 )
@@ -25,6 +27,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "join": join.join,
     "host": host.host,
     "match": match.match,
+    "play": play.play,
+    "replay": replay.replay,
     "eval": evaluate.evaluate,
     "league": league.league,
     "bench": bench.bench,

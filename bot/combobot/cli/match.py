@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, scores, terminal
-from combobot.cli.signals import Stopped
+from combobot.cli import options, scores, showing
 from combobot.engine.names import DEFAULT_NAME
 from combobot.world.errors import EngineLost, OutOfSync
 
@@ -27,45 +26,36 @@ def match(
     map_name: options.MapName = None,
     minutes: options.Minutes = 1.0,
     profile: options.ProfileName = None,
+    skill: options.SkillName = options.Skill.FULL,
     models: options.Models = None,
     device: options.DeviceName = options.Device.AUTO,
     timeout: Annotated[
         int, Option(min=1, max=10**6, help="Seconds that a rival has to join.", metavar="S")
     ] = 60,
+    video: options.VideoFile = None,
+    record: options.RecordFile = None,
+    watch: options.Watch = False,
     as_json: options.Json = False,
 ) -> None:
     """Host a match on this machine and play in it."""
     from combobot.arena.command import Command
     from combobot.arena.host import check_players, default_bots
-    from combobot.arena.match import Match, Referee
+    from combobot.arena.match import Match
     from combobot.arena.seats import Entrant
     from combobot.engine.organiser import Organiser
     from combobot.engine.setup import Rules, Setup
     from combobot.policy.player import Player
 
     files = Organiser.read().files(wad, iwad)
-    entrants = (
-        Entrant(DEFAULT_NAME, Player.checked(profile, models, device.value)),
-        *(Entrant(None, Command.checked(Command.split(text), Path.cwd())) for text in player or ()),
-    )
-    bot_count = default_bots(len(entrants)) if bots is None else bots
-    check_players(len(entrants) + bot_count)
+    own = Player.checked(profile, models, device.value, skill)
+    others = [Entrant(None, Command.checked(Command.split(c), Path.cwd())) for c in player or ()]
+    bot_count = default_bots(1 + len(others)) if bots is None else bots
+    check_players(1 + len(others) + bot_count)
     setup = Setup(files, files.require_map(map_name), Rules(minutes), bot_count)
 
-    def print_result(finished: bool) -> None:
-        scores.print_scoreboard({**referee.result().model_dump(), "finished": finished}, as_json)
-
-    try:
-        with terminal.status_line() as show:
-            referee = Referee(
-                Match(setup, entrants, timeout), lambda board: show(scores.live_text(board))
-            )
-            referee.play()
-    except (Stopped, EngineLost):
-        print_result(finished=False)
-        raise
-    print_result(finished=True)
-    ours, *rivals = referee.result().players
+    with showing.audience(video, record, watch) as audience:
+        entrants = (Entrant(DEFAULT_NAME, own, audience), *others)
+        ours, *rivals = scores.referee_and_print(Match(setup, entrants, timeout), as_json).players
     for rival in rivals:
         if rival.forfeit:
             log.warning("%s forfeits: %s", rival.name, rival.forfeit)

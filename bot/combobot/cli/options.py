@@ -13,6 +13,13 @@ class Device(StrEnum):
     CUDA = "cuda"
 
 
+class Skill(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+    FULL = "full"
+
+
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 WadFile = Annotated[
     Path | None,
@@ -28,8 +35,18 @@ Bots = Annotated[
     int | None, Option(min=0, help="Built-in bots. Default: 7, if they fit.", metavar="N")
 ]
 ProfileName = Annotated[
-    str | None, Option(help="paper (the default), paper-scripted or paper-random.", metavar="P")
+    str | None,
+    Option(
+        help="champion (the default), paper, paper-scripted, paper-random, or a .py file.",
+        metavar="P",
+    ),
 ]
+SkillName = Annotated[Skill, Option(case_sensitive=False, help="The bot's reactions and aim.")]
+VideoFile = Annotated[
+    Path | None, Option(help="Write an MP4 of what the bot sees and thinks.", metavar="F")
+]
+RecordFile = Annotated[Path | None, Option(help="Save the match for `bot replay`.", metavar="F")]
+Watch = Annotated[bool, Option("--watch", help="Show what the bot sees and thinks in a window.")]
 Models = Annotated[
     Path | None, Option(help="A folder of ONNX files. Default: those shipped.", metavar="DIR")
 ]

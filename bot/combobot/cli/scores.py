@@ -1,10 +1,16 @@
 """Showing a match's score, live and at its end."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from combobot.cli import terminal
+from combobot.cli.signals import Stopped
 from combobot.engine.scoreboard import Scoreboard
+from combobot.world.errors import EngineLost
+
+if TYPE_CHECKING:
+    from combobot.arena.match import Match
+    from combobot.arena.results import MatchResult
 
 _SHOWN_LIVE = 4
 
@@ -21,6 +27,21 @@ def live_text(board: Scoreboard) -> str:
         return "waiting for the players to join"
     leaders = sorted(board.scores, key=lambda score: -score.frags)[:_SHOWN_LIVE]
     return "  ".join((clock(board.tic), *(f"{score.name} {score.frags}" for score in leaders)))
+
+
+def referee_and_print(match: "Match", as_json: bool) -> "MatchResult":
+    """The score is printed also when the match is cut short."""
+    from combobot.arena.match import Referee
+
+    try:
+        with terminal.status_line() as show:
+            referee = Referee(match, lambda board: show(live_text(board)))
+            referee.play()
+    except (Stopped, EngineLost):
+        print_scoreboard({**referee.result().model_dump(), "finished": False}, as_json)
+        raise
+    print_scoreboard({**referee.result().model_dump(), "finished": True}, as_json)
+    return referee.result()
 
 
 def print_scoreboard(result: dict[str, Any], as_json: bool) -> None:

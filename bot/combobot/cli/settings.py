@@ -17,6 +17,7 @@ from combobot.client.entry import Entry
 from combobot.engine.names import DEFAULT_NAME, Address, adapted_name, checked_name
 from combobot.engine.organiser import Organiser
 from combobot.policy.player import Player
+from combobot.policy.profile_file import beside
 from combobot.world.errors import BadInput
 from combobot.world.forms import Form, lowered, read_toml, validated
 
@@ -34,6 +35,7 @@ class JoinSettings(Form):
     iwad: Path | None = None
     name: str = DEFAULT_NAME
     profile: str | None = None
+    skill: Annotated[Literal["easy", "medium", "hard", "full"], BeforeValidator(lowered)] = "full"
     models: Path | None = None
     device: Annotated[Literal["auto", "cpu", "cuda"], BeforeValidator(lowered)] = "auto"
     timeout: float = Field(300.0, gt=0, le=10**6)
@@ -49,6 +51,7 @@ class JoinSettings(Form):
             file = file or FILE
             values = validated(cls, read_toml(file), f"{file}: ").model_dump(exclude_unset=True)
             values |= {key: file.parent / values[key] for key in _PATHS if key in values}
+            values["profile"] = beside(file.parent, values.get("profile"))
         if name := os.environ.get("CROWDAI_AGENT_NAME"):
             values["name"] = adapted_name(name)  # and not refused: nobody is there to correct it
             if values["name"] != name:
@@ -76,7 +79,7 @@ class JoinSettings(Form):
             ),
             name=checked_name(self.name),
             files=organiser.files(self.wad, self.iwad),
-            player=Player.checked(self.profile, self.models, self.device),
+            player=Player.checked(self.profile, self.models, self.device, self.skill),
             timeout_s=self.timeout,
             synchronous=organiser.synchronous and self.host is None,
         )

@@ -3,11 +3,12 @@
 import logging
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 from combobot.client.entry import Connecting, Entry, Trouble
 from combobot.client.report import Ending, Report
-from combobot.engine.process import EngineProcess
+from combobot.engine.process import EngineProcess, Tap
 from combobot.world.errors import CombobotError, CouldNotConnect, EngineLost, OutOfSync
 
 log = logging.getLogger(__name__)
@@ -23,13 +24,14 @@ _TURNED_AWAY = ("host cancelled the game", "game is full")  # the engine's last 
 class Client:
     """Call `poll` until `ended`. `report` always holds the results so far."""
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: Entry, audience: Tap | None = None) -> None:
         self.report = Report(entry.name)
         self.failure: CombobotError | None = None
         self.joined = False
         self._entry = entry
         self._connecting_since: float | None = None
-        self._process = EngineProcess(_PLAY, entry)
+        self._start = partial(EngineProcess, _PLAY, entry, audience is not None, tap=audience)
+        self._process = self._start()
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +67,7 @@ class Client:
                     "the lobby at %s closed or is full: waiting for the next", self._entry.address
                 )
                 self._process.close()
-                self._process = EngineProcess(_PLAY, self._entry)
+                self._process = self._start()
                 self._judge()
                 return
             if not self.joined:

@@ -1,4 +1,4 @@
-"""What the scheduler needs of a Combo-Action."""
+"""What the scheduler needs of a Combo-Action, and of Shoot."""
 
 import random
 from collections.abc import Generator
@@ -18,6 +18,25 @@ class Combo(Protocol):
     def name(self) -> str: ...
 
     def run(self, scene: Scene, rng: random.Random) -> Run: ...
+
+
+class Gunner(Protocol):
+    """One life's Shoot. These are called in their order, on every tic."""
+
+    def watch(self, scene: Scene) -> Scene:
+        """The scene without the enemies that it does not believe in."""
+
+    def alone(self, scene: Scene) -> Controls | None:
+        """This tic's controls, if it stops the running Combo-Action."""
+
+    def beside(self, scene: Scene, legs: Controls) -> Controls:
+        """Otherwise, its part added to the Combo-Action's."""
+
+
+class Gunnery(Protocol):
+    """A Shoot's settings."""
+
+    def start(self) -> Gunner: ...
 
 
 def look(turn_deg: float) -> Generator[Controls, Scene, Scene]:

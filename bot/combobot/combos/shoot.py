@@ -1,13 +1,11 @@
-"""Shoot: asked on every tic, it owns the view and the trigger while it has a target."""
+"""The paper's Shoot: while it has a target, it stands still and owns the view and the trigger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from combobot.world.controls import Controls
 from combobot.world.observation import MELEE_SLOT
 from combobot.world.scene import Enemy, Scene
-
-LOOK_UP_LIMIT_DEG = 32.0
-LOOK_DOWN_LIMIT_DEG = 56.0
+from combobot.world.view import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG
 
 
 @dataclass(frozen=True)
@@ -21,6 +19,9 @@ class ShootSettings:
     patience_tics: int = 105
     truce_tics: int = 25
 
+    def start(self) -> "Shoot":
+        return Shoot(self)
+
 
 class Shoot:
     def __init__(self, settings: ShootSettings) -> None:
@@ -32,8 +33,10 @@ class Shoot:
         self._fruitless_tics = 0
         self._truce_tics = 0
 
-    def step(self, scene: Scene) -> Controls | None:
-        """This tic's controls, or None without a target."""
+    def watch(self, scene: Scene) -> Scene:
+        return scene
+
+    def alone(self, scene: Scene) -> Controls | None:
         target = self._choose_target(scene)
         if target is None:
             self._streak = self._fruitless_tics = self._held_tics = 0
@@ -44,9 +47,9 @@ class Shoot:
             attack=self._trigger(target),
         )
 
-    def level_view(self) -> float:
-        """The look that brings the horizon back after a fight."""
-        return self._look(-self._pitch_deg)
+    def beside(self, scene: Scene, legs: Controls) -> Controls:
+        """Bring the horizon back after a fight."""
+        return replace(legs, look_deg=self._look(-self._pitch_deg))
 
     def _choose_target(self, scene: Scene) -> Enemy | None:
         if scene.status.hits != self._hits:

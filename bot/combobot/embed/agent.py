@@ -17,10 +17,15 @@ class Agent:
 
     @classmethod
     def load(
-        cls, profile: str | None = None, models: Path | str | None = None, device: str = "auto"
+        cls,
+        profile: Path | str | None = None,
+        models: Path | str | None = None,
+        device: str = "auto",
+        *,
+        skill: str = "full",
     ) -> "Agent":
         """Load a profile's networks from the folder `models`, or those that are shipped."""
-        return cls(assemble(Player.checked(profile, models, device)).scheduler)
+        return cls(assemble(Player.checked(profile, models, device, skill)).scheduler)
 
     def configure(self, game: player.Game) -> None:
         """Set the game's resolution, rendering and buttons."""

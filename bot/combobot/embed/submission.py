@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from html import escape
 from pathlib import Path
 
 from reportlab.lib.styles import getSampleStyleSheet
@@ -16,12 +17,13 @@ from combobot.world.errors import BadInput
 from combobot.world.files import make_folder, replacing, sha256, shipped
 
 _TEAM = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
+_OWN_PROFILE = "bot/combobot/own_profile.py"  # where the image, too, has it
 _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.txt", "bot")
 
 _ABOUT = (
     "The agent plays from the screen and its own status alone. On every tic a convolutional "
     "detector finds enemies, a tracker follows them, and a second network estimates depth.",
-    "While it has a target, the agent aims ahead and fires. Otherwise it runs a Combo-Action, a "
+    "While it has a target, the agent aims ahead and fires. It moves by Combo-Actions, each a "
     "short scripted move. The profile names these and what chooses among them: a recurrent "
     "Q-network where the files below include one, and otherwise rules or chance.",
     "The networks run in onnxruntime on one CPU core. The container needs no arguments: it joins "
@@ -49,8 +51,11 @@ def _contents(team: str, player: Player) -> dict[str, bytes]:
     package, docker = Path(combobot.__file__).parent, shipped("docker")
     sources = [path for path in package.rglob("*") if path.suffix in (".py", ".html")]
     settings = (docker / "combobot.toml").read_text()
-    settings += f"profile = {json.dumps(player.profile_name)}\nname = {json.dumps(team)}\n"
+    own = {_OWN_PROFILE: player.source.read_bytes()} if isinstance(player.source, Path) else {}
+    profile = _OWN_PROFILE if own else player.profile_name
+    settings += f"profile = {json.dumps(profile)}\nname = {json.dumps(team)}\n"
     return {
+        **own,
         "Dockerfile": (docker / "Dockerfile").read_bytes(),
         "about.pdf": _about(team, player),
         "docker/combobot.toml": settings.encode(),
@@ -62,7 +67,7 @@ def _contents(team: str, player: Player) -> dict[str, bytes]:
 
 def _about(team: str, player: Player) -> bytes:
     styles, page = getSampleStyleSheet(), io.BytesIO()
-    version = f"combobot {combobot.__version__}, profile <i>{player.profile_name}</i>."
+    version = f"combobot {combobot.__version__}, profile <i>{escape(player.profile_name)}</i>."
     SimpleDocTemplate(page, title=team, invariant=True).build(
         [
             Paragraph(team, styles["Title"]),

@@ -2,11 +2,13 @@
 
 import os
 import pickle
+import queue
 import shutil
 import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -33,6 +35,7 @@ class _Link:
         self.reports: BinaryIO = os.fdopen(os.dup(1), "wb")
         self.sending = threading.Lock()
         self.leaving = threading.Lock()
+        self.inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         self.scratch = Path.cwd()
         self.clean_ups: list[Callable[[], None]] = []
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -47,7 +50,9 @@ class _Link:
                 pass  # the parent is gone, and `leave_with_parent` is at work
 
     def leave_with_parent(self) -> None:
-        self.orders.read()  # returns when the parent closes the pipe or dies
+        with suppress(EOFError, pickle.UnpicklingError):  # the parent closed the pipe, or died
+            while True:
+                self.inbox.put(pickle.load(self.orders))
         self.leave()
 
     def leave(self) -> NoReturn:
@@ -64,6 +69,11 @@ _link: _Link
 def report(message: object) -> None:
     """Send a message to the parent, which also takes it as a heartbeat."""
     _link.send(message)
+
+
+def next_order() -> object:
+    """Wait for what the parent sends next."""
+    return _link.inbox.get()
 
 
 def on_leaving(clean_up: Callable[[], None]) -> None:

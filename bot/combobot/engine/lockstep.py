@@ -13,6 +13,7 @@ from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
+from combobot.world.plane import vector
 from combobot.world.sighting import Truth
 
 
@@ -37,6 +38,12 @@ class LockstepGame:
 
     def status(self) -> Status:
         return player.status(self.game)
+
+    def velocity(self) -> complex:
+        """Ours, as in `world.plane`."""
+        read, variable = self.game.get_game_variable, vizdoom.GameVariable
+        on_map = complex(read(variable.VELOCITY_X), -read(variable.VELOCITY_Y))
+        return on_map * vector(read(variable.ANGLE))
 
     def final_scores(self) -> Scoreboard:
         board = launch.read_scores(self.game, Scoreboard(0, ()), first_slot=0)
@@ -77,13 +84,15 @@ def lockstep_game(
 
 
 @contextmanager
-def lockstep_guest(setup: Setup, lobby: Lobby, name: str) -> Iterator[LockstepGame]:
-    """A seat, with the truth, in a lockstep game on this machine."""
+def lockstep_guest(
+    setup: Setup, lobby: Lobby, name: str, with_truth: bool
+) -> Iterator[LockstepGame]:
+    """A seat in a lockstep game on this machine."""
     game = launch.new_game(setup.files)
     player.configure(game)
     game.add_game_args(
         f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )
-    labeller = Labeller(game, setup)
+    labeller = Labeller(game, setup) if with_truth else None
     with launch.running(game):
         yield LockstepGame(game, labeller)

@@ -24,6 +24,8 @@ _BUTTONS = (
     Button.USE,
     *(getattr(Button, f"SELECT_WEAPON{slot}") for slot in SLOTS),
 )
+_WEAPONS = tuple(getattr(GameVariable, f"WEAPON{slot}") for slot in SLOTS)
+_STOCKS = tuple(getattr(GameVariable, f"AMMO{slot}") for slot in SLOTS)
 _RUNNING = 50.0  # the most that the engine takes of either movement
 
 
@@ -80,4 +82,8 @@ def status(game: Game) -> Status:
         frags=read(GameVariable.FRAGCOUNT),
         deaths=read(GameVariable.DEATHCOUNT),
         hits=read(GameVariable.HITCOUNT),
+        armor=read(GameVariable.ARMOR),
+        attack_ready=bool(read(GameVariable.ATTACK_READY)),
+        weapons=tuple(map(read, _WEAPONS)),
+        stocks=tuple(map(read, _STOCKS)),
     )

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
@@ -28,11 +28,15 @@ _ENTRY = "from combobot.engine.child import main; main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
 
+# Sees each report at once, on the reading thread, and says whether it keeps it.
+Tap = Callable[[object], bool]
+
 
 class EngineProcess:
     """Calls `target`, a "module:function", with `arguments` in a child."""
 
-    def __init__(self, target: str, *arguments: object) -> None:
+    def __init__(self, target: str, *arguments: object, tap: Tap | None = None) -> None:
+        self._tap = tap
         self.finished = False
         self.result: Any = None
         self.instance_id = ""
@@ -57,9 +61,8 @@ class EngineProcess:
         self._orders = self._child.stdin
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
-        with suppress(BrokenPipeError):
-            self._orders.write(pickle.dumps(path) + pickle.dumps((target, arguments)))
-            self._orders.flush()
+        self.send(path)
+        self.send((target, arguments))
 
     def __enter__(self) -> Self:
         return self
@@ -70,6 +73,11 @@ class EngineProcess:
     @property
     def silent_s(self) -> float:
         return time.monotonic() - self._heard_at
+
+    def send(self, order: object) -> None:
+        with suppress(BrokenPipeError):  # `reports` tells of a dead child
+            self._orders.write(pickle.dumps(order))
+            self._orders.flush()
 
     def engine_lives(self) -> bool:
         return remains.find_engine(self.instance_id) is not None
@@ -122,7 +130,8 @@ class EngineProcess:
                 self._heard_at = time.monotonic()
                 if isinstance(message, EngineStarted):
                     self.instance_id = message.instance_id
-                self._inbox.put(message)
+                if self._tap is None or not self._tap(message):
+                    self._inbox.put(message)
         self._inbox.put(_PIPE_CLOSED)
 
 

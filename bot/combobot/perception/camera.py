@@ -46,7 +46,10 @@ def compose_scene(status: Status, boxes: Sequence[Detection], space: Space) -> S
     return Scene(
         status=status,
         enemies=tuple(locate(box) for box in boxes if box.kind == ENEMY),
-        things=tuple(Thing(k, p.bearing_deg, p.elevation_deg, p.range_units) for k, p in places),
+        things=tuple(
+            Thing(kind, p.bearing_deg, p.elevation_deg, p.range_units, p.score)
+            for kind, p in places
+        ),
         depth=Fan(_DEPTH_BEARINGS_DEG, space.depth[DEPTH_ROWS // 2]),
         walk=Fan(_WALK_BEARINGS_DEG, space.walk),
         pitch_deg=space.pitch_deg,

@@ -6,7 +6,7 @@ from combobot.perception.detector import Detector
 from combobot.perception.frames import resized
 from combobot.world.observation import Frame, Observation
 from combobot.world.scene import Scene
-from combobot.world.sighting import Space
+from combobot.world.sighting import Detection, Space
 
 
 class DepthFinder:
@@ -23,7 +23,8 @@ class NetworkSight:
     def __init__(self, detector: Detector, depth: DepthFinder) -> None:
         self.detector = detector
         self.depth = depth
+        self.latest: tuple[tuple[Detection, ...], Space] | None = None  # for those who watch
 
     def see(self, observation: Observation) -> Scene:
-        frame = observation.frame
-        return compose_scene(observation.status, self.detector(frame), self.depth(frame))
+        self.latest = tuple(self.detector(observation.frame)), self.depth(observation.frame)
+        return compose_scene(observation.status, *self.latest)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from combobot.world.controls import Controls, wrap_deg
+from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import Enemy, Scene
 
 
@@ -26,7 +27,7 @@ class TrackerSettings:
 
 @dataclass
 class _Track:
-    """Its angles are kept relative to the present view."""
+    """Its angles are kept relative to the present view. Its rates leave our own motion out."""
 
     number: int
     seen: Enemy
@@ -63,8 +64,10 @@ class Tracker:
         settings, tics = self._settings, max(1, tic - self._tic)
         self._tic = tic
         for track in self._tracks:
-            track.bearing_deg += track.bearing_rate_deg * tics
-            track.range_units = max(1.0, track.range_units + track.range_rate_units * tics)
+            own = track.bearing_deg + track.bearing_rate_deg * tics
+            place = vector(own, max(1.0, track.range_units + track.range_rate_units * tics))
+            place -= scene.motion.velocity * tics
+            track.bearing_deg, track.range_units = bearing_of(place), max(1.0, abs(place))
             track.unseen_tics += tics
         unclaimed = self._match([e for e in scene.enemies if e.score >= settings.min_score])
         self._tracks = [

@@ -7,6 +7,7 @@ from combobot.inference.model import Model
 from combobot.perception.detector import Detector
 from combobot.perception.sight import DepthFinder, NetworkSight
 from combobot.policy.choosers import Chooser, RandomChooser, ScriptedChooser
+from combobot.policy.handicap import find_skill
 from combobot.policy.player import Player
 from combobot.policy.scheduler import Scheduler
 from combobot.policy.supervisor import Supervisor
@@ -33,7 +34,7 @@ def assemble(player: Player, seed: int | None = None) -> Assembly:
     elif player.supervisor is not None:
         chooser = Supervisor(Model(player.supervisor, "supervisor", player.device), profile, rng)
     gflop = sum(model.metadata.metrics.get("gflop", 0.0) for model in (detector, depth))
-    scheduler = Scheduler(profile, sight, chooser, rng)
+    scheduler = Scheduler(profile, sight, chooser, rng, find_skill(player.skill))
     return Assembly(scheduler, sight, chooser, detector.provider, gflop)
 
 

@@ -1,16 +1,20 @@
-"""Which agent plays: a profile, its models and their device. This loads no onnxruntime."""
+"""Which agent plays: a profile, its skill, its models and their device. This loads no model."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.inference.store import model_path
-from combobot.policy.profiles import DEFAULT_PROFILE, Profile, find_profile
+from combobot.policy.handicap import FULL, find_skill
+from combobot.policy.profile_file import load_profile, names_a_file
+from combobot.policy.profiles import DEFAULT_PROFILE, Profile
 
 
 @dataclass(frozen=True)
 class Player:
-    profile_name: str
-    profile: Profile
+    """It travels to other processes, so it holds the profile's name or file, not its objects."""
+
+    source: str | Path
+    skill: str
     detector: Path
     depth: Path
     supervisor: Path | None
@@ -18,18 +22,39 @@ class Player:
 
     @classmethod
     def checked(
-        cls, profile: str | None = None, models: Path | str | None = None, device: str = "auto"
+        cls,
+        profile: Path | str | None = None,
+        models: Path | str | None = None,
+        device: str = "auto",
+        skill: str = FULL,
     ) -> "Player":
-        found = find_profile(profile)
+        name = str(profile or DEFAULT_PROFILE)
+        source = Path(name).absolute() if names_a_file(name) else name.lower()
+        by_network = find_profile(source).chooser == "network"
+        find_skill(skill)
         return cls(
-            profile_name=(profile or DEFAULT_PROFILE).lower(),
-            profile=found,
+            source=source,
+            skill=skill.lower(),
             detector=model_path(models, "detector"),
             depth=model_path(models, "depth"),
-            supervisor=model_path(models, "supervisor") if found.chooser == "network" else None,
+            supervisor=model_path(models, "supervisor") if by_network else None,
             device=device,
         )
 
     @property
+    def profile(self) -> Profile:
+        return find_profile(self.source)
+
+    @property
+    def profile_name(self) -> str:
+        return self.source.name if isinstance(self.source, Path) else self.source
+
+    @property
     def model_files(self) -> list[Path]:
         return [path for path in (self.detector, self.depth, self.supervisor) if path]
+
+
+def find_profile(source: str | Path) -> Profile:
+    if names_a_file(str(source)):
+        return load_profile(Path(source))
+    return Profile.named(str(source))

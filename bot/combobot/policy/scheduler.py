@@ -3,12 +3,11 @@
 import logging
 import random
 from contextlib import suppress
-from dataclasses import replace
 
 from combobot.combos.combo import Run
-from combobot.combos.shoot import Shoot
-from combobot.perception.tracker import Tracker
+from combobot.perception.memory import Memory
 from combobot.policy.choosers import Chooser
+from combobot.policy.handicap import FULL, SKILLS, Handicap, Skill
 from combobot.policy.profiles import Profile
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
@@ -21,27 +20,34 @@ class Scheduler:
     """The whole policy. Training and play differ only in the sight and the chooser."""
 
     def __init__(
-        self, profile: Profile, sight: Sight, chooser: Chooser, rng: random.Random
+        self,
+        profile: Profile,
+        sight: Sight,
+        chooser: Chooser,
+        rng: random.Random,
+        skill: Skill = SKILLS[FULL],
     ) -> None:
         self.sight = sight
         self.doing = "nothing"
         self.scene: Scene | None = None  # the last one, for those who watch
-        self._profile = profile
+        self.profile = profile
         self._chooser = chooser
         self._rng = rng
-        self._shoot = Shoot(profile.shoot)
-        self.tracker = Tracker(profile.tracker)
+        self._shoot = profile.shoot.start()
+        self.memory = Memory(profile.tracker)
+        self._handicap = Handicap(skill, rng)
         self._run: Run | None = None
         self._status = Status()
 
     def reset(self) -> None:
         """Forget this life."""
-        self._shoot = Shoot(self._profile.shoot)
-        self.tracker.reset()
-        self._run = None
+        self._shoot = self.profile.shoot.start()
+        self.memory.reset()
+        self._run = self.scene = None
         self._chooser.reset()
 
-    def act(self, observation: Observation) -> Controls:
+    def act(self, observation: Observation, given: Controls | None = None) -> Controls:
+        """`given` is what the engine gets in place of our answer, as in a replay."""
         before, now = self._status, observation.status
         self._status = now
         # The counter also tells of a death whose tics the caller skipped.
@@ -51,28 +57,30 @@ class Scheduler:
             self._now_doing("dead")
             return Controls(use=observation.tic % 2 == 0)  # not every host forces a respawn
 
-        self.scene = scene = self.tracker.follow(self.sight.see(observation), observation.tic)
-        controls = self._decide(observation, scene, hurt=now.health < before.health)
-        self.tracker.turned(controls)
+        had_company = self.scene is not None and bool(self.scene.enemies)
+        scene = self.memory.follow(observation, self.sight.see(observation))
+        self.scene = scene = self._shoot.watch(self._handicap.applied(scene))
+        if now.health < before.health or bool(scene.enemies) != had_company:
+            self._run = None
+        controls = self._decide(observation, scene)
+        self.memory.acted(given or controls)
         return controls
 
-    def _decide(self, observation: Observation, scene: Scene, hurt: bool) -> Controls:
-        aim = self._shoot.step(scene)
-        if aim is not None or hurt:
+    def _decide(self, observation: Observation, scene: Scene) -> Controls:
+        if (aim := self._shoot.alone(scene)) is not None:
             self._run = None
-        if aim is not None:
             self._now_doing("shoot")
             return aim
-        return replace(self._step_combo(observation, scene), look_deg=self._shoot.level_view())
+        return self._shoot.beside(scene, self._step_combo(observation, scene))
 
     def _step_combo(self, observation: Observation, scene: Scene) -> Controls:
         if self._run is not None:
             with suppress(StopIteration):
                 return self._run.send(scene)
-        combo = self._profile.combos[self._chooser.choose(observation, scene)]
+        combo = self.profile.combos[self._chooser.choose(observation, scene)]
         self._now_doing(combo.name)
         self._run = combo.run(scene, self._rng)
-        return next(self._run)
+        return next(self._run, Controls())  # a user's may end before its first tic
 
     def _now_doing(self, name: str) -> None:
         if name != self.doing:

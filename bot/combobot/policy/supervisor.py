@@ -27,12 +27,12 @@ class QNetwork:
     def reset(self) -> None:
         self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
 
-    def best_action(self, observation: Observation) -> int:
+    def values(self, observation: Observation) -> NDArray[np.float32]:
         frame = resized(observation.frame, self._model.frame_height, self._model.frame_width)
         q, self._state = self._model(
             frame=frame, status=status_input(observation.status), state=self._state
         )
-        return int(q.argmax())
+        return q
 
 
 class Supervisor:
@@ -45,12 +45,14 @@ class Supervisor:
         self._network = QNetwork(model)
         self._profile = profile
         self._rng = rng
+        self.values: dict[str, float] = {}  # of the last choice, for those who watch
 
     def reset(self) -> None:
         self._network.reset()
 
     def choose(self, observation: Observation, scene: Scene) -> int:
-        best = self._network.best_action(observation)
+        q = self._network.values(observation)
+        self.values = dict(zip(self._profile.combo_names, q.tolist(), strict=True))
         if self._rng.random() < self._profile.exploration:
             return self._rng.randrange(len(self._profile.combos))
-        return best
+        return int(q.argmax())

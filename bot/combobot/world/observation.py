@@ -10,6 +10,7 @@ FRAME_HEIGHT = 180
 FRAME_WIDTH = 320
 SLOTS = range(1, 8)  # of weapons
 MELEE_SLOT = 1
+OWN_STEP_LAG_TICS = 2  # whatever the lag, a client shows our own movement after this long
 
 Frame = NDArray[np.uint8]  # height x width x 3, RGB
 
@@ -25,6 +26,10 @@ class Status:
     frags: int = 0
     deaths: int = 0
     hits: int = 0
+    armor: int = 0
+    attack_ready: bool = True
+    weapons: tuple[int, ...] = (1, 1, 0, 0, 0, 0, 0)  # how many we hold in each of SLOTS
+    stocks: tuple[int, ...] = (0, 50, 0, 50, 0, 0, 0)  # the ammunition for each
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ class Enemy:
     score: float = 1.0
     track: int = 0  # the same for as long as this enemy is followed
     unseen_tics: int = 0  # above 0, its place is a guess
-    # Relative to us, in map units a tic.
+    # Over the ground, in map units a tic.
     rightward_speed: float = 0.0
     outward_speed: float = 0.0
 
@@ -34,17 +34,52 @@ class Thing:
     bearing_deg: float
     elevation_deg: float
     range_units: float
+    score: float = 1.0
+    stale_tics: int = 0  # of a remembered one: for how long we have come no nearer
 
 
 @dataclass(frozen=True, slots=True)
 class Fan:
-    """A distance in each of several directions across the view, from left to right."""
+    """A distance in each of several directions, from left to right."""
 
     bearings_deg: NDArray[np.float32]
     units: NDArray[np.float32]
 
     def towards(self, bearing_deg: float) -> float:
         return float(np.interp(bearing_deg, self.bearings_deg, self.units))
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    """The engine hides all of this, so it is estimated. Vectors are as in `world.plane`."""
+
+    velocity: complex = 0j  # in map units a tic, relative to the view
+    place: complex = 0j  # from where this life began, which faced along the real axis
+    facing_deg: float = 0.0  # likewise
+    stuck_tics: int = 0  # for how long we have run without getting anywhere
+    lag_tics: int = 3  # from our controls to their effect on the world
+    pitch_deg: float = 0.0
+    free_look: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Recollection:
+    """What we know beyond the frame."""
+
+    around: Fan  # how far one can walk, in every direction
+    novelty: NDArray[np.float32]  # for each of those: 1 if it leads where we have not been lately
+    pickups: tuple[Thing, ...] = ()
+    vanished: Enemy | None = None  # where the last enemy went out of sight
+    weapon: str = "pistol"  # in hand
+    arsenal: tuple[str, ...] = ("pistol",)
+    lonely_tics: int = 0  # since we last saw an enemy
+    roamed_units: float = 0.0  # the farthest that we were from here, in the last 10 s
+
+
+AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)
+_NOTHING_KNOWN = Recollection(
+    Fan(AROUND_BEARINGS_DEG, np.zeros_like(AROUND_BEARINGS_DEG)), np.ones_like(AROUND_BEARINGS_DEG)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +91,8 @@ class Scene:
     walk: Fan  # how far one can walk
     pitch_deg: float  # as the picture suggests it; positive when we look up
     glimpses: tuple[Enemy, ...] = ()  # seen in this frame alone, so worth a second look
+    motion: Motion = Motion()
+    known: Recollection = _NOTHING_KNOWN
 
 
 class Sight(Protocol):

@@ -7,6 +7,9 @@ from combobot.world.observation import FRAME_WIDTH
 FOCAL_X_PX = 0.373 * FRAME_WIDTH  # at 16:9 the view spans about 106 degrees
 FOCAL_Y_PX = 1.2 * FOCAL_X_PX  # Doom's pixels are taller than wide
 
+LOOK_UP_LIMIT_DEG = 32.0
+LOOK_DOWN_LIMIT_DEG = 56.0
+
 DEPTH_ROWS = 3
 DEPTH_COLUMNS = 6
 WALK_COLUMNS = 40

@@ -31,13 +31,13 @@ def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
     with lockstep_game(outing.setup, with_truth=True) as game:
         for observation in game:
             controls = scheduler.act(observation)
-            if not observation.status.dead and scheduler.scene is not None:
+            if not observation.status.dead:
                 real = [locate(box) for box in game.truth().boxes if box.kind == ENEMY]
                 is_false = {
                     enemy.track: is_false[enemy.track]
                     if enemy.unseen_tics
                     else not any(_touch(enemy, other) for other in real)
-                    for enemy in scheduler.scene.enemies
+                    for enemy in scheduler.memory.tracked
                 }
                 haunted, frames = haunted + any(is_false.values()), frames + 1
             game.act(controls)

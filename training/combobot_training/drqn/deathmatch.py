@@ -62,7 +62,7 @@ def play_as_rival(
     profile: Profile, order: Order, weights: Path, setup: Setup, lobby: Lobby, seat: int
 ) -> None:
     rng = random.Random(f"{order.seed(order.numbers[0])}/{seat}")
-    with lockstep_guest(setup, lobby, f"copy{seat + 1}") as game:
+    with lockstep_guest(setup, lobby, f"copy{seat + 1}", with_truth=True) as game:
         _play(game, profile, _actor(order, weights, profile.exploration, rng), False, rng)
 
 
@@ -90,7 +90,7 @@ def _play(
     game: LockstepGame, profile: Profile, actor: Actor, imitating: bool, rng: random.Random
 ) -> Status:
     sight = TruthSight(rng, Noise())
-    lag = Lag(sight, REAL_LAG_TICS)
+    lag = Lag(sight, REAL_LAG_TICS, game.velocity)
     teacher = ScriptedChooser(profile.script, profile.combo_names) if imitating else None
     scheduler = Scheduler(profile, lag, _Chooser(actor, teacher), rng)
     for observation in game:

@@ -12,8 +12,8 @@ from combobot.arena.command import Command
 from combobot.arena.host import MAX_PLAYERS
 from combobot.engine.process import call_in_child
 from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules
-from combobot.policy.player import Player
-from combobot.policy.profiles import find_profile
+from combobot.policy.player import Player, find_profile
+from combobot.policy.profile_file import beside as profile_beside
 from combobot.world.errors import BadInput
 from combobot.world.forms import Form, read_toml, validated
 
@@ -92,9 +92,10 @@ class League:
                     entrants[entrant.name] = Command.checked(entrant.command, folder)
             else:
                 with _key(path, f"{key}.profile"):
-                    find_profile(entrant.profile)
+                    profile = profile_beside(folder, entrant.profile) or ""
+                    find_profile(profile)
                 with _key(path, f"{key}.models"):
-                    player = Player.checked(entrant.profile, beside(entrant.models))
+                    player = Player.checked(profile, beside(entrant.models))
                     call_in_child("combobot.policy.assembly:check", player)
                 entrants[entrant.name] = player
         rules = Rules(**form.rules.model_dump(exclude={"players", "join_timeout_s"}))

@@ -1,0 +1,26 @@
+"""`--video`, `--record` and `--watch`, for the commands that play."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from combobot.cli.extras import require_extra
+
+if TYPE_CHECKING:
+    from combobot.engine.process import Tap
+
+
+@contextmanager
+def audience(video: Path | None, record: Path | None, watch: bool) -> Iterator["Tap | None"]:
+    """Yields what a client passes its moments to, if anyone wants them."""
+    if video is None and record is None and not watch:
+        yield None
+        return
+    if video is not None:
+        require_extra("video")
+    from combobot.view.audience import Audience
+    from combobot.view.outlets import Wishes
+
+    with Audience(Wishes(video, record, watch)) as listening:
+        yield listening.hear

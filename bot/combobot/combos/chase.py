@@ -1,0 +1,21 @@
+"""Chase: follow an enemy to the corner where it vanished."""
+
+import random
+from dataclasses import dataclass
+
+from combobot.combos.combo import Run
+from combobot.combos.steering import travel, way_to
+from combobot.world.scene import Scene
+
+
+@dataclass(frozen=True)
+class Chase:
+    name: str = "chase"
+    tics: int = 12
+
+    def run(self, scene: Scene, rng: random.Random) -> Run:
+        def pilot(scene: Scene) -> float | None:
+            enemy = scene.known.vanished or next(iter(scene.enemies), None)
+            return enemy and way_to(scene, enemy.bearing_deg, enemy.range_units)
+
+        yield from travel(scene, pilot, self.tics)

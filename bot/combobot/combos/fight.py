@@ -1,0 +1,51 @@
+"""Fight: strafe at the weapon's best range. Shoot has the view meanwhile."""
+
+import random
+from dataclasses import dataclass
+
+from combobot.combos.combo import Run
+from combobot.combos.steering import drive, way_to
+from combobot.world.controls import wrap_deg
+from combobot.world.kinds import MISSILES
+from combobot.world.plane import bearing_of, vector
+from combobot.world.scene import Scene
+from combobot.world.weapons import ARMOURY
+
+INCOMING_UNITS = 450.0
+
+
+@dataclass(frozen=True)
+class Fight:
+    name: str = "fight"
+    min_tics: int = 10
+    max_tics: int = 24
+    strafe: float = 1.0  # beside closing in or backing off, each of which is at most 1
+    range_share: float = 1.0  # of the weapon's best range
+    slack_units: float = 120.0  # this far from that range, we close in or back off fully
+    room_units: float = 70.0  # with less than this to the side, we go the other way
+
+    def run(self, scene: Scene, rng: random.Random) -> Run:
+        side = rng.choice((-1, 1))
+        for tic in range(rng.randint(self.min_tics, self.max_tics)):
+            if not scene.enemies:
+                if not tic:
+                    yield drive(scene, way_to(scene, 0.0, self.room_units))
+                return
+            enemy = min(scene.enemies, key=lambda one: abs(one.bearing_deg))
+            room = {
+                way: scene.known.around.towards(wrap_deg(enemy.bearing_deg + 80 * way))
+                for way in (-1, 1)
+            }
+            sideways = (scene.motion.velocity / vector(enemy.bearing_deg)).imag
+            if not tic and abs(sideways) > 4 and _under_fire(scene):
+                side = 1 if sideways > 0 else -1  # turning back would cross the missile's path
+            if room[side] < min(self.room_units, room[-side] - 20):
+                side = -side
+            wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
+            closing = min(max((enemy.range_units - wanted_units) / self.slack_units, -1.0), 1.0)
+            heading_deg = enemy.bearing_deg + bearing_of(complex(closing, side * self.strafe))
+            scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
+
+
+def _under_fire(scene: Scene) -> bool:
+    return any(one.kind in MISSILES and one.range_units < INCOMING_UNITS for one in scene.things)

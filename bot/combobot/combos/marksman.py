@@ -1,0 +1,113 @@
+"""The champion's Shoot: it owns the view, the trigger and the weapon, and leaves the legs free."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.combos.aim import Aim
+from combobot.combos.targets import Priorities, Targets
+from combobot.world.controls import Controls
+from combobot.world.scene import Enemy, Scene
+from combobot.world.weapons import ARMOURY
+
+TAP_EVERY_TICS = 3  # in step with neither gun's check for a held trigger
+SWITCH_TICS = 40  # lowering one weapon and raising another
+ROCKETS = "rocket_launcher"
+WALL_BEYOND_UNITS = 25.0  # where we could walk to
+COASTING_TICS = 7.0
+
+
+@dataclass(frozen=True)
+class MarksmanSettings:
+    aim: Aim = field(default_factory=Aim)
+    priorities: Priorities = field(default_factory=Priorities)
+    chooses_weapons: bool = True
+    usual_range_units: float = 330.0
+    switch_gain: float = 2.0  # how much better another weapon must be, to change in a fight
+    tap_beyond_units: float = 260.0
+    blast_units: float = 140.0  # no rocket is fired at anything nearer
+
+    def start(self) -> "Marksman":
+        return Marksman(self)
+
+
+class Marksman:
+    def __init__(self, settings: MarksmanSettings) -> None:
+        self._settings = settings
+        self._targets = Targets(settings.priorities)
+        self._tics = 0
+        self._switched_tic = -SWITCH_TICS
+        self._committed_tics = 0  # until the last shot that we asked for has left
+        self._target: Enemy | None = None
+
+    def watch(self, scene: Scene) -> Scene:
+        self._tics += 1
+        scene = replace(scene, enemies=self._targets.credible(scene))
+        self._target = self._targets.choose(scene)
+        return scene
+
+    def alone(self, scene: Scene) -> Controls | None:
+        return None
+
+    def beside(self, scene: Scene, legs: Controls) -> Controls:
+        target, motion, name = self._target, scene.motion, scene.known.weapon
+        legs = replace(legs, weapon_slot=self._better_slot(scene))
+        self._committed_tics -= 1
+        turn_deg, look_deg, attack = 0.0, -motion.pitch_deg, False
+        if target is not None:
+            feet = name == ROCKETS and motion.pitch_deg + target.elevation_deg < 2
+            turn_deg, look_deg = self._settings.aim.at(target, ARMOURY[name], motion, feet)
+            attack = self._pulls(scene, target)
+        elif self._committed_tics <= 0:
+            return replace(legs, look_deg=look_deg)
+        if name == ROCKETS:
+            safe = self._safe_for_rockets(scene)
+            bearings_deg = scene.known.around.bearings_deg
+            if not safe[np.abs(bearings_deg - turn_deg).argmin()]:
+                attack = False
+                if self._committed_tics > 0 and safe.any():  # too late to hold it back
+                    turn_deg = float(min(bearings_deg[safe], key=lambda b: abs(b - turn_deg)))
+                    look_deg = -motion.pitch_deg
+        if attack:
+            self._committed_tics = ARMOURY[name].windup_tics + 1
+        look_deg = look_deg if motion.free_look else 0.0
+        return replace(legs.turning(turn_deg), look_deg=look_deg, attack=attack, use=False)
+
+    def _safe_for_rockets(self, scene: Scene) -> NDArray[np.bool_]:
+        """For each direction round us. Our momentum carries us towards the burst."""
+        around = scene.known.around
+        room = around.units + WALL_BEYOND_UNITS
+        room = np.minimum(room, np.minimum(np.roll(room, 1), np.roll(room, -1)))
+        for enemy in scene.enemies:
+            in_line = np.abs(around.bearings_deg - enemy.bearing_deg) < enemy.half_width_deg + 10
+            room[in_line] = np.minimum(room[in_line], enemy.range_units)
+        closing = (scene.motion.velocity * np.exp(-1j * np.radians(around.bearings_deg))).real
+        return np.asarray(room - COASTING_TICS * closing.clip(0) > self._settings.blast_units)
+
+    def _pulls(self, scene: Scene, target: Enemy) -> bool:
+        settings, weapon = self._settings, ARMOURY[scene.known.weapon]
+        if target.range_units > weapon.reach_units or target.unseen_tics > 1:
+            return False
+        if weapon.taps and target.range_units > settings.tap_beyond_units:
+            return self._tics % TAP_EVERY_TICS == 0
+        # A newly raised rocket launcher or BFG does not fire until the trigger has been released.
+        return not (scene.status.attack_ready and weapon.speed and self._tics % 4 == 0)
+
+    def _better_slot(self, scene: Scene) -> int | None:
+        settings, target = self._settings, self._target
+        if not settings.chooses_weapons or self._tics - self._switched_tic < SWITCH_TICS:
+            return None
+        range_units = settings.usual_range_units if target is None else target.range_units
+        worths = {
+            name: ARMOURY[name].worth(range_units) * ARMOURY[name].loaded(scene.status)
+            for name in scene.known.arsenal
+        }
+        best = max(worths, key=worths.__getitem__, default=scene.known.weapon)
+        gain = 1.0 if target is None else settings.switch_gain
+        if worths.get(best, 0.0) <= gain * worths.get(scene.known.weapon, 0.0):
+            return None
+        if best == "shotgun" and "super_shotgun" in worths:  # its slot would raise the other
+            return None
+        self._switched_tic = self._tics
+        return ARMOURY[best].slot

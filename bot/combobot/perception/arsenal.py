@@ -1,0 +1,31 @@
+"""Which weapons we hold. The engine names only their slots, and two shotguns share one."""
+
+from combobot.world.observation import SLOTS, Status
+from combobot.world.weapons import ARMOURY
+
+_SHOTGUNS = ("shotgun", "super_shotgun")
+_SHOTGUN_SLOT = ARMOURY["shotgun"].slot
+
+
+class Arsenal:
+    def __init__(self) -> None:
+        self._shotgun = "shotgun"  # the one that its slot raises
+        self._status = Status()
+
+    def follow(self, status: Status) -> tuple[str, tuple[str, ...]]:
+        """The weapon in hand, and all that we hold."""
+        before, self._status = self._status, status
+        index = SLOTS.index(_SHOTGUN_SLOT)
+        spent, both = before.stocks[index] - status.stocks[index], status.weapons[index] > 1
+        if spent in (1, 2):
+            self._shotgun = _SHOTGUNS[spent - 1]
+        elif both and (before.weapons[index] < 2 or status.weapon_slot != _SHOTGUN_SLOT):
+            self._shotgun = "super_shotgun"
+        raised = {
+            weapon.slot: name
+            for name, weapon in ARMOURY.items()
+            if status.weapons[SLOTS.index(weapon.slot)]
+            if name not in _SHOTGUNS or name == self._shotgun
+        }
+        held = dict.fromkeys((*raised.values(), *(_SHOTGUNS if both else ())))
+        return raised.get(status.weapon_slot, "fist"), tuple(held)

@@ -1,0 +1,97 @@
+"""How we move, worked out from our own commands and the picture."""
+
+from collections import deque
+
+from combobot.perception.stillness import STILL_CHANGE, Stillness
+from combobot.world.controls import Controls, wrap_deg
+from combobot.world.observation import OWN_STEP_LAG_TICS, Observation
+from combobot.world.plane import bearing_of, vector
+from combobot.world.scene import Fan, Motion, Scene
+from combobot.world.view import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG
+
+# The engine's physics, for each tic.
+THRUST_UNITS = 1.5625
+FRICTION = 0.90625
+
+PUSHING_TICS = 10
+MAX_LAG_TICS = 12
+CLEAR_PITCH_DEG = 8.0  # the picture tells this much from a level view
+LOOK_EVIDENCE = 15
+
+
+class Odometer:
+    """Call `follow` with each scene, and `acted` with the controls that answered it."""
+
+    def __init__(self) -> None:
+        # These two are the host's, and outlast a life.
+        self._lag_tics = Motion().lag_tics
+        self._look_evidence = 0
+        self.reset()
+
+    def reset(self) -> None:
+        self._stillness = Stillness()
+        self._thrusts = deque([0j] * OWN_STEP_LAG_TICS, OWN_STEP_LAG_TICS)
+        self._velocity = self._place = 0j
+        self._facing_deg = self._pitch_deg = 0.0
+        self._pushing_tics = self._stuck_tics = self._idle_tics = 0
+        self._tic: int | None = None
+        self._pulled_tic: int | None = None
+        self._ready = False
+
+    def acted(self, controls: Controls) -> None:
+        self._facing_deg = wrap_deg(self._facing_deg + controls.turn_deg)
+        pitch_deg = self._pitch_deg + controls.look_deg
+        self._pitch_deg = min(max(pitch_deg, -LOOK_DOWN_LIMIT_DEG), LOOK_UP_LIMIT_DEG)
+        legs = complex(controls.forward, controls.right)
+        self._thrusts.append(legs * vector(self._facing_deg, THRUST_UNITS))
+        self._pushing_tics = self._pushing_tics + 1 if legs else 0
+        if controls.attack and self._ready and self._idle_tics > MAX_LAG_TICS:
+            self._pulled_tic = self._tic
+        self._idle_tics = 0 if controls.attack or controls.weapon_slot else self._idle_tics + 1
+
+    def follow(self, observation: Observation, scene: Scene, around: Fan) -> Motion:
+        """`around` is how far we could walk before this step, relative to the present view."""
+        tics = 1 if self._tic is None else min(max(observation.tic - self._tic, 1), MAX_LAG_TICS)
+        self._tic = observation.tic
+        self._time_the_trigger(observation)
+        self._check_pitch(scene.pitch_deg)
+        self._check_progress(observation, scene, tics)
+        facing, before = vector(self._facing_deg), self._place
+        for _ in range(tics):
+            self._velocity += self._thrusts[-min(self._lag_tics, OWN_STEP_LAG_TICS)]
+            free_units = around.towards(bearing_of(self._velocity / facing))
+            self._velocity *= 0.0 if self._stuck_tics else min(1.0, 0.7 + free_units / 80)
+            self._place += self._velocity
+            self._velocity *= FRICTION
+        free_look = self._look_evidence > -LOOK_EVIDENCE
+        return Motion(
+            velocity=(self._place - before) / tics / facing,
+            place=self._place,
+            facing_deg=self._facing_deg,
+            stuck_tics=self._stuck_tics,
+            lag_tics=self._lag_tics,
+            pitch_deg=self._pitch_deg if free_look else 0.0,
+            free_look=free_look,
+        )
+
+    def _time_the_trigger(self, observation: Observation) -> None:
+        """The weapon stops being ready on the very tic in which the world applies our pull."""
+        self._ready = observation.status.attack_ready
+        if self._pulled_tic is not None and not self._ready:
+            if (lag_tics := observation.tic - self._pulled_tic) <= MAX_LAG_TICS:
+                self._lag_tics += (lag_tics > self._lag_tics) - (lag_tics < self._lag_tics)
+            self._pulled_tic = None
+
+    def _check_pitch(self, seen_deg: float) -> None:
+        """A host may forbid looking up and down, and does not say so."""
+        if abs(self._pitch_deg) >= CLEAR_PITCH_DEG and self._look_evidence > -LOOK_EVIDENCE:
+            followed = seen_deg / self._pitch_deg > 0.25
+            self._look_evidence = min(self._look_evidence + (2 if followed else -1), 1000)
+
+    def _check_progress(self, observation: Observation, scene: Scene, tics: int) -> None:
+        frame_deg = self._facing_deg + float(scene.walk.bearings_deg.mean())
+        change = self._stillness.change(observation.frame, observation.tic, frame_deg)
+        if self._pushing_tics < PUSHING_TICS:
+            self._stuck_tics = 0
+        elif change is not None:
+            self._stuck_tics = self._stuck_tics + tics if change < STILL_CHANGE else 0

@@ -1,0 +1,40 @@
+"""The rules by which the champion picks its next Combo-Action."""
+
+from dataclasses import dataclass, field
+
+from combobot.combos.collect import Collect
+from combobot.world.scene import Scene
+from combobot.world.weapons import ARMOURY
+
+WEAK_WORTH = 30.0  # a pistol's is under this
+
+
+@dataclass(frozen=True)
+class ChampionScript:
+    collect: Collect = field(default_factory=Collect)
+    stuck_tics: int = 9
+    lonely_tics: int = 210
+    hemmed_in_units: float = 750.0
+    # How attractive a pickup must be, to go before roaming, chasing, and fighting.
+    over_roam: float = 3.0
+    over_chase: float = 15.0
+    over_fight: float = 30.0
+
+    def __call__(self, scene: Scene, earlier: Scene | None) -> str:
+        attraction, _ = self.collect.choice(scene)
+        if scene.motion.stuck_tics >= self.stuck_tics and not scene.enemies:
+            return "escape"
+        if scene.enemies:
+            return "collect" if attraction > self.over_fight else "fight"
+        if earlier is None or scene.status.health < earlier.status.health:
+            return "scan"
+        armed = ARMOURY[scene.known.weapon].worth(0.0) > WEAK_WORTH or (
+            scene.known.weapon == "rocket_launcher"
+        )
+        if scene.known.vanished and armed and attraction < self.over_chase:
+            return "chase"
+        if attraction > self.over_roam:
+            return "collect"
+        # Tracing is slow, so it only takes turns with roaming.
+        due = scene.known.lonely_tics // self.lonely_tics % 2 == 1
+        return "trace" if due and scene.known.roamed_units < self.hemmed_in_units else "roam"

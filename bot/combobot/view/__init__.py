@@ -1,0 +1,1 @@
+"""Showing and keeping what the agent saw and did: overlay, video, window, recordings."""

@@ -1,0 +1,77 @@
+"""Where moments go: a recording, a video, a window."""
+
+import os
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from combobot.view import overlay
+from combobot.view.display import require_display
+from combobot.view.moment import Moment, Opening
+from combobot.view.recording import Recorder
+from combobot.world.errors import BadInput
+from combobot.world.observation import Frame
+
+
+class Screen(Protocol):
+    def show(self, picture: Frame, tic: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Wishes:
+    video: Path | None = None
+    record: Path | None = None
+    watch: bool = False
+
+    def __post_init__(self) -> None:
+        if self.watch:
+            require_display("--watch")
+        for path in filter(None, (self.video, self.record)):
+            if path.is_dir() or not path.parent.is_dir():
+                why = "it is a folder" if path.is_dir() else "its folder is missing"
+                raise BadInput(f"cannot write {path}: {why}")
+            if not os.access(path if path.exists() else path.parent, os.W_OK):
+                raise BadInput(f"cannot write {path}: permission denied")
+        if self.video and self.record and self.video.resolve() == self.record.resolve():
+            raise BadInput(f"--video and --record both name {self.video}")
+
+
+class Outlets(ExitStack):
+    """Files are opened at the first moment, so a match that never starts overwrites nothing."""
+
+    def __init__(self, wishes: Wishes) -> None:
+        super().__init__()
+        self._wishes = wishes
+        self._screens: list[Screen] = []
+        self._recorder: Recorder | None = None
+        self._opening: Opening | None = None
+        self._before: Moment | None = None
+        if wishes.watch:
+            from combobot.view.window import Window
+
+            self._screens.append(self.enter_context(closing(Window())))
+
+    def add(self, message: Opening | Moment, hurried: bool = False) -> None:
+        """In a hurry, a moment is recorded but not drawn."""
+        if isinstance(message, Opening):
+            self._opening = message
+            return
+        if self._before is None:
+            self._open_files()
+        if self._recorder is not None:
+            self._recorder.add(message)
+        if self._screens and not hurried and not overlay.is_glance(self._before, message):
+            picture = overlay.draw(message)
+            for screen in self._screens:
+                screen.show(picture, message.observation.tic)
+        self._before = message
+
+    def _open_files(self) -> None:
+        if path := self._wishes.record:
+            assert self._opening is not None
+            self._recorder = self.enter_context(closing(Recorder(path, self._opening)))
+        if path := self._wishes.video:
+            from combobot.view.video import Video
+
+            self._screens.append(self.enter_context(closing(Video(path))))

@@ -1,0 +1,112 @@
+"""A match's observations and controls, in one file that is readable up to wherever it was cut.
+
+A line of JSON opens it. Each tic is another line, followed by its frame's RGB bytes, deflated.
+"""
+
+import json
+import logging
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import numpy as np
+from pydantic import ConfigDict, Field, TypeAdapter
+
+from combobot.view.moment import Moment, Opening
+from combobot.world.controls import Controls
+from combobot.world.errors import BadInput
+from combobot.world.files import check_file
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+KIND = "combobot recording"
+LIMIT_MB = 1 << 17
+_LINE_LIMIT = 1 << 16
+_SHAPE = (FRAME_HEIGHT, FRAME_WIDTH, 3)
+_FRAME_BYTES = FRAME_HEIGHT * FRAME_WIDTH * 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    __pydantic_config__ = ConfigDict(allow_inf_nan=False)
+
+    tic: int
+    status: Status
+    controls: Controls
+    doing: str
+    frame_bytes: Annotated[int, Field(gt=0, le=2 * _FRAME_BYTES)]
+
+
+_ENTRY, _OPENING = TypeAdapter(Entry), TypeAdapter(Opening)
+
+
+class Recorder:
+    def __init__(self, path: Path, opening: Opening) -> None:
+        self._file = path.open("wb")
+        self._write({"kind": KIND, "format": FORMAT, **asdict(opening)})
+
+    def add(self, moment: Moment) -> None:
+        seen = moment.observation
+        frame = zlib.compress(seen.frame.tobytes(), 4)
+        entry = Entry(seen.tic, seen.status, moment.controls, moment.doing, len(frame))
+        self._write(asdict(entry), frame)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, line: dict[str, object], rest: bytes = b"") -> None:
+        self._file.write(json.dumps(line).encode() + b"\n" + rest)
+        self._file.flush()
+
+
+class Recording:
+    """Iterate for each tic's observation, and what was done about it."""
+
+    def __init__(self, path: Path) -> None:
+        check_file(path, "recording", LIMIT_MB)
+        self.path = path
+        with path.open("rb") as file:
+            line = file.readline(_LINE_LIMIT)
+        try:
+            about = json.loads(line)
+            version = about["format"] if about["kind"] == KIND else None
+            if version == FORMAT:
+                self.opening = _OPENING.validate_python(about)
+        except (ValueError, KeyError, TypeError, RecursionError):
+            version = None
+        if version is None:
+            raise BadInput(f"{path} is not a recording made by --record")
+        if version != FORMAT:
+            raise BadInput(f"{path} has format {version}, and this release reads {FORMAT}")
+
+    def __iter__(self) -> Iterator[tuple[Observation, Entry]]:
+        with self.path.open("rb") as file:
+            file.readline()
+            count = 0
+            try:
+                while tic := _read_tic(file):
+                    count += 1
+                    yield tic
+            except EOFError:
+                log.warning("%s was cut short after %d tics", self.path, count)
+            except (ValueError, zlib.error):
+                raise BadInput(f"{self.path} is damaged after {count} tics") from None
+
+
+def _read_tic(file: BinaryIO) -> tuple[Observation, Entry] | None:
+    if not (line := file.readline(_LINE_LIMIT)):
+        return None
+    if len(line) < _LINE_LIMIT and not line.endswith(b"\n"):
+        raise EOFError
+    entry = _ENTRY.validate_json(line)
+    if len(packed := file.read(entry.frame_bytes)) < entry.frame_bytes:
+        raise EOFError
+    inflater = zlib.decompressobj()
+    frame = np.frombuffer(inflater.decompress(packed, _FRAME_BYTES + 1), np.uint8).reshape(_SHAPE)
+    if not inflater.eof or {len(entry.status.weapons), len(entry.status.stocks)} != {len(SLOTS)}:
+        raise ValueError("a frame or a status has the wrong size")
+    return Observation(entry.tic, frame, entry.status), entry

@@ -1,0 +1,36 @@
+"""An H.264 MP4 of the overlay, written in fragments so that a killed one still plays."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from combobot.view.overlay import HEIGHT, WIDTH
+from combobot.world.observation import TICS_PER_SECOND, Frame
+
+_FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+_ENCODER = {"preset": "veryfast", "tune": "zerolatency", "crf": "25", "threads": "1"}
+
+
+class Video:
+    def __init__(self, path: Path) -> None:
+        # Given a name and not a file, FFmpeg would read a prefix such as `tcp:` as a protocol.
+        self._file = path.open("wb", buffering=0)
+        self._container = av.open(self._file, "w", "mp4", options=_FRAGMENTED)
+        self._stream = self._container.add_stream("libx264", TICS_PER_SECOND, _ENCODER)
+        self._stream.width, self._stream.height, self._stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
+        self._stream.codec_context.gop_size = TICS_PER_SECOND
+        self._tic: int | None = None
+        self._time = -1
+
+    def show(self, picture: Frame, tic: int) -> None:
+        """A picture stays for as long as the tics after it are missing."""
+        self._time += 1 if self._tic is None else max(1, tic - self._tic)
+        self._tic = tic
+        frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        frame.pts, frame.time_base = self._time, Fraction(1, TICS_PER_SECOND)
+        self._container.mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        with self._file, self._container:
+            self._container.mux(self._stream.encode())

@@ -1,0 +1,58 @@
+"""The Gymnasium environment, the examples and shell completion."""
+
+import re
+import sys
+
+import numpy as np
+import psutil
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import check_env
+
+from combobot import CombobotError, DeathmatchEnv
+from combobot.engine.remains import instance_id_of
+from sandbox import ROOT
+
+EXAMPLES = ROOT / "examples"
+
+
+def engines():
+    return [one for one in psutil.Process().children(recursive=True) if instance_id_of(one)]
+
+
+def test_the_environment_passes_gymnasiums_checker_and_plays_to_the_end(here):
+    with DeathmatchEnv(skill="easy", minutes=0.04, frame_skip=4, render_mode="rgb_array") as env:
+        check_env(env, skip_close_check=True)
+        with pytest.raises(CombobotError, match="7 finite numbers"):
+            env.step(np.zeros(3))
+        assert len(engines()) == 2
+        fire, over = np.float32([0, 0, 0, 0, 1, 0, 0]), False
+        while not over:
+            seen, _, terminated, over, info = env.step(fire)
+        assert seen["status"][3] < 50 and not terminated and set(info) == {"frags", "deaths"}
+        assert not engines() and not list(here.iterdir())
+        with pytest.raises(ResetNeeded):
+            env.step(fire)
+
+
+def test_a_users_profile_is_evaluated(box):
+    flags = "--suite", "rockets", "--lockstep", "--matches", 1, "--minutes", 0.1, "--json"
+    result = box.bot(
+        "eval", "--profile", EXAMPLES / "ambush.py", "--skill", "hard", *flags
+    ).result()
+    assert (result["profile"], result["skill"], result["void"]) == ("ambush.py", "hard", [])
+    assert result["matches"][0]["tics"] > 200
+
+
+def test_the_plain_loop_example(box):
+    (script := box.cwd / "loop.py").write_text(
+        (EXAMPLES / "own_loop.py").read_text().replace("timelimit 0.5", "timelimit 0.05")
+    )
+    assert re.search(r"^frags: -?\d+$", box.start([sys.executable, script]).wait().out, re.M)
+
+
+def test_the_shell_completes_commands_and_choices(box):
+    for words, expected in (("bot re", ["replay"]), ("bot play --skill e", ["easy"])):
+        place = str(words.count(" "))
+        asking = {"_BOT_COMPLETE": "complete_bash", "COMP_WORDS": words, "COMP_CWORD": place}
+        assert box.bot(env=asking).wait().out.split() == expected

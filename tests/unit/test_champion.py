@@ -1,0 +1,229 @@
+"""The champion's skills, each on plain values."""
+
+import math
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from builders import enemy, knowing
+from combobot.combos.aim import Aim
+from combobot.combos.chase import Chase
+from combobot.combos.collect import Collect
+from combobot.combos.escape import Escape
+from combobot.combos.fight import Fight
+from combobot.combos.marksman import MarksmanSettings
+from combobot.combos.roam import Roam
+from combobot.combos.scan import Scan
+from combobot.combos.steering import drive, way_to
+from combobot.combos.trace import Trace
+from combobot.policy.handicap import SKILLS, Handicap
+from combobot.policy.profiles import CHAMPION
+from combobot.world.controls import Controls, wrap_deg
+from combobot.world.plane import bearing_of
+from combobot.world.scene import AROUND_BEARINGS_DEG, Motion, Thing
+from combobot.world.weapons import ARMOURY
+
+angles = st.floats(-180, 180)
+LOADED = {"stocks": (0, *[100] * 6)}
+
+
+def heading(controls):
+    return wrap_deg(controls.turn_deg + bearing_of(complex(controls.forward, controls.right)))
+
+
+def first(combo, scene, seed=0):
+    return next(combo.run(scene, random.Random(seed)))
+
+
+def holding(weapon, *enemies, also=(), **more):
+    return knowing(*enemies, weapon=weapon, arsenal=(weapon, *also), status=LOADED, **more)
+
+
+def shots(scenes, legs=None):
+    marksman = MarksmanSettings().start()
+    return [marksman.beside(marksman.watch(scene), legs or Controls()) for scene in scenes]
+
+
+@given(angles, angles, angles)
+def test_the_legs_keep_their_heading_at_full_speed_wherever_the_view_turns(course, turn, other):
+    controls = Controls.running(course, turn).turning(other)
+    assert wrap_deg(heading(controls) - course) == pytest.approx(0, abs=1e-6)
+    assert max(abs(controls.forward), abs(controls.right)) == pytest.approx(1)
+
+
+def test_steering_goes_round_a_wall_leans_against_drift_and_opens_doors():
+    walled = knowing(free=lambda bearing: 30 if -60 < bearing < 25 else 600)
+    assert (way_to(walled, 0, 300), way_to(walled, 90, 300)) == (25, 90)
+    assert heading(drive(knowing(motion=Motion(velocity=10j)), 0)) < -30
+    assert drive(walled, 0).use and not drive(knowing(), 0).use
+
+
+def test_roam_takes_the_open_way_and_of_two_the_new_one():
+    def corridor(bearing):
+        return 600 if abs(abs(bearing) - 90) <= 10 else 40
+
+    for worn in (-90, 90):
+        novelty = np.where(worn * AROUND_BEARINGS_DEG > 0, 0.3, 1)
+        controls = first(Roam(), knowing(free=corridor, novelty=novelty))
+        assert heading(controls) == pytest.approx(-worn, abs=10)
+
+
+def test_scan_sees_all_round_without_changing_course():
+    run, facing, views = Scan().run(knowing(), random.Random(0)), 0.0, []
+    for scene in (None, knowing(motion=Motion(facing_deg=120))):
+        controls = run.send(scene)
+        assert wrap_deg(facing + heading(controls)) == pytest.approx(0)
+        views.append(facing := wrap_deg(facing + controls.turn_deg))
+    assert views == pytest.approx([120, -120])
+
+
+@pytest.mark.parametrize(
+    ("status", "arsenal", "stale_tics", "wanted"),
+    [
+        ({}, ("pistol",), 0, "shotgun"),
+        ({}, ("pistol",), 99, "bonus"),
+        ({"health": 20, **LOADED}, ("pistol", "shotgun"), 0, "health"),
+        (LOADED, ("pistol", "shotgun"), 0, "bonus"),
+    ],
+)
+def test_collect_goes_by_need_and_gives_up(status, arsenal, stale_tics, wanted):
+    places = {"shotgun": -40, "health": 10, "bonus": 130}
+    things = [Thing(k, b, 0, 200, 1, stale_tics * (k == "shotgun")) for k, b in places.items()]
+    scene = knowing(status=status, arsenal=arsenal, pickups=tuple(things))
+    assert heading(first(Collect(), scene)) == pytest.approx(places[wanted])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_fight_strafes_holds_the_range_and_keeps_off_walls(seed):
+    def course(weapon, range_units, **more):
+        return heading(
+            first(Fight(), holding(weapon, enemy(range_units=range_units), **more), seed)
+        )
+
+    assert 20 < abs(course("super_shotgun", 400)) < 70
+    assert 110 < abs(course("rocket_launcher", 120)) < 160
+    assert course("shotgun", 160, free=lambda bearing: 10 if bearing < 0 else 600) > 0
+    assert abs(course("rocket_launcher", 120, free=lambda b: 10 if abs(b) > 100 else 600)) <= 100
+
+
+def test_fight_does_not_turn_back_into_a_rocket():
+    scene = holding("shotgun", enemy(), motion=Motion(velocity=-9j))
+    scene = replace(scene, things=(Thing("rocket", 0, 0, 200),))
+    assert all(heading(first(Fight(), scene, seed)) < 0 for seed in range(8))
+
+
+def test_trace_keeps_the_wall_on_one_side_and_turns_away_from_a_corner():
+    def course(is_wall):
+        scene = knowing(free=lambda b: 15 if is_wall(b) else 600, motion=Motion(velocity=9))
+        return heading(first(Trace(lean_deg=0), scene))
+
+    assert abs(course(lambda b: -170 < b < -10)) < 8
+    assert course(lambda b: -170 < b < 70) > 30
+    assert course(lambda b: -170 < b < -100) < -30
+
+
+def test_chase_and_escape():
+    assert heading(first(Chase(), knowing(vanished=enemy(35)))) == pytest.approx(35)
+    steps = list(Escape().run(knowing(), random.Random(0)))
+    assert steps[1].use and abs(steps[2].turn_deg) >= 60 and all(s.forward for s in steps[2:])
+
+
+def test_aim_leads_by_the_lag_the_flight_and_our_own_steps():
+    def lead_units(weapon, speed=10.0, **motion):
+        aim, target = Aim(1, 1, 99), enemy(range_units=500, rightward_speed=speed)
+        return 500 * math.tan(
+            math.radians(aim.at(target, ARMOURY[weapon], Motion(**motion), False)[0])
+        )
+
+    assert [lead_units("chaingun", lag_tics=n) for n in (1, 3, 4)] == pytest.approx([0, 20, 30])
+    assert lead_units("plasma_rifle", lag_tics=1) == pytest.approx(10 * 500 / 25)
+    assert lead_units("chaingun", 0, lag_tics=3, velocity=8j) == pytest.approx(-8)
+
+
+def test_the_marksman_takes_the_view_and_leaves_the_legs():
+    far, near = enemy(-30, range_units=800, track=1), enemy(20, 6, track=2)
+    (controls,) = shots([holding("shotgun", far, near)], Controls.running(-90))
+    assert (controls.turn_deg, heading(controls), controls.attack) == pytest.approx((20, -90, True))
+    assert controls.look_deg == pytest.approx(7, abs=0.1)
+    (level,) = shots([holding("shotgun", near, motion=Motion(free_look=False))])
+    assert level.attack and level.look_deg == 0
+
+
+def test_bullets_are_tapped_at_a_distance_and_shells_are_spared():
+    def pulls(weapon, range_units):
+        return sum(
+            one.attack for one in shots([holding(weapon, enemy(range_units=range_units))] * 9)
+        )
+
+    assert [pulls("chaingun", 100), pulls("chaingun", 700), pulls("super_shotgun", 900)] == [
+        9,
+        3,
+        0,
+    ]
+
+
+def test_a_rocket_goes_at_the_feet_and_never_into_a_near_wall():
+    clear = holding("rocket_launcher", enemy())
+    blocked = holding("rocket_launcher", enemy(), free=lambda b: 20 if -15 <= b <= 90 else 600)
+    fired, diverted = shots([clear, blocked])
+    assert fired.attack and fired.look_deg < -1
+    assert not diverted.attack and -45 < diverted.turn_deg < -15
+    charging = holding("rocket_launcher", enemy(range_units=200), motion=Motion(velocity=16))
+    for scene in (blocked, charging, holding("rocket_launcher", enemy(range_units=100))):
+        assert not shots([scene])[0].attack
+
+
+def test_the_view_waits_for_a_rocket_to_leave():
+    scenes = [holding("rocket_launcher", enemy()), *[holding("rocket_launcher")] * 12]
+    turns = [one.turn_deg for one in shots(scenes, Controls(turn_deg=120))]
+    assert turns[:9] == [0] * 9 and turns[-1] == 120
+
+
+def test_weapons_are_chosen_by_range_and_ammunition():
+    def slot(*enemies, **status):
+        scene = holding("super_shotgun", *enemies, also=("chaingun",))
+        return shots([replace(scene, status=replace(scene.status, **status))])[0].weapon_slot
+
+    assert [slot(enemy(range_units=r)) for r in (100, 450, 1000)] == [None, None, 4]
+    assert slot(stocks=(0, 50, 1, 50, 0, 0, 0)) == 4
+
+
+def test_what_never_moves_and_takes_no_damage_is_left_alone():
+    def believed(speed, hitting):
+        marksman, scene = MarksmanSettings().start(), knowing(enemy(rightward_speed=speed))
+        scenes = (
+            replace(scene, status=replace(scene.status, hits=n * hitting)) for n in range(120)
+        )
+        return sum(bool(marksman.watch(one).enemies) for one in scenes)
+
+    assert [believed(0, False), believed(8, False), believed(0, True)] == [51, 120, 120]
+
+
+def test_the_script():
+    calm, gun = knowing(), (Thing("super_shotgun", 0, 0, 100),)
+    cases = {
+        "roam": calm,
+        "scan": knowing(status={"health": 70}),
+        "fight": knowing(enemy()),
+        "collect": knowing(enemy(), pickups=gun),
+        "chase": holding("chaingun", vanished=enemy()),
+        "trace": knowing(lonely_tics=300, roamed_units=200),
+        "escape": knowing(motion=Motion(stuck_tics=20)),
+    }
+    assert [CHAMPION.script(scene, calm) for scene in cases.values()] == list(cases)
+    assert set(cases) == set(CHAMPION.combo_names)
+
+
+def test_each_skill_reacts_sooner_and_aims_better_than_the_last():
+    delays, errors = [], []
+    for skill in SKILLS.values():
+        handicap = Handicap(skill, random.Random(0))
+        seen = [one for _ in range(3000) for one in handicap.applied(knowing(enemy())).enemies]
+        delays.append(3000 - len(seen))
+        errors.append(np.std([one.bearing_deg for one in seen]))
+    assert delays == [skill.reaction_tics for skill in SKILLS.values()] == sorted(delays)[::-1]
+    assert errors == pytest.approx([skill.aim_error_deg for skill in SKILLS.values()], rel=0.2)

@@ -1,0 +1,119 @@
+"""What the agent knows beyond the frame."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from builders import enemy, scene
+from combobot.perception.arsenal import Arsenal
+from combobot.perception.memory import Memory
+from combobot.perception.tracker import TrackerSettings
+from combobot.world.controls import Controls
+from combobot.world.observation import Observation, Status
+from combobot.world.scene import Thing
+
+RUN = Controls(forward=1.0)
+FRAMES = np.random.default_rng(0).integers(0, 256, (16, 180, 320, 3), np.uint8)
+
+
+class Life:
+    def __init__(self):
+        self.memory, self.tic = Memory(TrackerSettings()), 0
+
+    def live(self, tics, controls=None, seen=None, frozen=False, **changes):
+        seen = replace(seen or scene(walk=600), **changes)
+        for _ in range(tics):
+            self.tic += 1
+            frame = FRAMES[0 if frozen else self.tic % len(FRAMES)]
+            latest = self.memory.follow(Observation(self.tic, frame, seen.status), seen)
+            self.memory.acted(controls or Controls())
+        return latest
+
+
+def test_a_run_reaches_the_engines_top_speed_and_keeps_its_momentum_through_a_turn():
+    life = Life()
+    assert life.live(80, RUN).motion.velocity == pytest.approx(16.67, abs=0.05)
+    life.live(1, Controls(turn_deg=90))
+    assert life.live(1).motion.velocity == pytest.approx(-16.67j, abs=0.05)
+
+
+def test_a_picture_that_stands_still_while_we_run_means_an_unseen_wall():
+    life = Life()
+    assert not life.live(30, frozen=True).motion.stuck_tics
+    stuck = life.live(25, RUN, frozen=True)
+    assert stuck.motion.stuck_tics > 9 and stuck.motion.velocity == 0
+    assert stuck.known.around.towards(0) < 20
+    assert not life.live(2, RUN).motion.stuck_tics
+
+
+@pytest.mark.parametrize("lag_tics", [1, 3, 6])
+def test_the_lag_is_timed_on_the_trigger(lag_tics):
+    life = Life()
+    for _ in range(4):
+        life.live(20)
+        life.live(lag_tics, Controls(attack=True))
+        latest = life.live(5, seen=scene(attack_ready=False))
+    assert latest.motion.lag_tics == lag_tics
+
+
+@pytest.mark.parametrize("obeyed", [True, False])
+def test_a_host_that_forbids_looking_up_is_found_out_for_good(obeyed):
+    life = Life()
+    life.live(1, Controls(look_deg=50))
+    motion = life.live(40, pitch_deg=30.0 * obeyed).motion
+    assert (motion.free_look, motion.pitch_deg) == (obeyed, 32 * obeyed)
+    life.memory.reset()
+    assert life.live(1).motion.free_look == obeyed
+
+
+def test_a_wall_and_a_pickup_are_remembered_behind_us():
+    life = Life()
+    life.live(9, seen=scene(walk=30), things=(Thing("chaingun", 20, -10, 200),))
+    life.live(1, Controls(turn_deg=140), scene(walk=30))
+    known = life.live(4).known
+    assert known.around.towards(-140) < 45 < 500 < known.around.towards(0)
+    ((kind, bearing),) = ((thing.kind, thing.bearing_deg) for thing in known.pickups)
+    assert (kind, bearing) == ("chaingun", pytest.approx(-120))
+
+
+def test_a_pickup_goes_stale_out_of_reach_and_is_forgotten_when_gone():
+    life = Life()
+    (thing,) = life.live(50, things=(Thing("armor", 0, 0, 200),)).known.pickups
+    assert thing.stale_tics == 50
+    assert not life.live(15).known.pickups
+
+
+def test_the_way_back_is_less_novel_than_the_way_on():
+    known = Life().live(70, RUN).known
+    assert known.novelty[0] < 0.6 < 0.95 < known.novelty[36]
+
+
+@pytest.mark.parametrize("frags", [0, 1])
+def test_an_enemy_that_vanishes_is_remembered_unless_we_killed_it(frags):
+    life = Life()
+    life.live(5, seen=scene(enemy(30)))
+    vanished = life.live(10, seen=scene(frags=frags)).known.vanished
+    assert (vanished and round(vanished.bearing_deg)) == (None if frags else 30)
+
+
+def test_an_enemy_that_stands_still_has_no_speed_however_we_strafe():
+    life, place, speed = Life(), 400 + 0j, 0.0
+    for tic in range(12):
+        speed = 0.90625 * speed + 1.5625 * (tic >= 2)
+        place -= speed * 1j
+        seen = enemy(np.degrees(np.angle(place)), range_units=abs(place))
+        latest = life.live(1, Controls(right=1.0), scene(seen, walk=600))
+    assert latest.motion.velocity.imag > 8 and abs(latest.enemies[0].rightward_speed) < 1.5
+
+
+def test_the_two_shotguns_are_told_apart_by_what_a_shot_costs():
+    def holding(count, shells, slot=3):
+        stocks = (0, 50, shells, 50, 0, 0, 0)
+        return Status(weapon_slot=slot, weapons=(1, 1, count, 0, 0, 0, 0), stocks=stocks)
+
+    arsenal = Arsenal()
+    hands = [arsenal.follow(holding(1, shells))[0] for shells in (20, 18, 18)]
+    assert hands == ["shotgun", "super_shotgun", "super_shotgun"]
+    weapon, held = arsenal.follow(holding(2, 38, slot=2))
+    assert (weapon, set(held)) == ("pistol", {"fist", "pistol", "shotgun", "super_shotgun"})

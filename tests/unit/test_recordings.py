@@ -1,0 +1,130 @@
+"""Recordings and the outlets of a match, with no engine."""
+
+import json
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from combobot.policy.player import Player
+from combobot.view import audience, overlay
+from combobot.view.moment import Moment, Opening
+from combobot.view.outlets import Outlets, Wishes
+from combobot.view.recording import Recording
+from combobot.view.replay import Comparison, replay
+from combobot.world.controls import Controls
+from combobot.world.errors import BadInput, CheckFailed
+from combobot.world.observation import Observation, Status
+from sandbox import ROOT
+
+FIGHT = ROOT / "tests" / "fight.rec"
+OPENING = Opening("paper", "full", 7, {})
+
+
+def moment(tic, turn_deg=0.0):
+    seen = Observation(tic, np.full((180, 320, 3), tic, np.uint8), Status(frags=tic))
+    return Moment(seen, Controls(turn_deg=turn_deg), "turn", 5.0, (("turn", 0.5),), None)
+
+
+def written(wishes, *moments):
+    with Outlets(wishes) as outlets:
+        for message in (OPENING, *moments):
+            outlets.add(message)
+
+
+@pytest.fixture(scope="module")
+def three(tmp_path_factory):
+    path = tmp_path_factory.mktemp("recordings") / "three.rec"
+    written(Wishes(record=path), *map(moment, (1, 2, 5)))
+    return path
+
+
+def compared(profile):
+    comparison, moments = Comparison(), []
+    for entry, replayed in replay(Recording(FIGHT), Player.checked(profile, device="cpu")):
+        comparison.add(entry, replayed)
+        moments.append(replayed)
+    return comparison, moments
+
+
+def test_the_shipped_player_still_fights_as_recorded():
+    """After a deliberate change, `python tests/record_fight.py` renews the recording."""
+    comparison, moments = compared(None)
+    assert (comparison.tics, comparison.stretches) == (36, [])
+    firing = next(one for one in moments if one.controls.attack)
+    view = overlay.draw(firing)[:, : overlay.VIEW_WIDTH]
+    assert all((view == colour).all(2).any() for colour in (overlay.RED, overlay.YELLOW))
+
+
+def test_another_profile_decides_otherwise_and_shows_its_q_values():
+    comparison, moments = compared("paper")
+    assert ("fight", "shoot") in {(one.recorded, one.replayed) for one in comparison.stretches}
+    assert [name for name, q in moments[0].choices if q is not None] == [
+        "forward",
+        "turn",
+        "rotate",
+    ]
+
+
+def test_a_recording_comes_back_whole(three):
+    recording = Recording(three)
+    read = [(seen.tic, seen.status.frags, seen.frame.mean()) for seen, _ in recording]
+    assert (recording.opening, read) == (OPENING, [(1, 1, 1), (2, 2, 2), (5, 5, 5)])
+
+
+@given(st.data())
+def test_a_cut_recording_is_read_up_to_the_cut_and_damage_gets_one_line(three, data):
+    content, path = bytearray(three.read_bytes()), three.with_name("changed.rec")
+    place = data.draw(st.integers(content.index(b"\n") + 1, len(content) - 1))
+    path.write_bytes(content[:place])
+    whole = sum(content.index(b'{"tic": %d' % following) <= place for following in (2, 5))
+    assert [seen.tic for seen, _ in Recording(path)] == [1, 2][:whole]
+    content[place] ^= data.draw(st.integers(1, 255))
+    path.write_bytes(content)
+    try:
+        assert {seen.frame.mean() for seen, _ in Recording(path)} <= {1, 2, 5}
+    except BadInput as error:
+        assert "is damaged after" in str(error)
+
+
+def test_a_later_format_is_refused_by_name(tmp_path):
+    (path := tmp_path / "a").write_text(json.dumps({"kind": "combobot recording", "format": 2}))
+    with pytest.raises(BadInput, match="has format 2"):
+        Recording(path)
+
+
+def test_a_video_keeps_the_matchs_clock_and_leaves_out_glances(here):
+    path = here.joinpath("tcp:a b").relative_to(here)
+    turns = {1: 0, 2: 120, 3: 120, 4: 120, 5: 0, 9: 0}
+    written(Wishes(video=path), *(moment(*pair) for pair in turns.items()))
+    with av.open(path.open("rb")) as video:
+        codec = video.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
+        assert [round(35 * frame.time) for frame in video.decode(video=0)] == [0, 1, 4, 8]
+
+
+def test_a_match_that_never_starts_overwrites_nothing(tmp_path):
+    (path := tmp_path / "old").write_text("kept")
+    written(Wishes(video=path))
+    assert path.read_text() == "kept"
+
+
+def test_a_slow_audience_drops_moments(monkeypatch):
+    go, served = threading.Event(), []
+    monkeypatch.setattr(Outlets, "add", lambda _, one, hurried: served.append(go.wait()))
+    with audience.Audience(Wishes()) as slow:
+        assert all(slow.hear(replace(moment(1), tick_ms=n)) for n in range(1000))
+        assert not slow.hear("a report")
+        go.set()
+    assert len(served) - audience.MOST_WAITING in (0, 1)
+
+
+def test_a_full_disk_is_reported_once_the_match_is_over():
+    full = audience.Audience(Wishes(record=Path("/dev/full")))
+    with pytest.raises(CheckFailed, match="No space left"), full:
+        assert all(map(full.hear, (OPENING, moment(1), moment(2))))
