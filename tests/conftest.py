@@ -6,6 +6,7 @@ from hypothesis import settings
 from sandbox import Sandbox
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and torch's idle threads spin
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

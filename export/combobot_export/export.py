@@ -4,6 +4,8 @@ import logging
 import tempfile
 from pathlib import Path
 
+import torch
+
 from combobot.inference.metadata import LAYOUTS
 from combobot.inference.model import Model
 from combobot.inference.store import shipped_models
@@ -33,6 +35,7 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
             raise BadInput(f"{checkpoints} holds no snapshots: train with --set cycles={ensemble}")
         graphs |= {name: _ensemble(checkpoints, name, ensemble) for name in names}
     make_folder(out)
+    torch.set_num_threads(1)  # on a busy machine, more only wait for each other
     frames, errors = real_frames(), {}
     with tempfile.TemporaryDirectory() as scratch:
         for name, graph in graphs.items():

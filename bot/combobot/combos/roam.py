@@ -18,8 +18,8 @@ class Roam:
     name: str = "roam"
     tics: int = 12
     far_units: float = 500.0  # a longer way is no better
-    persistence: float = 1.0  # the preference for going on as we are
-    curiosity: float = 1.0
+    persistence: float = 1.2  # the preference for going on as we are
+    curiosity: float = 1.5
     whim: float = 0.2
     glances: bool = True
 
