@@ -58,13 +58,13 @@ def test_the_lag_is_timed_on_the_trigger(lag_tics):
 
 
 @pytest.mark.parametrize("obeyed", [True, False])
-def test_a_host_that_forbids_looking_up_is_found_out_for_good(obeyed):
+def test_a_host_that_forbids_looking_up_is_found_out(obeyed):
     life = Life()
     life.live(1, Controls(look_deg=50))
     motion = life.live(40, pitch_deg=30.0 * obeyed).motion
-    assert (motion.free_look, motion.pitch_deg) == (obeyed, 32 * obeyed)
+    assert (motion.free_look, motion.pitch_deg) == (obeyed, 32)
     life.memory.reset()
-    assert life.live(1).motion.free_look == obeyed
+    assert life.live(1).motion.free_look
 
 
 def test_a_wall_and_a_pickup_are_remembered_behind_us():

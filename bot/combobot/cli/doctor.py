@@ -17,7 +17,7 @@ def doctor(
     """Check that this machine can play, and say what to fix."""
     from combobot.arena.checkup import examine
     from combobot.engine.organiser import Organiser
-    from combobot.policy.profiles import find_profile
+    from combobot.policy.player import find_profile
 
     find_profile(profile)
     findings = []

@@ -16,6 +16,6 @@ class Chase:
     def run(self, scene: Scene, rng: random.Random) -> Run:
         def pilot(scene: Scene) -> float | None:
             enemy = scene.known.vanished or next(iter(scene.enemies), None)
-            return enemy and way_to(scene, enemy.bearing_deg, enemy.range_units)
+            return way_to(scene, enemy.bearing_deg, enemy.range_units) if enemy else None
 
         yield from travel(scene, pilot, self.tics)

@@ -58,7 +58,7 @@ class Collect:
     def run(self, scene: Scene, rng: random.Random) -> Run:
         def pilot(scene: Scene) -> float | None:
             _, thing = self.choice(scene)
-            return thing and way_to(scene, thing.bearing_deg, thing.range_units)
+            return way_to(scene, thing.bearing_deg, thing.range_units) if thing else None
 
         scene = yield from travel(scene, pilot, self.tics)
         _, thing = self.choice(scene)

@@ -71,7 +71,7 @@ class Marksman:
                     look_deg = -motion.pitch_deg
         if attack:
             self._committed_tics = ARMOURY[name].windup_tics + 1
-        look_deg = look_deg if motion.free_look else 0.0
+        look_deg = look_deg if motion.free_look else -motion.pitch_deg
         return replace(legs.turning(turn_deg), look_deg=look_deg, attack=attack, use=False)
 
     def _safe_for_rockets(self, scene: Scene) -> NDArray[np.bool_]:

@@ -21,8 +21,8 @@ class Targets:
     def __init__(self, priorities: Priorities) -> None:
         self._priorities = priorities
         self._track: int | None = None
-        self._hits = self._tics = self._fruitless_tics = 0
-        self._speed = 0.0
+        self._hits = self._tics = 0
+        self._speed = self._fruitless_tics = 0.0
         self._truces: list[tuple[int, int, complex]] = []  # until when, with which track, where
 
     def credible(self, scene: Scene) -> tuple[Enemy, ...]:

@@ -74,7 +74,7 @@ class DeathmatchEnv(gymnasium.Env[Seen, NDArray[np.float32]]):
         self._status = Status()
         self.render_mode = render_mode
         self.action_space = spaces.Box(-1.0, 1.0, (_ACTIONS,), np.float32)
-        self.observation_space = spaces.Dict(
+        self.observation_space: spaces.Space[Any] = spaces.Dict(
             frame=spaces.Box(0, 255, self._frame.shape, np.uint8),
             status=spaces.Box(0, _MOST, (5,), np.float32),
         )
@@ -102,7 +102,7 @@ class DeathmatchEnv(gymnasium.Env[Seen, NDArray[np.float32]]):
             self.close()
         return self._seen(), float(self._status.frags - frags), False, over, self._info()
 
-    def render(self) -> Frame | None:  # type: ignore[override]
+    def render(self) -> Frame | None:
         return self._frame.copy() if self.render_mode else None
 
     def close(self) -> None:

@@ -15,7 +15,8 @@ FRICTION = 0.90625
 
 PUSHING_TICS = 10
 MAX_LAG_TICS = 12
-CLEAR_PITCH_DEG = 8.0  # the picture tells this much from a level view
+CLEAR_PITCH_DEG = 8.0  # the picture often tells this much from a level view,
+STEEP_PITCH_DEG = 25.0  # and this much nearly always
 LOOK_EVIDENCE = 15
 
 
@@ -23,12 +24,13 @@ class Odometer:
     """Call `follow` with each scene, and `acted` with the controls that answered it."""
 
     def __init__(self) -> None:
-        # These two are the host's, and outlast a life.
+        # These two outlast a life.
         self._lag_tics = Motion().lag_tics
         self._look_evidence = 0
         self.reset()
 
     def reset(self) -> None:
+        self._look_evidence = max(self._look_evidence, 0)  # a wrong verdict costs one life at most
         self._stillness = Stillness()
         self._thrusts = deque([0j] * OWN_STEP_LAG_TICS, OWN_STEP_LAG_TICS)
         self._velocity = self._place = 0j
@@ -63,15 +65,14 @@ class Odometer:
             self._velocity *= 0.0 if self._stuck_tics else min(1.0, 0.7 + free_units / 80)
             self._place += self._velocity
             self._velocity *= FRICTION
-        free_look = self._look_evidence > -LOOK_EVIDENCE
         return Motion(
             velocity=(self._place - before) / tics / facing,
             place=self._place,
             facing_deg=self._facing_deg,
             stuck_tics=self._stuck_tics,
             lag_tics=self._lag_tics,
-            pitch_deg=self._pitch_deg if free_look else 0.0,
-            free_look=free_look,
+            pitch_deg=self._pitch_deg,
+            free_look=self._look_evidence > -LOOK_EVIDENCE,
         )
 
     def _time_the_trigger(self, observation: Observation) -> None:
@@ -83,10 +84,13 @@ class Odometer:
             self._pulled_tic = None
 
     def _check_pitch(self, seen_deg: float) -> None:
-        """A host may forbid looking up and down, and does not say so."""
-        if abs(self._pitch_deg) >= CLEAR_PITCH_DEG and self._look_evidence > -LOOK_EVIDENCE:
-            followed = seen_deg / self._pitch_deg > 0.25
-            self._look_evidence = min(self._look_evidence + (2 if followed else -1), 1000)
+        """A host may forbid looking up and down, and does not say so. Our sum then runs away."""
+        if abs(self._pitch_deg) < CLEAR_PITCH_DEG or self._look_evidence <= -LOOK_EVIDENCE:
+            return
+        if (followed := seen_deg / self._pitch_deg) > 0.35:
+            self._look_evidence += 1
+        elif followed < 0.2 and abs(self._pitch_deg) >= STEEP_PITCH_DEG:
+            self._look_evidence -= 1
 
     def _check_progress(self, observation: Observation, scene: Scene, tics: int) -> None:
         frame_deg = self._facing_deg + float(scene.walk.bearings_deg.mean())

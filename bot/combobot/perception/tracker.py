@@ -64,8 +64,8 @@ class Tracker:
         settings, tics = self._settings, max(1, tic - self._tic)
         self._tic = tic
         for track in self._tracks:
-            own = track.bearing_deg + track.bearing_rate_deg * tics
-            place = vector(own, max(1.0, track.range_units + track.range_rate_units * tics))
+            moved_deg = track.bearing_deg + track.bearing_rate_deg * tics
+            place = vector(moved_deg, max(1.0, track.range_units + track.range_rate_units * tics))
             place -= scene.motion.velocity * tics
             track.bearing_deg, track.range_units = bearing_of(place), max(1.0, abs(place))
             track.unseen_tics += tics
@@ -77,8 +77,8 @@ class Tracker:
         ]
         for seen in unclaimed:
             self._count += 1
-            place = seen.bearing_deg, seen.elevation_deg, seen.range_units
-            self._tracks.append(_Track(self._count, seen, *place, seen.score))
+            where = seen.bearing_deg, seen.elevation_deg, seen.range_units
+            self._tracks.append(_Track(self._count, seen, *where, seen.score))
         return replace(
             scene,
             enemies=tuple(_enemy(track) for track in self._tracks if track.believed),

@@ -54,7 +54,7 @@ class Player:
         return [path for path in (self.detector, self.depth, self.supervisor) if path]
 
 
-def find_profile(source: str | Path) -> Profile:
+def find_profile(source: str | Path | None) -> Profile:
     if names_a_file(str(source)):
-        return load_profile(Path(source))
-    return Profile.named(str(source))
+        return load_profile(Path(str(source)))
+    return Profile.named(str(source or DEFAULT_PROFILE))

@@ -38,8 +38,10 @@ def is_glance(before: Moment | None, moment: Moment) -> bool:
 def draw(moment: Moment) -> Frame:
     picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
     cv2.rectangle(picture, (VIEW_WIDTH, 0), (WIDTH, HEIGHT), DARK, cv2.FILLED)
-    size = VIEW_WIDTH, HEIGHT
-    view = np.asarray(cv2.resize(moment.observation.frame, size, interpolation=cv2.INTER_NEAREST))
+    view = np.empty((HEIGHT, VIEW_WIDTH, 3), np.uint8)
+    cv2.resize(
+        moment.observation.frame, (VIEW_WIDTH, HEIGHT), view, interpolation=cv2.INTER_NEAREST
+    )
     if moment.thoughts is not None:
         _draw_sightings(view, moment.thoughts)
         _draw_aim(view, moment)

@@ -59,7 +59,7 @@ class Recorder:
         self._file.close()
 
     def _write(self, line: dict[str, object], rest: bytes = b"") -> None:
-        self._file.write(json.dumps(line).encode() + b"\n" + rest)
+        self._file.write(json.dumps(line, default=np.generic.item).encode() + b"\n" + rest)
         self._file.flush()
 
 

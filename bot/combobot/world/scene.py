@@ -58,7 +58,7 @@ class Motion:
     facing_deg: float = 0.0  # likewise
     stuck_tics: int = 0  # for how long we have run without getting anywhere
     lag_tics: int = 3  # from our controls to their effect on the world
-    pitch_deg: float = 0.0
+    pitch_deg: float = 0.0  # the sum of our looks
     free_look: bool = True
 
 

@@ -84,7 +84,8 @@ class _Pool:
     def draw(self, rng: np.random.Generator, count: int) -> Places:
         if self.cumulative is None:
             return self.places[rng.integers(len(self.places), size=count)]
-        return self.places[self.cumulative.searchsorted(rng.random(count) * self.cumulative[-1])]
+        rows = self.cumulative.searchsorted(rng.random(count) * self.cumulative[-1])
+        return np.asarray(self.places[rows])
 
 
 class Cropper:

@@ -92,7 +92,7 @@ class League:
                     entrants[entrant.name] = Command.checked(entrant.command, folder)
             else:
                 with _key(path, f"{key}.profile"):
-                    profile = profile_beside(folder, entrant.profile) or ""
+                    profile = profile_beside(folder, entrant.profile)
                     find_profile(profile)
                 with _key(path, f"{key}.models"):
                     player = Player.checked(profile, beside(entrant.models))
