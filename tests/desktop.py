@@ -2,10 +2,10 @@
 
 import os
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
-from Xlib import XK, X, display, protocol
+from Xlib import XK, X, display, error, protocol
 from Xlib.ext import xtest
 
 from sandbox import wait_until
@@ -24,6 +24,11 @@ def virtual_desktop():
             server.terminate()
 
 
+def _is_shown(window):
+    with suppress(error.BadWindow):  # SDL makes and destroys some as it starts
+        return window.get_attributes().map_state == X.IsViewable
+
+
 class Desktop:
     def __init__(self, name):
         self.env = {"DISPLAY": name}
@@ -31,15 +36,15 @@ class Desktop:
         self._root = self._display.screen().root
 
     def windows(self):
-        children = self._root.query_tree().children
-        return [one for one in children if one.get_attributes().map_state == X.IsViewable]
+        return [one for one in self._root.query_tree().children if _is_shown(one)]
 
     def picture(self):
         data = self._root.get_image(0, 0, 1280, 720, X.ZPixmap, 0xFFFFFFFF).data
         return np.frombuffer(data, np.uint8).reshape(720, 1280, 4)[..., 2::-1]
 
     def focus(self):
-        wait_until(self.windows, "a window")[0].set_input_focus(X.RevertToParent, X.CurrentTime)
+        wait_until(lambda: self.picture().mean() > 5, "a picture")
+        self.windows()[0].set_input_focus(X.RevertToParent, X.CurrentTime)
         self._display.sync()
 
     def key(self, name, down):

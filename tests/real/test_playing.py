@@ -107,7 +107,7 @@ def game(here):
     game.set_doom_map("map02")
     game.set_window_visible(False)
     game.set_seed(1)
-    game.add_game_args("-host 1 -deathmatch +timelimit 1 +sv_forcerespawn 1 +sv_noautoaim 1")
+    game.add_game_args("-host 1 -deathmatch +timelimit 3 +sv_forcerespawn 1 +sv_noautoaim 1")
     yield game
     game.close()
 
@@ -122,22 +122,21 @@ def test_agent_and_detector_in_a_plain_vizdoom_loop(game):
     for _ in range(7):
         game.send_game_command("addbot")
     found = []
-    while not game.is_episode_finished():
-        state = game.get_state()
+    while len(found) < 40 or game.get_game_variable(vizdoom.GameVariable.HITCOUNT) <= 10:
+        assert (state := game.get_state()), "the episode ended with too few sightings or hits"
         large = [
             x for x in state.labels if x.object_category == "Player" and min(x.width, x.height) > 9
         ]
         if large and state.tic % 5 == 0:
             doubled = cv2.resize(state.screen_buffer, (640, 360), interpolation=cv2.INTER_NEAREST)
             enemies = [d for d in detector(doubled) if d.kind == "enemy"]
-            centres = [(d.x + d.width / 2, d.y + d.height / 2) for d in enemies]
+            centres = np.reshape(
+                [(d.x + d.width / 2, d.y + d.height / 2) for d in enemies], (-1, 2)
+            )
             for label in large:
-                inside = (np.reshape(centres, (-1, 2)) / 2 - (label.x, label.y)) / (
-                    label.width,
-                    label.height,
-                )
+                inside = (centres / 2 - (label.x, label.y)) / (label.width, label.height)
                 found.append(((inside > 0) & (inside < 1)).all(1).any())
         game.make_action(agent.step(game))
-    assert len(found) > 20 and np.mean(found) > 0.7
-    assert game.get_game_variable(vizdoom.GameVariable.HITCOUNT) > 10
+    assert np.mean(found) > 0.7
+    game.advance_action(3 * 60 * 35)
     assert not any(agent.step(game))

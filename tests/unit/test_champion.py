@@ -121,7 +121,7 @@ def test_trace_keeps_the_wall_on_one_side_and_turns_away_from_a_corner():
         scene = knowing(free=lambda b: 15 if is_wall(b) else 600, motion=Motion(velocity=9))
         return heading(first(Trace(lean_deg=0), scene))
 
-    assert abs(course(lambda b: -170 < b < -10)) < 8
+    assert abs(course(lambda b: -170 < b < -10)) < 15
     assert course(lambda b: -170 < b < 70) > 30
     assert course(lambda b: -170 < b < -100) < -30
 

@@ -41,7 +41,7 @@ def test_shipped_models_are_small():
 def test_a_mismatch_is_refused_by_name(models, name, changes, saying):
     edit_metadata(models / f"{name}.onnx", **changes)
     with pytest.raises(CombobotError, match=saying):
-        Agent.load(models=models)
+        Agent.load("paper", models)
 
 
 def test_swapped_files_are_refused(models):

@@ -25,6 +25,7 @@ HANG_LIMIT_S = 7.0  # less than our own players wait, so that they play on
 LAST_MOMENT_TICS = 2 * TICS_PER_SECOND  # an entrant may see the end before the host reports it
 FAREWELL_S = 3.0
 POLL_S = 0.1
+_LEFT = "left the game"
 _KINDS: dict[type, Literal["combobot", "command", "person"]] = {
     Player: "combobot",
     Command: "command",
@@ -123,6 +124,9 @@ class Referee:
                 record.history.append({score.slot: score.frags for score in board.scores})
             self._watch(board)
             present = {score.slot for score in board.scores if score.present}
+            for place in record.places:
+                if place.fault == _LEFT:  # the host may notice before we learn why
+                    place.fault = place.seat.exit_note() or _LEFT
             playing = [place for place in record.places if place.fault is None]
             hanging = self._silent([place for place in playing if place.line.slot in present])
             for place in playing:
@@ -130,7 +134,7 @@ class Referee:
                 if place in hanging:
                     fault = "hung the game"
                 elif place.line.slot not in present:
-                    fault = fault or "left the game"
+                    fault = fault or _LEFT
                 if fault is not None:
                     place.fault, place.fault_tic = fault, board.tic
                     place.line.cut()

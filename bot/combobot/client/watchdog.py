@@ -62,7 +62,7 @@ class Client:
         except CouldNotConnect as error:
             self._end("no_connection", error)
         except EngineLost as error:
-            if not self.joined and any(words in str(error) for words in _TURNED_AWAY):
+            if not self.joined and any(map(self._process.has_said, _TURNED_AWAY)):
                 log.info(
                     "the lobby at %s closed or is full: waiting for the next", self._entry.address
                 )

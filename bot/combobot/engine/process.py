@@ -79,6 +79,10 @@ class EngineProcess:
             self._orders.write(pickle.dumps(order))
             self._orders.flush()
 
+    def has_said(self, words: str) -> bool:
+        """Whether the child or its engine printed this lately."""
+        return words in _tail(self._log)
+
     def engine_lives(self) -> bool:
         return remains.find_engine(self.instance_id) is not None
 
@@ -147,6 +151,10 @@ def call_in_child(target: str, *arguments: object) -> Any:
 
 def last_words(log: IO[bytes]) -> str:
     """A process's last line of output, as the end of a sentence."""
-    log.seek(max(0, log.seek(0, os.SEEK_END) - 400))
-    lines = log.read().decode(errors="replace").strip().splitlines()
+    lines = _tail(log).strip().splitlines()
     return f" after saying {lines[-1].strip()!r}" if lines else ""
+
+
+def _tail(log: IO[bytes]) -> str:
+    log.seek(max(0, log.seek(0, os.SEEK_END) - 400))
+    return log.read().decode(errors="replace")
