@@ -38,7 +38,7 @@ def scene(*enemies, depth=200.0, walk=200.0, **status):
 def knowing(*enemies, free=lambda bearing: 600, motion=None, status=None, **known):
     """A scene as the champion gets it. `free` gives the distance to walk on each bearing."""
     around = Fan(AROUND_BEARINGS_DEG, np.float32([free(one) for one in AROUND_BEARINGS_DEG]))
-    known = {"novelty": np.ones_like(around.units), **known}
+    known = {"novelty": lambda: np.ones_like(around.units), **known}
     plain = scene(*enemies, walk=free(0), **status or {})
     return replace(plain, motion=motion or Motion(), known=Recollection(around, **known))
 

@@ -104,6 +104,8 @@ def test_the_shipped_models_are_assessed(box):
     assert result["test_set"]["enemies"] >= 60
     assert result["miss_rate"]["50% overlap"] < 0.3
     assert result["miss_rate"]["50% overlap"] <= result["miss_rate"]["70% overlap"]
+    things = [kind for kind in result["other_kinds"].values() if kind["boxes"]]
+    assert sum(k["boxes"] * k["recall"] for k in things) > 0.3 * sum(k["boxes"] for k in things)
     assert result["tracked"]["frames"] > 100 and result["tracked"]["share"] < 0.05
     for name in ("depth", "walk"):
         errors = result["depth"]

@@ -123,7 +123,8 @@ def test_agent_and_detector_in_a_plain_vizdoom_loop(game):
         game.send_game_command("addbot")
     found = []
     while len(found) < 40 or game.get_game_variable(vizdoom.GameVariable.HITCOUNT) <= 10:
-        assert (state := game.get_state()), "the episode ended with too few sightings or hits"
+        state = game.get_state()
+        assert state, "the episode ended with too few sightings or hits"
         large = [
             x for x in state.labels if x.object_category == "Player" and min(x.width, x.height) > 9
         ]

@@ -68,7 +68,7 @@ def test_roam_takes_the_open_way_and_of_two_the_new_one():
 
     for worn in (-90, 90):
         novelty = np.where(worn * AROUND_BEARINGS_DEG > 0, 0.3, 1)
-        controls = first(Roam(), knowing(free=corridor, novelty=novelty))
+        controls = first(Roam(), knowing(free=corridor, novelty=novelty.copy))
         assert heading(controls) == pytest.approx(-worn, abs=10)
 
 

@@ -44,7 +44,7 @@ def test_a_picture_that_stands_still_while_we_run_means_an_unseen_wall():
     stuck = life.live(25, RUN, frozen=True)
     assert stuck.motion.stuck_tics > 9 and stuck.motion.velocity == 0
     assert stuck.known.around.towards(0) < 20
-    assert not life.live(2, RUN).motion.stuck_tics
+    assert not life.live(3, RUN).motion.stuck_tics
 
 
 @pytest.mark.parametrize("lag_tics", [1, 3, 6])
@@ -84,9 +84,17 @@ def test_a_pickup_goes_stale_out_of_reach_and_is_forgotten_when_gone():
     assert not life.live(15).known.pickups
 
 
+def test_the_walls_are_surveyed_every_third_tic_and_after_a_large_turn():
+    life, wanted = Life(), []
+    for turn_deg in (0, 0, 0, 90, 20, 20, 0):
+        wanted.append(life.memory.wants_survey)
+        life.live(1, Controls(turn_deg=turn_deg))
+    assert wanted == [True, False, False, True, True, False, True]
+
+
 def test_the_way_back_is_less_novel_than_the_way_on():
     known = Life().live(70, RUN).known
-    assert known.novelty[0] < 0.6 < 0.95 < known.novelty[36]
+    assert known.novelty()[0] < 0.6 < 0.95 < known.novelty()[36]
 
 
 @pytest.mark.parametrize("frags", [0, 1])

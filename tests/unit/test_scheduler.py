@@ -18,7 +18,7 @@ class Script:
     def __init__(self):
         self.enemies, self.asked, self.resets = (), 0, 0
 
-    def see(self, seen):
+    def see(self, seen, survey):
         return replace(scene(*self.enemies, depth=140), status=seen.status)
 
     def choose(self, seen, scene):

@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ import psutil
 from combobot.engine import child
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.setup import Setup
-from combobot.inference.model import blank_runner
+from combobot.inference.model import WARM_UP_RUNS, blank_runner
 from combobot.policy.assembly import Assembly, assemble
 from combobot.policy.player import Player
 from combobot.world.observation import (
@@ -130,15 +129,22 @@ def _replay(assembly: Assembly, reel: Reel, stages: _Stages, period_s: float) ->
 
 
 def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
-    """Flat out, after a warm-up, and with none of the work around the network."""
-    run, times_ms = blank_runner(path, device), list[float]()
-    while sum(islice(times_ms, 3, None)) < 1000 * PEER_S:
-        started = time.perf_counter()
-        run()
-        times_ms.append(1000 * (time.perf_counter() - started))
-    child.report(path.name)
-    spread = _spread(times_ms[3:])
-    return {**spread, "gflop_per_s": round(1000 * gflop / spread["p50"], 1)}
+    """After a warm-up, and with none of the work around the network."""
+    run = blank_runner(path, device)
+
+    def timed(period_s: float) -> dict[str, float]:
+        times_ms, begun = list[float](), time.perf_counter()
+        while len(times_ms) <= WARM_UP_RUNS or time.perf_counter() - begun < PEER_S:
+            time.sleep(max(0.0, begun + len(times_ms) * period_s - time.perf_counter()))
+            started = time.perf_counter()
+            run()
+            times_ms.append(1000 * (time.perf_counter() - started))
+        child.report(path.name)
+        return _spread(times_ms[WARM_UP_RUNS:])
+
+    flat_out, paced = timed(0.0), timed(1 / TICS_PER_SECOND)
+    rate = round(1000 * gflop / flat_out["p50"], 1)
+    return {**flat_out, "paced_p50": paced["p50"], "gflop_per_s": rate}
 
 
 def _spread(times_ms: Sequence[float]) -> dict[str, float]:

@@ -30,8 +30,8 @@ class Lag:
         self._sight = sight
         self._waiting = deque([Controls()] * (lag_tics - 1))
 
-    def see(self, observation: Observation) -> Scene:
-        scene = self._sight.see(observation)
+    def see(self, observation: Observation, survey: bool = True) -> Scene:
+        scene = self._sight.see(observation, survey)
         turn_deg = sum(controls.turn_deg for controls in self._waiting)
         look_deg = sum(controls.look_deg for controls in self._waiting)
         step = self._velocity() * self._foreseen_tics

@@ -76,8 +76,16 @@ def _print(result: dict[str, Any]) -> None:
     if peers := dict(result.get("peers", {})):
         rate = peers.pop("matrix_multiply")["gflop_per_s"]
         terminal.print_table(
-            ("peer, flat out", "p50", "p99", "max", "times our tick"),
-            [(n, *figures(p), f"{p['p50'] / flat['tick']['p50']:.2f}") for n, p in peers.items()],
+            ("peer, flat out", "p50", "p99", "max", "times our tick", "at 35 Hz: p50"),
+            [
+                (
+                    name,
+                    *figures(p),
+                    f"{p['p50'] / flat['tick']['p50']:.2f}",
+                    f"{p['paced_p50']:.2f}",
+                )
+                for name, p in peers.items()
+            ],
         )
         terminal.print_text(
             f"Matrices multiply at {rate:.0f} GFLOP/s, so the {result['gflop']:.2f} GFLOP of a "

@@ -10,8 +10,6 @@ from combobot.world.observation import SLOTS
 from combobot.world.scene import Scene, Thing
 from combobot.world.weapons import ARMOURY
 
-USUAL_RANGE_UNITS = 330.0
-
 
 @dataclass(frozen=True)
 class Collect:
@@ -31,28 +29,30 @@ class Collect:
     def need(self, kind: str, scene: Scene) -> float:
         status, held = scene.status, [ARMOURY[name] for name in scene.known.arsenal]
         if kind in kinds.WEAPONS:
-            worths = (one.worth(USUAL_RANGE_UNITS) for one in held if one.loaded(status))
-            gain = ARMOURY[kind].worth(USUAL_RANGE_UNITS) - max(worths, default=0.0)
+            worths = (one.usual_worth for one in held if one.loaded(status))
+            gain = ARMOURY[kind].usual_worth - max(worths, default=0.0)
             return 0.0 if kind in scene.known.arsenal else self.spare_weapon_need + max(gain, 0) * 2
         if kind == kinds.HEALTH:
             return self.health_need * max(0.0, 1 - status.health / 100)
         if kind == kinds.ARMOR:
             return self.armor_need * max(0.0, 1 - status.armor / 100)
         if kind == kinds.AMMO:
-            best = max(held, key=lambda weapon: weapon.worth(USUAL_RANGE_UNITS))
+            best = max(held, key=lambda weapon: weapon.usual_worth)
             return self.ammo_need * max(0.1, 1 - status.stocks[SLOTS.index(best.slot)] / 30)
         return self.bonus_need
 
     def choice(self, scene: Scene) -> tuple[float, Thing | None]:
         """The most attractive pickup, after its attraction."""
 
+        fresh = [one for one in scene.known.pickups if one.stale_tics < self.patience_tics]
+        needs = {kind: self.need(kind, scene) for kind in {one.kind for one in fresh}}
+
         def attraction(thing: Thing) -> float:
             clear = scene.known.around.towards(thing.bearing_deg) > 0.7 * thing.range_units - 30
             nearness = self.half_units / (self.half_units + thing.range_units)
-            return self.need(thing.kind, scene) * nearness * (1 if clear else self.blocked_share)
+            return needs[thing.kind] * nearness * (1 if clear else self.blocked_share)
 
-        fresh = (one for one in scene.known.pickups if one.stale_tics < self.patience_tics)
-        rated = [(rating, one) for one in fresh if (rating := attraction(one))]
+        rated = [(attraction(one), one) for one in fresh if needs[one.kind]]
         return max(rated, key=lambda pair: pair[0], default=(0.0, None))
 
     def run(self, scene: Scene, rng: random.Random) -> Run:

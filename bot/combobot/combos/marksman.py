@@ -23,7 +23,6 @@ class MarksmanSettings:
     aim: Aim = field(default_factory=Aim)
     priorities: Priorities = field(default_factory=Priorities)
     chooses_weapons: bool = True
-    usual_range_units: float = 330.0
     switch_gain: float = 2.0  # how much better another weapon must be, to change in a fight
     tap_beyond_units: float = 260.0
     blast_units: float = 140.0  # no rocket is fired at anything nearer
@@ -98,16 +97,18 @@ class Marksman:
         settings, target = self._settings, self._target
         if not settings.chooses_weapons or self._tics - self._switched_tic < SWITCH_TICS:
             return None
-        range_units = settings.usual_range_units if target is None else target.range_units
         worths = {
-            name: ARMOURY[name].worth(range_units) * ARMOURY[name].loaded(scene.status)
+            name: weapon.worth(target.range_units) if target else weapon.usual_worth
             for name in scene.known.arsenal
+            if (weapon := ARMOURY[name]).loaded(scene.status)
         }
         best = max(worths, key=worths.__getitem__, default=scene.known.weapon)
         gain = 1.0 if target is None else settings.switch_gain
         if worths.get(best, 0.0) <= gain * worths.get(scene.known.weapon, 0.0):
             return None
-        if best == "shotgun" and "super_shotgun" in worths:  # its slot would raise the other
+        if (
+            best == "shotgun" and "super_shotgun" in scene.known.arsenal
+        ):  # its slot would raise the other
             return None
         self._switched_tic = self._tics
         return ARMOURY[best].slot

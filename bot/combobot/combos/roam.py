@@ -31,7 +31,9 @@ class Roam:
             onward = np.cos(np.radians(around.bearings_deg - bearing_of(motion.velocity)))
             fancy = np.cos(2 * np.radians(around.bearings_deg + motion.facing_deg - whim_deg))
             pace = 0.3 + 0.7 * min(abs(motion.velocity) / TOP_SPEED, 1.0)
-            appeal = np.minimum(around.units, self.far_units) * scene.known.novelty**self.curiosity
+            appeal = (
+                np.minimum(around.units, self.far_units) * scene.known.novelty() ** self.curiosity
+            )
             appeal = appeal * np.exp(self.persistence * pace * onward + self.whim * fancy)
             appeal = 2 * appeal + np.roll(appeal, 1) + np.roll(appeal, -1)  # the middle of a gap
             return float(around.bearings_deg[appeal.argmax()])

@@ -27,6 +27,10 @@ class Returned:
     value: object
 
 
+class EngineStopped(EngineLost):
+    """The library never says why, so the parent adds the engine's last words."""
+
+
 class _Link:
     """The pipes to the parent, moved off the standard streams, which the engine inherits."""
 

@@ -1,4 +1,4 @@
-"""Starting an engine. Only for an `EngineProcess`'s child: a failed `init()` segfaults Python."""
+"""Starting an engine. Only for an `EngineProcess`'s child: a failed `init()` may segfault."""
 
 import threading
 import time
@@ -11,7 +11,6 @@ import vizdoom
 from combobot.engine import child, remains
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import GameFiles, Setup
-from combobot.world.errors import EngineLost
 
 INSTANCE_ID_LENGTH = 10
 CONSOLE_FILE = Path("console.log")
@@ -86,7 +85,7 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
         vizdoom.ViZDoomIsNotRunningException,
         vizdoom.MessageQueueException,
     ) as error:
-        raise EngineLost(f"the engine stopped: {' '.join(str(error).split())}") from None
+        raise child.EngineStopped(" ".join(str(error).split())) from None
 
 
 def _instance_id(game: vizdoom.DoomGame) -> str | None:

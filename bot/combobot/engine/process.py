@@ -1,6 +1,6 @@
 """The parent's side of a child process that runs an engine.
 
-A failed `init()` segfaults Python and a dead peer blocks it for ever, so every engine runs under
+A failed `init()` may segfault Python and a dead peer blocks it for ever, so every engine runs under
 a child that can be lost. It works in an empty folder of its own, where no stale `_vizdoom.ini`,
 `bots.cfg` or `doom2.wad` can reach it.
 """
@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from combobot.engine import remains
-from combobot.engine.child import EngineStarted, Returned
+from combobot.engine.child import EngineStarted, EngineStopped, Returned
 from combobot.world.errors import BadInput, CombobotError, EngineLost
 
 CALL_LIMIT_S = 120.0
@@ -94,6 +94,8 @@ class EngineProcess:
             except queue.Empty:
                 return
             timeout_s = 0.0
+            if isinstance(message, EngineStopped):
+                raise EngineLost(f"the engine stopped{last_words(self._log) or f': {message}'}")
             if isinstance(message, CombobotError):
                 raise message
             if message is _PIPE_CLOSED:

@@ -1,17 +1,21 @@
 """All that one life knows beyond the present frame."""
 
 from dataclasses import replace
+from functools import partial
 
 from combobot.perception.arsenal import Arsenal
 from combobot.perception.landmarks import Landmarks
 from combobot.perception.odometer import Odometer
 from combobot.perception.surroundings import Surroundings
 from combobot.perception.tracker import Tracker, TrackerSettings
-from combobot.world.controls import Controls
+from combobot.world.controls import Controls, wrap_deg
 from combobot.world.observation import Observation
 from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import Enemy, Recollection, Scene
 
+# Walls stay where they are, so they are surveyed anew only after so long, or such a turn.
+SURVEY_EVERY_TICS = 3
+SURVEY_TURN_DEG = 25.0
 BUMP_AFTER_TICS = 3
 VANISHED_TICS = 45
 REACHED_UNITS = 60.0
@@ -34,7 +38,13 @@ class Memory:
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
         self._lonely_tics = 0
+        self._unsurveyed_tics, self._surveyed_deg = SURVEY_EVERY_TICS, 0.0
         self._frags, self._frag_tic = 0, -FRAG_NEWS_TICS
+
+    @property
+    def wants_survey(self) -> bool:
+        turned = abs(wrap_deg(self._facing_deg - self._surveyed_deg)) > SURVEY_TURN_DEG
+        return turned or self._unsurveyed_tics >= SURVEY_EVERY_TICS
 
     def acted(self, controls: Controls) -> None:
         self._tracker.turned(controls)
@@ -43,18 +53,24 @@ class Memory:
         self._heading_deg = self._facing_deg + bearing_of(complex(controls.forward, controls.right))
 
     def follow(self, observation: Observation, scene: Scene) -> Scene:
-        surroundings = self._surroundings
-        motion = self._odometer.follow(observation, scene, surroundings.around(self._facing_deg))
+        surroundings, surveyed = self._surroundings, self.wants_survey
+        if surveyed:
+            self._unsurveyed_tics, self._surveyed_deg = 0, self._facing_deg
+            self._odometer.check(observation, scene)
+        self._unsurveyed_tics += 1
+        motion = self._odometer.follow(observation, surroundings.free_units)
         scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
         self.tracked = scene.enemies
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
-        surroundings.follow(scene.walk, motion)
+        surroundings.follow(motion)
+        if surveyed:
+            surroundings.survey(scene.walk, motion.facing_deg)
         if motion.stuck_tics and motion.stuck_tics % BUMP_AFTER_TICS == 0:
             surroundings.bumped(self._heading_deg)
         around = surroundings.around(motion.facing_deg)
         known = Recollection(
             around,
-            surroundings.novelty(around, motion.facing_deg),
+            partial(surroundings.novelty, around, motion.facing_deg),
             self._landmarks.follow(scene, motion),
             self._vanished(scene, observation.tic),
             *self._arsenal.follow(scene.status),

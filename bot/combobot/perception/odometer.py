@@ -1,23 +1,26 @@
 """How we move, worked out from our own commands and the picture."""
 
 from collections import deque
+from collections.abc import Callable
 
 from combobot.perception.stillness import STILL_CHANGE, Stillness
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.observation import OWN_STEP_LAG_TICS, Observation
-from combobot.world.plane import bearing_of, vector
-from combobot.world.scene import Fan, Motion, Scene
+from combobot.world.plane import vector
+from combobot.world.scene import Motion, Scene
 from combobot.world.view import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG
 
 # The engine's physics, for each tic.
 THRUST_UNITS = 1.5625
 FRICTION = 0.90625
 
+TOUCHING_UNITS = 24.0  # the free distance under which a wall starts to slow us
+WALL_DRAG = 0.3
 PUSHING_TICS = 10
 MAX_LAG_TICS = 12
 CLEAR_PITCH_DEG = 8.0  # the picture often tells this much from a level view,
 STEEP_PITCH_DEG = 25.0  # and this much nearly always
-LOOK_EVIDENCE = 15
+LOOK_EVIDENCE = 8
 
 
 class Odometer:
@@ -38,7 +41,7 @@ class Odometer:
         self._pushing_tics = self._stuck_tics = self._idle_tics = 0
         self._tic: int | None = None
         self._pulled_tic: int | None = None
-        self._ready = False
+        self._ready = self._still = False
 
     def acted(self, controls: Controls) -> None:
         self._facing_deg = wrap_deg(self._facing_deg + controls.turn_deg)
@@ -51,18 +54,23 @@ class Odometer:
             self._pulled_tic = self._tic
         self._idle_tics = 0 if controls.attack or controls.weapon_slot else self._idle_tics + 1
 
-    def follow(self, observation: Observation, scene: Scene, around: Fan) -> Motion:
-        """`around` is how far we could walk before this step, relative to the present view."""
+    def check(self, observation: Observation, scene: Scene) -> None:
+        """Hold our reckoning against a freshly surveyed picture."""
+        self._check_pitch(scene.pitch_deg)
+        self._check_progress(observation, scene)
+
+    def follow(self, observation: Observation, free_units: Callable[[complex], float]) -> Motion:
+        """`free_units` tells how far we could walk along a velocity, before this step."""
         tics = 1 if self._tic is None else min(max(observation.tic - self._tic, 1), MAX_LAG_TICS)
         self._tic = observation.tic
         self._time_the_trigger(observation)
-        self._check_pitch(scene.pitch_deg)
-        self._check_progress(observation, scene, tics)
+        stuck = self._still and self._pushing_tics >= PUSHING_TICS
+        self._stuck_tics = self._stuck_tics + tics if stuck else 0
         facing, before = vector(self._facing_deg), self._place
         for _ in range(tics):
             self._velocity += self._thrusts[-min(self._lag_tics, OWN_STEP_LAG_TICS)]
-            free_units = around.towards(bearing_of(self._velocity / facing))
-            self._velocity *= 0.0 if self._stuck_tics else min(1.0, 0.7 + free_units / 80)
+            room = min(1.0, free_units(self._velocity) / TOUCHING_UNITS)
+            self._velocity *= 0.0 if self._stuck_tics else 1 - WALL_DRAG * (1 - room)
             self._place += self._velocity
             self._velocity *= FRICTION
         return Motion(
@@ -92,10 +100,8 @@ class Odometer:
         elif followed < 0.2 and abs(self._pitch_deg) >= STEEP_PITCH_DEG:
             self._look_evidence -= 1
 
-    def _check_progress(self, observation: Observation, scene: Scene, tics: int) -> None:
+    def _check_progress(self, observation: Observation, scene: Scene) -> None:
         frame_deg = self._facing_deg + float(scene.walk.bearings_deg.mean())
         change = self._stillness.change(observation.frame, observation.tic, frame_deg)
-        if self._pushing_tics < PUSHING_TICS:
-            self._stuck_tics = 0
-        elif change is not None:
-            self._stuck_tics = self._stuck_tics + tics if change < STILL_CHANGE else 0
+        if change is not None:
+            self._still = change < STILL_CHANGE

@@ -23,8 +23,9 @@ class NetworkSight:
     def __init__(self, detector: Detector, depth: DepthFinder) -> None:
         self.detector = detector
         self.depth = depth
-        self.latest: tuple[tuple[Detection, ...], Space] | None = None  # for those who watch
+        self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
-    def see(self, observation: Observation) -> Scene:
-        self.latest = tuple(self.detector(observation.frame)), self.depth(observation.frame)
+    def see(self, observation: Observation, survey: bool = True) -> Scene:
+        space = self.depth(observation.frame) if survey or not self.latest else self.latest[1]
+        self.latest = tuple(self.detector(observation.frame)), space
         return compose_scene(observation.status, *self.latest)

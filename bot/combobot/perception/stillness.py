@@ -15,12 +15,12 @@ LATEST_TICS = 6  # by then a run has changed the picture far more than the head'
 MAX_TURN_DEG = 40
 STILL_CHANGE = 0.22
 
-_SHRINK = 4
+_HALVINGS = 2
 # On a cylinder with a column for each degree, a turn is a plain shift.
 _ANGLES = np.radians(np.arange(-52, 53))
 _ROWS = np.linspace(-1, 1, 24)[:, None] * FRAME_HEIGHT / 2 * np.cos(_ANGLES[0])
 _X, _Y = (
-    (px / _SHRINK - 0.5).astype(np.float32)
+    (px / 2**_HALVINGS - 0.5).astype(np.float32)
     for px in np.broadcast_arrays(
         FRAME_WIDTH / 2 + FOCAL_X_PX * np.tan(_ANGLES), FRAME_HEIGHT / 2 + _ROWS / np.cos(_ANGLES)
     )
@@ -31,8 +31,9 @@ Sketch = NDArray[np.float32]
 
 def sketch(frame: Frame) -> Sketch:
     """The frame's detail, without the broad shading that a corridor has all along its length."""
-    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-    small = cv2.resize(grey, None, fx=1 / _SHRINK, fy=1 / _SHRINK, interpolation=cv2.INTER_AREA)
+    small = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+    for _ in range(_HALVINGS):  # far quicker than at one go
+        small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     band = cv2.remap(small.astype(np.float32), _X, _Y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return np.asarray(cv2.blur(band, (3, 3)) - cv2.blur(band, (15, 9)), np.float32)
 

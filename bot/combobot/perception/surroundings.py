@@ -1,17 +1,16 @@
 """The free space all round us, pieced together from recent frames, and where we have been."""
 
 from collections import deque
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.world.plane import vector
+from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import AROUND_BEARINGS_DEG, Fan, Motion
 
 UNKNOWN_UNITS = 100.0  # what a direction tends to while we do not look
 FADING = 0.02  # a tic
-FRESH_WEIGHT = 0.6  # of this frame's distances, beside the remembered ones
+FRESH_WEIGHT = 0.8  # of this frame's distances, beside the remembered ones
 
 CRUMB_EVERY_TICS = 7
 CRUMBS = 90
@@ -21,6 +20,8 @@ BUMP_TICS = 70  # for so long, we believe in what stopped us though we could not
 BUMP_HALF_WIDTH_UNITS = 36.0
 
 _WAYS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG))
+_STEP_DEG = 360 / len(_WAYS)
+_RING = np.arange(len(_WAYS) + 1)
 _CRUMB_WEIGHTS = np.linspace(0.45, 0.1, CRUMBS)  # the newest first
 
 
@@ -30,7 +31,7 @@ class Surroundings:
     def __init__(self) -> None:
         self._units = np.full(len(_WAYS), UNKNOWN_UNITS)
         self._place = 0j
-        self._crumbs: deque[complex] = deque([0j], CRUMBS)
+        self._crumbs = np.zeros(1, complex)
         self._bumps: deque[tuple[int, complex]] = deque(maxlen=4)
         self._tics = 0
 
@@ -41,30 +42,37 @@ class Surroundings:
                 offset = (place - self._place) / _WAYS
                 hit = (offset.real > 0) & (np.abs(offset.imag) < BUMP_HALF_WIDTH_UNITS)
                 units = np.where(hit, np.minimum(units, offset.real), units)
-        bearings_deg = facing_deg + AROUND_BEARINGS_DEG
-        units = np.interp(bearings_deg, AROUND_BEARINGS_DEG, units, period=360)
-        return Fan(AROUND_BEARINGS_DEG, units.astype(np.float32))
+        steps, part = divmod(facing_deg / _STEP_DEG, 1)
+        turned = units.take(_RING + int(steps), mode="wrap").astype(np.float32)
+        return Fan(AROUND_BEARINGS_DEG, turned[:-1] + part * (turned[1:] - turned[:-1]))
 
-    def follow(self, walk: Fan, motion: Motion) -> None:
+    def free_units(self, way: complex) -> float:
+        """`way` is the odometer's."""
+        return float(self._units[round((bearing_of(way) + 180) / _STEP_DEG) % len(_WAYS)])
+
+    def survey(self, walk: Fan, facing_deg: float) -> None:
+        bearings_deg = (AROUND_BEARINGS_DEG - facing_deg + 180) % 360 - 180
+        seen = np.interp(bearings_deg, walk.bearings_deg, walk.units, np.nan, np.nan)
+        self._units += np.where(np.isnan(seen), 0.0, FRESH_WEIGHT * (seen - self._units))
+
+    def follow(self, motion: Motion) -> None:
         step, self._place = motion.place - self._place, motion.place
         units = np.maximum(self._units - (step / _WAYS).real, 0.0)
-        units += FADING * (UNKNOWN_UNITS - units)
-        bearings_deg = (AROUND_BEARINGS_DEG - motion.facing_deg + 180) % 360 - 180
-        seen = np.interp(bearings_deg, walk.bearings_deg, walk.units, np.nan, np.nan)
-        self._units = np.where(np.isnan(seen), units, units + FRESH_WEIGHT * (seen - units))
+        self._units = units + FADING * (UNKNOWN_UNITS - units)
         self._tics += 1
         if self._tics % CRUMB_EVERY_TICS == 0:
-            self._crumbs.appendleft(motion.place)
+            self._crumbs = np.append(motion.place, self._crumbs[: CRUMBS - 1])
 
     def bumped(self, heading_deg: float) -> None:
         """`heading_deg` is the odometer's."""
         self._bumps.append((self._tics, self._place + vector(heading_deg, 12.0)))
 
     def roamed_units(self) -> float:
-        return max(abs(crumb - self._place) for crumb in islice(self._crumbs, RECENT_CRUMBS))
+        return float(np.abs(self._crumbs[:RECENT_CRUMBS] - self._place).max())
 
     def novelty(self, around: Fan, facing_deg: float) -> NDArray[np.float32]:
         ends = self._place + 0.85 * around.units * _WAYS * vector(facing_deg)
-        apart = np.abs(ends[:, None] - np.array(self._crumbs)) / CRUMB_REACH_UNITS
-        worn = np.maximum(1 - apart**2, 0.0) @ _CRUMB_WEIGHTS[: len(self._crumbs)]
+        apart = ends[:, None] - self._crumbs
+        nearness = 1 - (apart.real**2 + apart.imag**2) / CRUMB_REACH_UNITS**2
+        worn = np.maximum(nearness, 0.0) @ _CRUMB_WEIGHTS[: len(self._crumbs)]
         return np.asarray(1 / (1 + worn), np.float32)

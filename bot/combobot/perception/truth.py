@@ -29,7 +29,7 @@ class TruthSight:
         self._rng = rng
         self._noise = noise
 
-    def see(self, observation: Observation) -> Scene:
+    def see(self, observation: Observation, survey: bool = True) -> Scene:
         boxes, space, noise = self.truth.boxes, self.truth.space, self._noise
         if noise is not None:
             boxes = tuple(self._shaken(box, noise) for box in boxes if self._noticed(box, noise))

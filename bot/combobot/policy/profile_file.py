@@ -33,7 +33,7 @@ def _run(path: Path, source: str) -> Profile:
     try:
         exec(compile(source, path, "exec"), vars(module))
     except SyntaxError as error:
-        raise BadInput(f"{path}, line {error.lineno}: {error.msg}") from None
+        raise BadInput(f"{path}, line {error.lineno or 1}: {error.msg}") from None
     except (Exception, SystemExit) as error:
         steps = traceback.extract_tb(error.__traceback__)
         line = next((step.lineno for step in reversed(steps) if step.filename == str(path)), 1)

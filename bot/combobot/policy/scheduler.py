@@ -58,7 +58,9 @@ class Scheduler:
             return Controls(use=observation.tic % 2 == 0)  # not every host forces a respawn
 
         had_company = self.scene is not None and bool(self.scene.enemies)
-        scene = self.memory.follow(observation, self.sight.see(observation))
+        scene = self.memory.follow(
+            observation, self.sight.see(observation, self.memory.wants_survey)
+        )
         self.scene = scene = self._shoot.watch(self._handicap.applied(scene))
         if now.health < before.health or bool(scene.enemies) != had_company:
             self._run = None

@@ -1,6 +1,8 @@
 """What the agent makes of a frame. Combo-Actions see nothing else."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -67,7 +69,8 @@ class Recollection:
     """What we know beyond the frame."""
 
     around: Fan  # how far one can walk, in every direction
-    novelty: NDArray[np.float32]  # for each of those: 1 if it leads where we have not been lately
+    # For each of those: 1 if it leads where we have not been lately. Worked out on demand.
+    novelty: Callable[[], NDArray[np.float32]]
     pickups: tuple[Thing, ...] = ()
     vanished: Enemy | None = None  # where the last enemy went out of sight
     weapon: str = "pistol"  # in hand
@@ -78,7 +81,8 @@ class Recollection:
 
 AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)
 _NOTHING_KNOWN = Recollection(
-    Fan(AROUND_BEARINGS_DEG, np.zeros_like(AROUND_BEARINGS_DEG)), np.ones_like(AROUND_BEARINGS_DEG)
+    Fan(AROUND_BEARINGS_DEG, np.zeros_like(AROUND_BEARINGS_DEG)),
+    partial(np.ones_like, AROUND_BEARINGS_DEG),
 )
 
 
@@ -98,4 +102,5 @@ class Scene:
 class Sight(Protocol):
     """A source of scenes: the networks, or the engine's truth in a lockstep game."""
 
-    def see(self, observation: Observation) -> Scene: ...
+    def see(self, observation: Observation, survey: bool = True) -> Scene:
+        """Without `survey`, the fans and the pitch may be those of the last survey."""

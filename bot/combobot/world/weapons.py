@@ -1,10 +1,13 @@
 """Doom's weapons."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from combobot.world.observation import SLOTS, Status
+
+USUAL_RANGE_UNITS = 330.0
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,10 @@ class Weapon:
 
     def worth(self, range_units: float) -> float:
         return float(np.interp(range_units, self.ranges_units, self.worths))
+
+    @cached_property
+    def usual_worth(self) -> float:
+        return self.worth(USUAL_RANGE_UNITS)
 
     def loaded(self, status: Status) -> bool:
         return status.stocks[SLOTS.index(self.slot)] >= self.rounds
