@@ -14,7 +14,7 @@ from combobot.view.moment import Moment, Opening
 from combobot.view.recording import Recorder
 from combobot.world.files import sha256
 
-TICS, CALM_TICS, SEED = 36, 6, 1
+TICS, CALM_TICS, SEED = 36, 10, 1
 
 
 def played(player, observations):
@@ -29,12 +29,11 @@ def main():
         arguments = setup, player, 900, Path(scratch, "reel")
         reel = call_in_child(f"{film.__module__}:film", *arguments)
         seen = [replace(one, frame=one.frame.copy()) for one in reel]
-    doing = [moment.doing for moment in played(player, seen)]
+    firing = [moment.controls.attack for moment in played(player, seen)]
     start = next(
         n
         for n in range(len(seen))
-        if "fight" not in doing[n : n + CALM_TICS]
-        if set(doing[n + CALM_TICS : n + TICS - 10]) == {"fight"}
+        if not any(firing[n : n + CALM_TICS]) and sum(firing[n : n + TICS]) >= 8
     )
     models = {path.name: sha256(path) for path in player.model_files}
     opening = Opening(player.profile_name, player.skill, SEED, models)

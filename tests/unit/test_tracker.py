@@ -21,9 +21,14 @@ def test_a_flicker_is_only_a_glimpse():
 
 
 def test_a_doubtful_detection_starts_no_belief_but_keeps_one():
-    doubtful = [[enemy(score=0.35)]] * 20
+    doubtful = [[enemy(score=0.55)]] * 20
     assert not any(one.enemies for one in followed(*doubtful))
     assert all(one.enemies for one in followed([enemy()], [enemy()], *doubtful)[1:])
+
+
+def test_a_belief_lapses_when_the_scores_stay_poor():
+    scenes = followed([enemy()], [enemy()], *[[enemy(score=0.35)]] * 4)
+    assert [len(one.enemies) for one in scenes] == [0, 1, 1, 1, 0, 0]
 
 
 def test_a_short_miss_is_bridged_along_the_way_and_a_long_one_is_not():

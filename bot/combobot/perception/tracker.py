@@ -11,7 +11,8 @@ from combobot.world.scene import Enemy, Scene
 @dataclass(frozen=True)
 class TrackerSettings:
     min_score: float = 0.3  # a detection that keeps a track alive
-    confirm_score: float = 0.55  # the smoothed score at which a track is believed
+    confirm_score: float = 0.62  # the smoothed score at which a track is believed
+    lapse_score: float = 0.5  # and the one under which it no longer is
     score_gain: float = 0.4
     bridge_tics: int = 4
     # How far from where it was expected an enemy may be, and still be the same.
@@ -123,7 +124,9 @@ class Tracker:
         track.score += (seen.score - track.score) * settings.score_gain
         track.seen, track.elevation_deg = seen, seen.elevation_deg
         track.sightings, track.unseen_tics = track.sightings + 1, 0
-        track.believed |= track.score >= settings.confirm_score
+        track.believed = track.score >= (
+            settings.lapse_score if track.believed else settings.confirm_score
+        )
 
 
 def _enemy(track: _Track) -> Enemy:
