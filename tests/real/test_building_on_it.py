@@ -3,6 +3,7 @@
 import re
 import sys
 
+import gymnasium
 import numpy as np
 import psutil
 import pytest
@@ -33,6 +34,12 @@ def test_the_environment_passes_gymnasiums_checker_and_plays_to_the_end(here):
         assert not engines() and not list(here.iterdir())
         with pytest.raises(ResetNeeded):
             env.step(fire)
+
+
+def test_the_environment_is_registered_and_checks_its_arguments():
+    assert isinstance(gymnasium.make("combobot/Deathmatch-v0", copies=2).unwrapped, DeathmatchEnv)
+    with pytest.raises(CombobotError, match="no skill is called 'best'"):
+        DeathmatchEnv(skill="best")
 
 
 def test_a_users_profile_is_evaluated(box):

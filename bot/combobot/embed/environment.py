@@ -147,3 +147,6 @@ def _controls(action: NDArray[np.float32]) -> Controls:
     forward, right, turn, look, attack, use, weapon = np.clip(action, -1, 1).tolist()
     slot = int(np.ceil(weapon * len(SLOTS))) if weapon > 0 else None
     return Controls(forward, right, TURN_DEG * turn, LOOK_DEG * look, attack > 0, use > 0, slot)
+
+
+gymnasium.register("combobot/Deathmatch-v0", f"{__name__}:DeathmatchEnv")
