@@ -12,17 +12,15 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from combobot.inference.metadata import FORMAT, KEY, LAYOUTS, Metadata
+from combobot.inference.metadata import FORMAT, KEY, LAYOUTS, Q_NETWORKS, Metadata
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.depth import network as depth
 from combobot_training.detector import network as detector
-from combobot_training.drqn import network as drqn
 from combobot_training.drqn.actor import committee
 from combobot_training.layers import Stem
 
 OPSET = 18  # pinned: onnx's default is newer than onnxruntime accepts
-Q_NETWORKS = ("supervisor", "drqn")
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class Graph:
     module: nn.Module
     example: tuple[Tensor, ...]
     labels: list[str]
+    senses: Sequence[str] = ()
 
 
 def load_graph(*checkpoints: Checkpoint) -> Graph:
@@ -38,9 +37,10 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
     last = checkpoints[-1]
     if last.network in Q_NETWORKS:
         members = committee(checkpoints)
-        frame = _frame(drqn.INPUT_HEIGHT, drqn.INPUT_WIDTH)
-        example = frame, torch.zeros(drqn.STATUS_SIZE), members.blank_state
-        return Graph(checkpoints, members, example, last.recipe["labels"])
+        shape, labels = members.design, last.recipe["labels"]
+        status = torch.zeros(shape.status_size(len(labels)))
+        example = _frame(*shape.frame_size), status, members.blank_state
+        return Graph(checkpoints, members, example, labels, shape.senses)
     module: detector.FrameDetector | depth.FrameDepth
     if last.network == "detector":
         design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
@@ -94,6 +94,7 @@ def write_onnx(graph: Graph, path: Path) -> None:
         inputs={port.name: _shape(port) for port in model.graph.input},
         outputs={port.name: _shape(port) for port in model.graph.output},
         labels=graph.labels,
+        senses=list(graph.senses),
         recipe={**last.recipe, "steps_done": [one.step for one in graph.checkpoints]},
         metrics={**last.metrics, "gflop": gflop},
     )

@@ -1,12 +1,13 @@
 """A run's one file: safetensors with the recipe, and the optimiser's state until it is finished."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors.torch
 import torch
+from pydantic import TypeAdapter, ValidationError
 from torch import Tensor, nn
 
 from combobot.world.errors import BadInput
@@ -14,6 +15,7 @@ from combobot.world.files import check_file, write_atomically
 
 FORMAT = 1
 LIMIT_MB = 2048
+Settings = TypeVar("Settings")
 
 
 def checkpoint_path(folder: Path, network: str) -> Path:
@@ -54,19 +56,29 @@ class Checkpoint:
         return cls(**about, tensors=safetensors.torch.load(path.read_bytes()))
 
     @classmethod
-    def resume_or_start(cls, folder: Path, network: str, recipe: dict[str, Any]) -> "Checkpoint":
+    def resume_or_start(
+        cls, folder: Path, network: str, settings: Any, inputs: dict[str, object]
+    ) -> "Checkpoint":
         """The folder's run if it has this recipe. Another run is never overwritten."""
         path = checkpoint_path(folder, network)
-        recipe = json.loads(json.dumps(recipe))
+        recipe = _plain({**asdict(settings), **inputs})
         if not path.exists():
             return cls(network, recipe)
         found = cls.load(path, network)
+        found.recipe |= _plain(asdict(found.settings(type(settings))))
         if differing := [key for key in recipe if found.recipe.get(key) != recipe[key]]:
             raise BadInput(
                 f"{path} holds a run that differs in {', '.join(differing)}: "
                 "choose another --out, or remove that file"
             )
         return found
+
+    def settings(self, kind: type[Settings]) -> Settings:
+        """Those that were added since the checkpoint was written take their defaults."""
+        try:
+            return TypeAdapter(kind).validate_python(self.recipe)
+        except ValidationError:
+            raise BadInput(f"the {self.network} checkpoint's recipe is damaged") from None
 
     def save(self, folder: Path) -> None:
         self.save_as(checkpoint_path(folder, self.network))
@@ -106,3 +118,7 @@ class Checkpoint:
     def _part(self, part: str) -> dict[str, Tensor]:
         prefix = f"{part}/"
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
+
+
+def _plain(values: dict[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(values)))

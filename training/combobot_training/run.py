@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +35,8 @@ class Run:
     def open(self, name: str, network: nn.Module, settings: Any, **inputs: object) -> Checkpoint:
         """This run's checkpoint, with `network` moved to the device and set to its weights."""
         start = Checkpoint.load(self.init, name) if self.init else None
-        recipe = {**asdict(settings), **inputs, "init": self.init and sha256(self.init)}
-        checkpoint = Checkpoint.resume_or_start(self.out, name, recipe)
+        inputs["init"] = self.init and sha256(self.init)
+        checkpoint = Checkpoint.resume_or_start(self.out, name, settings, inputs)
         if weights := checkpoint if checkpoint.tensors else start:
             weights.restore("network", network)
         network.to(self.device)

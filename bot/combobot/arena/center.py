@@ -6,6 +6,7 @@ from combobot.engine import child
 from combobot.engine.scenario import scenario_game
 from combobot.engine.scenario_file import CENTER, Scenario
 from combobot.inference.model import Model
+from combobot.policy.senses import status_input
 from combobot.policy.supervisor import QNetwork
 from combobot.world.errors import BadInput
 
@@ -22,7 +23,8 @@ def play(job: tuple[Path, str, list[int]], folder: Path) -> list[dict[str, int]]
         for seed in seeds:
             network.reset()
             for observation in game.episode(seed):
-                game.act(int(network.values(observation).argmax()), frame_skip)
+                q = network.values(observation.frame, status_input(observation.status))
+                game.act(int(q.argmax()), frame_skip)
             rows.append({"seed": seed, "score": game.kills, "tics": observation.tic})
             child.report(seed)
     return rows

@@ -61,10 +61,12 @@ class Labeller:
         game.set_sectors_info_enabled(True)
         self._game = game
         self._setup = setup
+        self._space: Space | None = None
 
-    def truth(self, state: vizdoom.GameState) -> Truth:
+    def truth(self, state: vizdoom.GameState, survey: bool) -> Truth:
+        """Without `survey`, the space is that of the last survey, which saves half the work."""
         read = self._game.get_game_variable
-        assert state.labels is not None and state.sectors is not None
+        assert state.labels is not None
         now = situation(self._game, state)
         x, y = now.position
         angle_deg = read(GameVariable.ANGLE)  # anticlockwise
@@ -81,9 +83,12 @@ class Labeller:
             boxes.append(box)
             if _is_solid(label, box):
                 obstacles.append(place)
-        walk = self._walk(state.sectors, (x, y), angle_deg, obstacles)
-        grid = _depth_grid(np.asarray(state.depth_buffer))
-        return Truth(tuple(boxes), Space(grid, walk, -read(GameVariable.PITCH)), now)
+        if survey or self._space is None:
+            assert state.sectors is not None
+            walk = self._walk(state.sectors, (x, y), angle_deg, obstacles)
+            grid = _depth_grid(np.asarray(state.depth_buffer))
+            self._space = Space(grid, walk, -read(GameVariable.PITCH))
+        return Truth(tuple(boxes), self._space, now)
 
     @cached_property
     def _plan(self) -> FloorPlan:

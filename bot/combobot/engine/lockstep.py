@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import vizdoom
 
 from combobot.engine import launch, player
-from combobot.engine.labels import Labeller
+from combobot.engine.labels import Labeller, situation
 from combobot.engine.names import DEFAULT_NAME
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from combobot.world.plane import vector
-from combobot.world.sighting import Truth
+from combobot.world.sighting import Situation, Truth
 
 
 class LockstepGame:
@@ -49,10 +49,14 @@ class LockstepGame:
         board = launch.read_scores(self.game, Scoreboard(0, ()), first_slot=0)
         return board.closed(launch.console_lines())
 
-    def truth(self) -> Truth:
+    def situation(self) -> Situation:
+        """Without `with_truth`, it names no enemies."""
+        return situation(self.game, self._state)
+
+    def truth(self, survey: bool = True) -> Truth:
         """The current frame's labels. The game must have been started `with_truth`."""
         assert self._labeller is not None
-        return self._labeller.truth(self._state)
+        return self._labeller.truth(self._state, survey)
 
 
 @dataclass(frozen=True)

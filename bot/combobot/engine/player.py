@@ -27,6 +27,7 @@ _BUTTONS = (
 _WEAPONS = tuple(getattr(GameVariable, f"WEAPON{slot}") for slot in SLOTS)
 _STOCKS = tuple(getattr(GameVariable, f"AMMO{slot}") for slot in SLOTS)
 _RUNNING = 50.0  # the most that the engine takes of either movement
+_HALF_STEP_DEG = 360 / 2**17  # it rounds each turn down, which would add up
 
 
 def configure(game: Game, drawing: frozenset[str] = frozenset()) -> None:
@@ -51,7 +52,7 @@ def action(controls: Controls) -> list[float]:
     return [
         _RUNNING * controls.forward,
         _RUNNING * controls.right,
-        wrap_deg(controls.turn_deg),
+        wrap_deg(controls.turn_deg) + _HALF_STEP_DEG * bool(controls.turn_deg),
         controls.look_deg,
         float(controls.attack),
         float(controls.use),
@@ -86,4 +87,5 @@ def status(game: Game) -> Status:
         attack_ready=bool(read(GameVariable.ATTACK_READY)),
         weapons=tuple(map(read, _WEAPONS)),
         stocks=tuple(map(read, _STOCKS)),
+        damage=read(GameVariable.DAMAGECOUNT),
     )

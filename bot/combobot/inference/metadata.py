@@ -6,13 +6,13 @@ from pydantic import BaseModel
 
 FORMAT = 1
 KEY = "combobot"
+Q_NETWORKS = ("supervisor", "champion", "drqn")  # the first is the `paper` profile's
 
 # Each kind of network's inputs and outputs, in order. `frame` is height x width x 3 RGB bytes.
 LAYOUTS = {
     "detector": (("frame",), ("boxes", "scores")),
     "depth": (("frame",), ("depth", "walk", "pitch")),
-    "supervisor": (("frame", "status", "state"), ("q", "next_state")),
-    "drqn": (("frame", "status", "state"), ("q", "next_state")),
+    **dict.fromkeys(Q_NETWORKS, (("frame", "status", "state"), ("q", "next_state"))),
 }
 
 
@@ -22,5 +22,6 @@ class Metadata(BaseModel):
     inputs: dict[str, list[int]]  # shapes
     outputs: dict[str, list[int]]
     labels: list[str]  # a detector's kinds, or a Q-network's actions
+    senses: list[str] = []  # what a Q-network's `status` holds after health and ammunition
     recipe: dict[str, Any]
     metrics: dict[str, float]

@@ -5,6 +5,7 @@ from functools import partial
 
 from combobot.perception.arsenal import Arsenal
 from combobot.perception.landmarks import Landmarks
+from combobot.perception.mirrors import Mirrors
 from combobot.perception.odometer import Odometer
 from combobot.perception.surroundings import Surroundings
 from combobot.perception.tracker import Tracker, TrackerSettings
@@ -34,6 +35,7 @@ class Memory:
         self._tracker.reset()
         self._odometer.reset()
         self._surroundings, self._landmarks, self._arsenal = Surroundings(), Landmarks(), Arsenal()
+        self._mirrors = Mirrors()
         self.tracked: tuple[Enemy, ...] = ()  # before Shoot has doubted any
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
@@ -60,7 +62,8 @@ class Memory:
         self._unsurveyed_tics += 1
         motion = self._odometer.follow(observation, surroundings.free_units)
         scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
-        self.tracked = scene.enemies
+        self.tracked = self._mirrors.real(scene.enemies, motion)
+        scene = replace(scene, enemies=self.tracked)
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         surroundings.follow(motion)
         if surveyed:

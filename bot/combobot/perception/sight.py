@@ -20,9 +20,10 @@ class DepthFinder:
 
 
 class NetworkSight:
-    def __init__(self, detector: Detector, depth: DepthFinder) -> None:
-        self.detector = detector
-        self.depth = depth
+    def __init__(self, detector: Model, depth: Model, min_score: float) -> None:
+        self.models = detector, depth
+        self.detector = Detector(detector, min_score)
+        self.depth = DepthFinder(depth)
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
     def see(self, observation: Observation, survey: bool = True) -> Scene:

@@ -4,8 +4,7 @@ import random
 from dataclasses import dataclass
 
 from combobot.inference.model import Model
-from combobot.perception.detector import Detector
-from combobot.perception.sight import DepthFinder, NetworkSight
+from combobot.perception.sight import NetworkSight
 from combobot.policy.choosers import Chooser, RandomChooser, ScriptedChooser
 from combobot.policy.handicap import find_skill
 from combobot.policy.player import Player
@@ -22,20 +21,23 @@ class Assembly:
     gflop: float  # of the networks that run on every tic
 
 
-def assemble(player: Player, seed: int | None = None) -> Assembly:
-    """Load and warm up the networks. The result plays from pixels alone."""
-    profile, rng = player.profile, random.Random(seed)
+def network_sight(player: Player) -> NetworkSight:
     detector = Model(player.detector, "detector", player.device)
     depth = Model(player.depth, "depth", player.device)
-    sight = NetworkSight(Detector(detector, profile.tracker.min_score), DepthFinder(depth))
+    return NetworkSight(detector, depth, player.profile.tracker.min_score)
+
+
+def assemble(player: Player, seed: int | None = None) -> Assembly:
+    """Load and warm up the networks. The result plays from pixels alone."""
+    profile, rng, sight = player.profile, random.Random(seed), network_sight(player)
     chooser: Chooser = RandomChooser(len(profile.combos), rng)
     if profile.chooser == "script":
         chooser = ScriptedChooser(profile.script, profile.combo_names)
     elif player.supervisor is not None:
-        chooser = Supervisor(Model(player.supervisor, "supervisor", player.device), profile, rng)
-    gflop = sum(model.metadata.metrics.get("gflop", 0.0) for model in (detector, depth))
+        chooser = Supervisor(Model(player.supervisor, profile.network, player.device), profile, rng)
+    gflop = sum(model.metadata.metrics.get("gflop", 0.0) for model in sight.models)
     scheduler = Scheduler(profile, sight, chooser, rng, find_skill(player.skill))
-    return Assembly(scheduler, sight, chooser, detector.provider, gflop)
+    return Assembly(scheduler, sight, chooser, sight.models[0].provider, gflop)
 
 
 def check(player: Player) -> str:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
 from combobot.world.observation import Observation
 from combobot.world.scene import Scene
 
@@ -53,15 +51,12 @@ class ScriptedChooser:
 
 @dataclass(frozen=True)
 class PaperScript:
-    """Look round when hit, turn when the way is blocked, and else run."""
+    """Turn when the way is blocked, and else run, with a look round after each run."""
 
-    open_units: float = 120.0
-    same_view: float = 0.03  # relative change of depth under which we have not moved
+    open_units: float = 70.0
 
     def __call__(self, scene: Scene, earlier: Scene | None) -> str:
-        if earlier is not None:
-            if scene.status.health < earlier.status.health:
-                return "rotate"
-            if np.allclose(scene.depth.units, earlier.depth.units, self.same_view):
-                return "turn"
-        return "forward" if scene.walk.towards(0.0) >= self.open_units else "turn"
+        stuck = scene.motion.stuck_tics > 0 and scene.doing != "turn"
+        if stuck or scene.walk.towards(0.0) < self.open_units:
+            return "turn"
+        return "rotate" if scene.doing == "forward" else "forward"

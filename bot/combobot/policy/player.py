@@ -27,17 +27,20 @@ class Player:
         models: Path | str | None = None,
         device: str = "auto",
         skill: str = FULL,
+        sight_only: bool = False,
     ) -> "Player":
+        """With `sight_only`, the profile's Q-network need not exist yet."""
         name = str(profile or DEFAULT_PROFILE)
         source = Path(name).absolute() if names_a_file(name) else name.lower()
-        by_network = find_profile(source).chooser == "network"
+        found = find_profile(source)
+        by_network = found.chooser == "network" and not sight_only
         find_skill(skill)
         return cls(
             source=source,
             skill=skill.lower(),
             detector=model_path(models, "detector"),
             depth=model_path(models, "depth"),
-            supervisor=model_path(models, "supervisor") if by_network else None,
+            supervisor=model_path(models, found.network) if by_network else None,
             device=device,
         )
 

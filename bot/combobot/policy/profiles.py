@@ -34,6 +34,7 @@ class Profile:
     shoot: Gunnery = field(default_factory=ShootSettings)
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
+    network: Literal["supervisor", "champion"] = "supervisor"  # the model file that chooses
 
     @property
     def combo_names(self) -> tuple[str, ...]:
@@ -65,6 +66,8 @@ CHAMPION = Profile(
     ChampionScript(),
     chooser="script",
     shoot=MarksmanSettings(),
+    exploration=0.0,
+    network="champion",
 )
 PROFILES = {
     "champion": CHAMPION,

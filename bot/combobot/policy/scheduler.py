@@ -3,6 +3,7 @@
 import logging
 import random
 from contextlib import suppress
+from dataclasses import replace
 
 from combobot.combos.combo import Run
 from combobot.perception.memory import Memory
@@ -10,7 +11,7 @@ from combobot.policy.choosers import Chooser
 from combobot.policy.handicap import FULL, SKILLS, Handicap, Skill
 from combobot.policy.profiles import Profile
 from combobot.world.controls import Controls
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Status
 from combobot.world.scene import Scene, Sight
 
 log = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ class Scheduler:
         self._handicap = Handicap(skill, rng)
         self._run: Run | None = None
         self._status = Status()
+        self._frozen_tics = 0
 
     def reset(self) -> None:
         """Forget this life."""
@@ -55,16 +57,20 @@ class Scheduler:
             self.reset()
         if now.dead:
             self._now_doing("dead")
+            self._frozen_tics = SPAWN_FREEZE_TICS
             return Controls(use=observation.tic % 2 == 0)  # not every host forces a respawn
 
         had_company = self.scene is not None and bool(self.scene.enemies)
         scene = self.memory.follow(
             observation, self.sight.see(observation, self.memory.wants_survey)
         )
-        self.scene = scene = self._shoot.watch(self._handicap.applied(scene))
+        scene = replace(self._handicap.applied(scene), doing=self.doing)
+        self.scene = scene = self._shoot.watch(scene)
         if now.health < before.health or bool(scene.enemies) != had_company:
             self._run = None
-        controls = self._decide(observation, scene)
+        frozen = self._frozen_tics >= scene.motion.lag_tics
+        self._frozen_tics -= 1
+        controls = Controls() if frozen else self._decide(observation, scene)
         self.memory.acted(given or controls)
         return controls
 

@@ -8,13 +8,10 @@ from numpy.typing import NDArray
 from combobot.inference.model import Model
 from combobot.perception.frames import resized
 from combobot.policy.profiles import Profile
+from combobot.policy.senses import SENSES, input_size, sensed
 from combobot.world.errors import BadInput
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import Frame, Observation
 from combobot.world.scene import Scene
-
-
-def status_input(status: Status) -> NDArray[np.float32]:
-    return np.array((status.health, status.ammo), np.float32)
 
 
 class QNetwork:
@@ -27,11 +24,9 @@ class QNetwork:
     def reset(self) -> None:
         self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
 
-    def values(self, observation: Observation) -> NDArray[np.float32]:
-        frame = resized(observation.frame, self._model.frame_height, self._model.frame_width)
-        q, self._state = self._model(
-            frame=frame, status=status_input(observation.status), state=self._state
-        )
+    def values(self, frame: Frame, status: NDArray[np.float32]) -> NDArray[np.float32]:
+        frame = resized(frame, self._model.frame_height, self._model.frame_width)
+        q, self._state = self._model(frame=frame, status=status, state=self._state)
         return q
 
 
@@ -42,6 +37,11 @@ class Supervisor:
                 f"model {model.path} chooses among {', '.join(model.metadata.labels)}, "
                 f"but the profile has {', '.join(profile.combo_names)}"
             )
+        self._senses = model.metadata.senses
+        known = set(self._senses) <= SENSES.keys()
+        size = known and input_size(self._senses, len(profile.combos))
+        if model.metadata.inputs["status"] != [size]:
+            raise BadInput(f"model {model.path} reads senses that this release does not have")
         self._network = QNetwork(model)
         self._profile = profile
         self._rng = rng
@@ -51,7 +51,8 @@ class Supervisor:
         self._network.reset()
 
     def choose(self, observation: Observation, scene: Scene) -> int:
-        q = self._network.values(observation)
+        status = sensed(scene, self._senses, self._profile.combo_names)
+        q = self._network.values(observation.frame, status)
         self.values = dict(zip(self._profile.combo_names, q.tolist(), strict=True))
         if self._rng.random() < self._profile.exploration:
             return self._rng.randrange(len(self._profile.combos))

@@ -11,6 +11,7 @@ FRAME_WIDTH = 320
 SLOTS = range(1, 8)  # of weapons
 MELEE_SLOT = 1
 OWN_STEP_LAG_TICS = 2  # whatever the lag, a client shows our own movement after this long
+SPAWN_FREEZE_TICS = 7  # for so long, the engine ignores a respawned player's turns and steps
 
 Frame = NDArray[np.uint8]  # height x width x 3, RGB
 
@@ -30,6 +31,7 @@ class Status:
     attack_ready: bool = True
     weapons: tuple[int, ...] = (1, 1, 0, 0, 0, 0, 0)  # how many we hold in each of SLOTS
     stocks: tuple[int, ...] = (0, 50, 0, 50, 0, 0, 0)  # the ammunition for each
+    damage: int = 0  # that we have dealt
 
 
 @dataclass(frozen=True, slots=True)

@@ -97,6 +97,11 @@ class Scene:
     glimpses: tuple[Enemy, ...] = ()  # seen in this frame alone, so worth a second look
     motion: Motion = Motion()
     known: Recollection = _NOTHING_KNOWN
+    doing: str = "nothing"  # the name of the Combo-Action that played the last tic
+
+    @classmethod
+    def blank(cls) -> "Scene":
+        return cls(Status(), (), (), _NOTHING_KNOWN.around, _NOTHING_KNOWN.around, 0.0)
 
 
 class Sight(Protocol):

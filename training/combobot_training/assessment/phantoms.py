@@ -32,7 +32,7 @@ def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
         for observation in game:
             controls = scheduler.act(observation)
             if not observation.status.dead:
-                real = [locate(box) for box in game.truth().boxes if box.kind == ENEMY]
+                real = [locate(box) for box in game.truth(survey=False).boxes if box.kind == ENEMY]
                 is_false = {
                     enemy.track: is_false[enemy.track]
                     if enemy.unseen_tics

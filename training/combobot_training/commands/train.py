@@ -13,7 +13,6 @@ from combobot_training.commands.shared import DATA, Maps, Wads
 
 if TYPE_CHECKING:
     from combobot_training.checkpoint import Checkpoint
-    from combobot_training.drqn.settings import LearnerSettings
 
 app = Typer(help="Train a network. Run the same command again to resume.")
 
@@ -98,12 +97,17 @@ def depth(
 
 @app.command()
 def supervisor(
+    profile: Annotated[
+        str, Option(help="Whose Combo-Actions: paper, champion, or a .py file.", metavar="P")
+    ] = "paper",
     wad: Wads = None,
     iwad: options.IwadFile = None,
     map_names: Maps = None,
     out: Out = RUNS,
     games: Games = None,
-    minutes: Annotated[float | None, Option(help="Of a game. Default: 5.", metavar="X")] = None,
+    minutes: Annotated[
+        float | None, Option(help="Of a game. Default: the preset's.", metavar="X")
+    ] = None,
     preset: LearnerPresetName = LearnerPreset.BEST,
     assignments: Assignments = None,
     seed: options.Seed = 0,
@@ -115,18 +119,21 @@ def supervisor(
 ) -> None:
     """The recurrent Q-network that chooses Combo-Actions in a deathmatch."""
     require_extra("train")
-    from combobot.policy.profiles import PAPER
+    from combobot.policy.player import Player
     from combobot_training.data.maps import default_wads, training_maps
     from combobot_training.drqn.deathmatch import Deathmatches
+    from combobot_training.drqn.presets import learner_settings
     from combobot_training.drqn.train import train
     from combobot_training.run import Run
 
-    settings = _settings("supervisor", preset, assignments, games=games, minutes=minutes, seed=seed)
+    player = Player.checked(profile, device="cpu", sight_only=True)
+    changes = _changes(assignments, games=games, minutes=minutes, seed=seed)
+    settings = learner_settings(player.profile.network, preset, changes, out, init)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
         wads = wad or default_wads(deathmatch_only=True)
         maps = tuple(training_maps(wads, map_names or (), iwad, Path(scratch)))
         run = Run.prepare(out, device, threads, init)
-        _print(train(Deathmatches(PAPER, maps), settings, run, executor), out, as_json)
+        _print(train(Deathmatches(player, maps), settings, run, executor), out, as_json)
 
 
 @app.command()
@@ -148,24 +155,22 @@ def drqn(
     """The same learner, with primitive actions in any ViZDoom scenario."""
     require_extra("train")
     from combobot.engine.scenario_file import Scenario
+    from combobot_training.drqn.presets import learner_settings
     from combobot_training.drqn.scenario import Episodes
     from combobot_training.drqn.train import train
     from combobot_training.run import Run
 
-    settings = _settings("drqn", preset, assignments, games=games, seed=seed)
+    settings = learner_settings(
+        "drqn", preset, _changes(assignments, games=games, seed=seed), out, init
+    )
     episodes, run = Episodes(Scenario.find(scenario)), Run.prepare(out, device, threads, init)
     with open_executor(workers, None) as executor:
         _print(train(episodes, settings, run, executor), out, as_json)
 
 
-def _settings(
-    network: str, preset: str, assignments: list[str] | None, **flags: float | None
-) -> "LearnerSettings":
-    from combobot_training.drqn.settings import PRESETS, LearnerSettings
-    from combobot_training.overrides import overridden
-
+def _changes(assignments: list[str] | None, **flags: float | None) -> list[str]:
     given = [f"{name}={value}" for name, value in flags.items() if value is not None]
-    return overridden(LearnerSettings(**PRESETS[network][preset]), [*given, *(assignments or ())])
+    return [*given, *(assignments or ())]
 
 
 def _print(checkpoint: "Checkpoint", out: Path, as_json: bool) -> None:

@@ -8,15 +8,15 @@ from typing import Protocol
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from combobot.perception.frames import resized
-from combobot.policy.supervisor import status_input
 from combobot.world.observation import Observation
 from combobot.world.sighting import Situation
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.drqn.network import INPUT_HEIGHT, INPUT_WIDTH, Committee, Design, QNetwork
-from combobot_training.drqn.replay import DECISION, NO_TEACHER, Decisions
+from combobot_training.drqn.network import Committee, Design, QNetwork
+from combobot_training.drqn.replay import NO_TEACHER, Decisions
 from combobot_training.drqn.rewards import Rewards, RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
 
@@ -91,17 +91,22 @@ class Actor:
         self._enemy_in_view = bool(situation.enemy_ids)
 
     @torch.inference_mode()
-    def decide(self, observation: Observation, teacher: int = NO_TEACHER) -> int:
-        """A teacher's choice takes the place of the network's."""
+    def decide(
+        self,
+        observation: Observation,
+        status: NDArray[np.float32],
+        teacher: int = NO_TEACHER,
+        obeying: bool = False,
+    ) -> int:
+        """A teacher's choice is noted and, when `obeying`, takes the place of the network's."""
         self._close(observation.tic)
-        frame = resized(observation.frame, INPUT_HEIGHT, INPUT_WIDTH)
-        status = status_input(observation.status)
+        frame = resized(observation.frame, *self._network.design.frame_size)
         q, self._state = self._network(torch.tensor(frame), torch.tensor(status), self._state)
-        action = int(q.argmax()) if teacher == NO_TEACHER else teacher
+        action = teacher if obeying else int(q.argmax())
         if self._rng.random() < self._epsilon:
             action = self._rng.randrange(len(q))
         fields = frame, status, self._enemy_in_view, action, teacher, 0, 0, False, False
-        self._decisions.append(np.array(fields, DECISION))
+        self._decisions.append(np.array(fields, self._network.decision))
         self._open_tic = observation.tic
         return action
 
@@ -115,7 +120,7 @@ class Actor:
     def save(self, folder: Path, number: int) -> None:
         if self._open_tic is not None:
             self._decisions[-1]["cut"] = True
-        np.save(game_file(folder, number), np.array(self._decisions, DECISION))
+        np.save(game_file(folder, number), np.array(self._decisions, self._network.decision))
 
     def _close(self, tic: int) -> None:
         reward = self.rewards.collect()

@@ -1,4 +1,4 @@
-"""Deathmatches with Combo-Actions, through the runtime's own scheduler, on the engine's labels."""
+"""Deathmatches with Combo-Actions, through the runtime's own scheduler."""
 
 import random
 from contextlib import ExitStack
@@ -12,58 +12,66 @@ from combobot.engine.lockstep import Lobby, LockstepGame, lockstep_game, lockste
 from combobot.engine.process import EngineProcess
 from combobot.engine.setup import Rules, Setup
 from combobot.perception.truth import Noise, TruthSight
+from combobot.policy.assembly import network_sight
 from combobot.policy.choosers import ScriptedChooser
+from combobot.policy.player import Player
 from combobot.policy.profiles import Profile
 from combobot.policy.scheduler import Scheduler
+from combobot.policy.senses import sensed
 from combobot.world.errors import BadInput
 from combobot.world.observation import TICS_PER_SECOND, Observation, Status
 from combobot.world.scene import Scene
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.maps import TrainingMap
 from combobot_training.drqn.actor import Actor, Order, Played, committee
-from combobot_training.drqn.replay import NO_TEACHER
 from combobot_training.drqn.settings import LearnerSettings
+
+DEAD_STEP_TICS = 10  # nothing is decided while we are dead, so few of those tics are drawn
 
 
 @dataclass(frozen=True)
 class Deathmatches:
-    profile: Profile
+    player: Player  # gives the profile, and the sight when that is from pixels
     maps: tuple[TrainingMap, ...]
-    network: str = "supervisor"
+
+    @property
+    def network(self) -> str:
+        return self.player.profile.network
 
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
         if settings.games_per_job > 1:
             raise BadInput("games_per_job must be 1: each deathmatch needs its own engine")
         Rules(settings.minutes)
         check_players(1 + settings.copies + settings.bots)
-        return {"labels": self.profile.combo_names, "maps": [one.key for one in self.maps]}
+        return {"labels": self.player.profile.combo_names, "maps": [one.key for one in self.maps]}
 
     def play(self, order: Order, folder: Path) -> list[Played]:
         (number,), settings = order.numbers, order.settings
         rng = random.Random(order.seed(number))
         maps = random.Random(settings.seed).sample(self.maps, len(self.maps))
-        # Bots need some delay: with none, they kill each other on the spawn points for ever.
-        rules = Rules(settings.minutes, respawn_delay_s=1)
+        rules = Rules(settings.minutes, settings.respawn_delay_s)
         setup = maps[number % len(maps)].game(rules, settings.bots, order.seed(number))
         actor = _actor(order, order.weights, settings.epsilon(number), rng)
+        chooser = _Chooser(actor, self.player.profile, settings, settings.imitates(number))
         lobby = Lobby(claim_port(0), settings.copies) if settings.copies else None
         with ExitStack() as stack:
             for seat in range(settings.copies):
                 weights = rng.choice(order.snapshots) if seat and order.snapshots else order.weights
-                arguments = self.profile, order, weights, setup, lobby, seat
+                arguments = self.player, order, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(f"{__name__}:play_as_rival", *arguments))
-            game = stack.enter_context(lockstep_game(setup, with_truth=True, lobby=lobby))
-            status = _play(game, self.profile, actor, settings.imitates(number), rng)
+            game = stack.enter_context(lockstep_game(setup, not settings.pixels, lobby=lobby))
+            status = _play(game, self.player, chooser, settings, rng)
         actor.save(folder, number)
         return [Played(number, {"frags": status.frags, "deaths": status.deaths})]
 
 
 def play_as_rival(
-    profile: Profile, order: Order, weights: Path, setup: Setup, lobby: Lobby, seat: int
+    player: Player, order: Order, weights: Path, setup: Setup, lobby: Lobby, seat: int
 ) -> None:
-    rng = random.Random(f"{order.seed(order.numbers[0])}/{seat}")
-    with lockstep_guest(setup, lobby, f"copy{seat + 1}", with_truth=True) as game:
-        _play(game, profile, _actor(order, weights, profile.exploration, rng), False, rng)
+    rng, settings = random.Random(f"{order.seed(order.numbers[0])}/{seat}"), order.settings
+    actor = _actor(order, weights, player.profile.exploration, rng)
+    with lockstep_guest(setup, lobby, f"copy{seat + 1}", not settings.pixels) as game:
+        _play(game, player, _Chooser(actor, player.profile, settings, False), settings, rng)
 
 
 def _actor(order: Order, weights: Path, epsilon: float, rng: random.Random) -> Actor:
@@ -72,31 +80,46 @@ def _actor(order: Order, weights: Path, epsilon: float, rng: random.Random) -> A
 
 
 class _Chooser:
-    def __init__(self, actor: Actor, teacher: ScriptedChooser | None) -> None:
-        self._actor = actor
-        self._teacher = teacher
+    def __init__(
+        self, actor: Actor, profile: Profile, settings: LearnerSettings, obeying: bool
+    ) -> None:
+        self.actor = actor
+        self._names = profile.combo_names
+        self._teacher = ScriptedChooser(profile.script, self._names)
+        self._senses = settings.design.senses
+        self._obeying = obeying
 
     def choose(self, observation: Observation, scene: Scene) -> int:
-        taught = self._teacher.choose(observation, scene) if self._teacher else NO_TEACHER
-        return self._actor.decide(observation, taught)
+        taught = self._teacher.choose(observation, scene)
+        status = sensed(scene, self._senses, self._names)
+        return self.actor.decide(observation, status, taught, self._obeying)
 
     def reset(self) -> None:
-        self._actor.end_life()
-        if self._teacher:
-            self._teacher.reset()
+        self.actor.end_life()
+        self._teacher.reset()
 
 
 def _play(
-    game: LockstepGame, profile: Profile, actor: Actor, imitating: bool, rng: random.Random
+    game: LockstepGame,
+    player: Player,
+    chooser: _Chooser,
+    settings: LearnerSettings,
+    rng: random.Random,
 ) -> Status:
-    sight = TruthSight(rng, Noise())
-    lag = Lag(sight, REAL_LAG_TICS, game.velocity)
-    teacher = ScriptedChooser(profile.script, profile.combo_names) if imitating else None
-    scheduler = Scheduler(profile, lag, _Chooser(actor, teacher), rng)
+    labels = TruthSight(rng, Noise())
+    lag = Lag(network_sight(player) if settings.pixels else labels, REAL_LAG_TICS, game.velocity)
+    scheduler = Scheduler(player.profile, lag, chooser, rng)
+    respawn_tic = 0
     for observation in game:
-        sight.truth = game.truth()
-        actor.observe(observation, sight.truth.situation)
-        game.act(lag.delayed(scheduler.act(observation)))
-        if observation.tic % TICS_PER_SECOND == 0:
+        dead = observation.status.dead
+        if not settings.pixels:
+            labels.truth = game.truth(survey=scheduler.memory.wants_survey and not dead)
+        chooser.actor.observe(observation, game.situation())
+        if not dead:
+            respawn_tic = observation.tic + settings.respawn_delay_s * TICS_PER_SECOND
+        # A game of several players would deadlock on a skipped tic.
+        waiting = dead and not settings.copies and observation.tic + DEAD_STEP_TICS < respawn_tic
+        game.act(lag.delayed(scheduler.act(observation)), DEAD_STEP_TICS if waiting else 1)
+        if waiting or observation.tic % TICS_PER_SECOND == 0:
             child.report(observation.tic)
     return game.status()

@@ -33,7 +33,7 @@ def n_step_returns(steps: Batch, values: Tensor, discount_per_tic: float, n: int
 
 class Learner:
     def __init__(self, network: QNetwork, settings: LearnerSettings) -> None:
-        self.replay = Replay(settings.replay_decisions)
+        self.replay = Replay(settings.replay_decisions, network.decision)
         self.network, self.target = network, copy.deepcopy(network)
         self.updates = 0
         self._settings = settings
@@ -44,7 +44,7 @@ class Learner:
             self._optimiser = torch.optim.RMSprop(network.parameters(), eps=1e-5, foreach=True)
 
     def update(
-        self, rng: np.random.Generator, rate: float, beta: float, imitating: bool = False
+        self, rng: np.random.Generator, rate: float, beta: float, imitation_weight: float = 0.0
     ) -> dict[str, float]:
         settings = self._settings
         if self.updates % settings.target_every_updates == 0:
@@ -53,7 +53,7 @@ class Learner:
         sample = self.replay.sample(rng, settings.batch, settings.burn_in, after)
         losses, errors = self.losses(sample, beta)
         loss = losses["q"] + settings.enemy_weight * losses["enemy"]
-        loss = loss + imitating * settings.imitation_weight * losses["imitation"]
+        loss = loss + imitation_weight * losses["imitation"]
         self._optimiser.param_groups[0]["lr"] = rate
         self._optimiser.zero_grad()
         loss.backward()

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from combobot.policy.senses import SENSES, input_size
+from combobot_training.drqn.replay import decision_type
 from combobot_training.layers import as_planes
 
 INPUT_HEIGHT = 60
 INPUT_WIDTH = 108
-STATUS_SIZE = 2  # health and ammunition
 STATUS_SCALE = 100.0
 MAX_WIDTH = 4096
 _MAP_CELLS = 6 * 12  # what the two convolutions leave of a frame
@@ -22,11 +23,25 @@ class Design:
     bottleneck: int = 128  # before the LSTM; 0 is none
     memory: int = 128
     enemy_head: int = 32  # the width of the head that says whether an enemy is in view; 0 is none
+    senses: tuple[str, ...] = ()  # of the runtime's SENSES, beside health and ammunition
+    picture: bool = True  # without it, the bottleneck reads the senses
 
     def __post_init__(self) -> None:
+        if unknown := set(self.senses) - SENSES.keys():
+            raise ValueError(f"no sense is called {min(unknown)!r}: choose {', '.join(SENSES)}")
+        if not (self.picture or self.bottleneck):
+            raise ValueError("a network without a picture needs a bottleneck")
         widths = (*self.planes, self.memory, self.bottleneck or 1, self.enemy_head or 1)
         if not 1 <= min(widths) <= max(widths) <= MAX_WIDTH:
             raise ValueError(f"a layer is 1 to {MAX_WIDTH} wide")
+
+    @property
+    def frame_size(self) -> tuple[int, int]:
+        """One pixel stands for no picture, so that all Q-networks have the same inputs."""
+        return (INPUT_HEIGHT, INPUT_WIDTH) if self.picture else (1, 1)
+
+    def status_size(self, actions: int) -> int:
+        return input_size(self.senses, actions)
 
 
 ARNOLD = Design(planes=(32, 64), bottleneck=0, memory=512, enemy_head=512)
@@ -35,19 +50,22 @@ ARNOLD = Design(planes=(32, 64), bottleneck=0, memory=512, enemy_head=512)
 class QNetwork(nn.Module):
     def __init__(self, actions: int, design: Design) -> None:
         super().__init__()
-        first, second = design.planes
-        self.features = nn.Sequential(
-            *(nn.Conv2d(3, first, 8, stride=4), nn.ReLU()),
-            *(nn.Conv2d(first, second, 4, stride=2), nn.ReLU(), nn.Flatten()),
-        )
-        width = design.bottleneck or second * _MAP_CELLS
-        if design.bottleneck:
-            narrow = nn.Linear(second * _MAP_CELLS, width), nn.LayerNorm(width), nn.ReLU()
-            self.features.extend(narrow)
+        self.design = design
+        self.status_size = width = design.status_size(actions)
+        self.decision = decision_type(design.frame_size, self.status_size)
+        self.features = nn.Sequential()
+        if design.picture:
+            first, second = design.planes
+            self.features.extend((nn.Conv2d(3, first, 8, stride=4), nn.ReLU()))
+            self.features.extend((nn.Conv2d(first, second, 4, stride=2), nn.ReLU(), nn.Flatten()))
+            width = second * _MAP_CELLS
+        if narrow := design.bottleneck:
+            self.features.extend((nn.Linear(width, narrow), nn.LayerNorm(narrow), nn.ReLU()))
+            width = narrow
         self.enemy = None
         if hidden := design.enemy_head:
             self.enemy = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 1))
-        self.memory = nn.LSTMCell(width + bool(hidden) + STATUS_SIZE, design.memory)
+        self.memory = nn.LSTMCell(width + bool(hidden) + self.status_size, design.memory)
         self.values = nn.Linear(design.memory, actions)
 
     def blank_state(self, batch: int) -> Tensor:
@@ -60,8 +78,10 @@ class QNetwork(nn.Module):
 
         A step for which `counts` is false leaves a blank state.
         """
-        seen = self.features(as_planes(frames.flatten(0, 1))).unflatten(0, frames.shape[:2])
-        inputs, enemy = [seen, status / STATUS_SCALE], None
+        status = status / STATUS_SCALE
+        read = as_planes(frames.flatten(0, 1)) if self.design.picture else status.flatten(0, 1)
+        seen = self.features(read).unflatten(0, frames.shape[:2])
+        inputs, enemy = [seen, status], None
         if self.enemy is not None:
             enemy = self.enemy(seen)
             inputs.append(enemy.sigmoid())
@@ -84,6 +104,8 @@ class Committee(nn.Module):
     def __init__(self, members: Sequence[QNetwork]) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
+        self.design = members[0].design
+        self.decision = members[0].decision
         self.blank_state = torch.stack([member.blank_state(1) for member in members])
 
     def forward(self, frame: Tensor, status: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:

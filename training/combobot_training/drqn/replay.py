@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot_training.drqn.network import INPUT_HEIGHT, INPUT_WIDTH, STATUS_SIZE
 from combobot_training.drqn.priorities import Indices, SumTree
 
 NO_TEACHER = -1
-DECISION = np.dtype(
-    [
-        ("frame", np.uint8, (INPUT_HEIGHT, INPUT_WIDTH, 3)),
-        ("status", np.float32, (STATUS_SIZE,)),
+Decisions = NDArray[np.void]
+
+
+def decision_type(frame_size: tuple[int, int], status_size: int) -> np.dtype[np.void]:
+    fields = [
+        ("frame", np.uint8, (*frame_size, 3)),
+        ("status", np.float32, (status_size,)),
         ("enemy", np.bool_),  # is one in view?
         ("action", np.int64),
         ("teacher", np.int64),  # what the scripted chooser would have done
@@ -20,10 +22,8 @@ DECISION = np.dtype(
         ("tics", np.float32),  # until the next decision
         ("died", np.bool_),  # nothing follows
         ("cut", np.bool_),  # the game's time ran out: something follows, but we do not know what
-    ],
-    align=True,
-)
-Decisions = NDArray[np.void]
+    ]
+    return np.dtype(fields, align=True)
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Sample:
 class Replay:
     """A ring of at most `capacity` decisions, each frame stored once."""
 
-    def __init__(self, capacity: int) -> None:
-        self._ring = np.zeros(capacity, DECISION)
+    def __init__(self, capacity: int, decision: np.dtype[np.void]) -> None:
+        self._ring = np.zeros(capacity, decision)
         self._lives = np.full(capacity, -1)
         self._serials = np.full(capacity, -1)
         self._priorities = SumTree(capacity)

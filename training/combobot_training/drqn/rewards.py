@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from combobot.world.observation import Observation
 from combobot.world.sighting import Situation
 
+MOST_DAMAGE = 100  # that counts in a tic; a telefrag deals a million
+
 
 @dataclass(frozen=True)
 class RewardWeights:
@@ -15,6 +17,7 @@ class RewardWeights:
     per_unit_moved: float = 0.002
     frag: float = 0.0
     death: float = 0.0
+    per_damage: float = 0.0  # that we deal
     per_shot: float = 0.0
     new_after_tics: int = 70  # an enemy who was out of sight for this long is new again
     teleport_units_per_tic: float = 64.0  # a longer step is no achievement
@@ -46,6 +49,9 @@ class Rewards:
             self._sum += weights.pickup * (gained > 0 or now.stock > before.stock)
             self._sum += weights.per_health_lost * max(0, -gained)
             self._sum += weights.frag * (status.frags - earlier.status.frags)
+            self._sum += weights.per_damage * min(
+                status.damage - earlier.status.damage, MOST_DAMAGE
+            )
             self._sum += weights.death * (status.dead and not earlier.status.dead)
             if status.weapon_slot == earlier.status.weapon_slot:
                 self._sum += weights.per_shot * (status.ammo < earlier.status.ammo)

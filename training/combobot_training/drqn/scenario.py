@@ -10,6 +10,7 @@ from combobot.engine.process import call_in_child
 from combobot.engine.scenario import scenario_game
 from combobot.engine.scenario_file import Scenario
 from combobot.engine.setup import Rules
+from combobot.policy.senses import status_input
 from combobot.world.errors import BadInput
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.drqn.actor import Actor, Order, Played, committee
@@ -22,8 +23,11 @@ class Episodes:
     network: str = "drqn"
 
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
-        if settings.copies or settings.imitation_share:
-            raise BadInput("copies and imitation need Combo-Actions: use `bot train supervisor`")
+        teaching = settings.imitation_share or settings.guidance_weight
+        if settings.copies or teaching or settings.design.senses:
+            raise BadInput(
+                "copies, imitation and senses need Combo-Actions: use `bot train supervisor`"
+            )
         Rules(settings.minutes)
         check_players(1 + settings.bots)
         labels = [action.upper() for action in settings.actions] or call_in_child(
@@ -47,7 +51,8 @@ class Episodes:
                         actor.end_life()
                         game.act(0, settings.frame_skip)
                     else:
-                        actor.rewards.add(game.act(actor.decide(observation), settings.frame_skip))
+                        action = actor.decide(observation, status_input(observation.status))
+                        actor.rewards.add(game.act(action, settings.frame_skip))
                     child.report(number)
                 if not game.timed_out:
                     actor.end_life()

@@ -1,10 +1,10 @@
-"""Everything that decides what the learner learns, and the presets."""
+"""Everything that decides what the learner learns."""
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from combobot_training.drqn.network import ARNOLD, Design
+from combobot_training.drqn.network import Design
 from combobot_training.drqn.rewards import RewardWeights
 from combobot_training.overrides import check_ranges
 
@@ -26,6 +26,8 @@ class LearnerSettings:
     # Deathmatches with Combo-Actions
     minutes: float = 5.0
     bots: int = 7
+    respawn_delay_s: int = 1  # with none, bots kill each other on the spawn points for ever
+    pixels: bool = False  # the networks' sight, which is slower than the engine's labels
     copies: int = 0  # of the agent as rivals: the first as it is now, the rest earlier snapshots
     imitation_share: float = 0.0  # of the games, played by the scripted chooser and copied
 
@@ -34,7 +36,7 @@ class LearnerSettings:
     actions: tuple[str, ...] = ()  # such as "TURN_LEFT+ATTACK"; none is each button by itself
 
     # Replay
-    replay_decisions: int = 100_000  # at 19.5 kB each
+    replay_decisions: int = 100_000  # at 19.5 kB each, with a picture
     batch: int = 16
     burn_in: int = 4  # steps that only warm the recurrent state
     learnt_steps: int = 8
@@ -53,6 +55,7 @@ class LearnerSettings:
     target_every_updates: int = 150
     enemy_weight: float = 0.1
     imitation_weight: float = 0.3
+    guidance_weight: float = 0.0  # the same afterwards, when the scripted chooser only advises
     optimiser: Literal["rmsprop", "nadam"] = "nadam"
     learning_rate: float = 5e-4
     cycles: int = 0  # of cosine annealing, each ending in a snapshot; 0 decays linearly to a tenth
@@ -76,6 +79,9 @@ class LearnerSettings:
     def imitates(self, game: int) -> bool:
         return game < self.imitation_share * self.games
 
+    def imitation(self, game: int) -> float:
+        return self.imitation_weight if self.imitates(game) else self.guidance_weight
+
     def beta(self, progress: float) -> float:
         return self.first_beta + progress * (1 - self.first_beta)
 
@@ -91,40 +97,3 @@ class LearnerSettings:
         return (
             self.learning_rate * (1 + math.cos(math.pi * (game + part - start) / (end - start))) / 2
         )
-
-
-_SCENARIO_REWARDS = RewardWeights(
-    new_enemy=0.0, pickup=0.0, per_health_lost=-0.002, per_unit_moved=0.0, frag=1.0, per_shot=-0.15
-)
-_COMBO_ACTION_PAPER = {
-    **{"burn_in": 0, "learnt_steps": 5, "batch": 32, "n_step": 1, "double": False},
-    **{"optimiser": "rmsprop", "learning_rate": 3e-4, "design": ARNOLD},
-}
-_SNAPSHOT_PAPER = {
-    **{"burn_in": 4, "learnt_steps": 3, "batch": 20, "n_step": 1, "double": False, "cycles": 5},
-    **{"frame_skip": 10, "discount_per_tic": 0.9**0.1, "design": ARNOLD, "enemy_weight": 1.0},
-    **{"exploring_share": 1.0, "prioritised": True, "learning_rate": 2e-4},
-}
-_SCENARIO = {"games": 1200, "games_per_round": 48, "games_per_job": 24, "bots": 0}
-
-# By what is trained, then by the preset's name.
-PRESETS: dict[str, dict[str, dict[str, Any]]] = {
-    "supervisor": {
-        "best": {"design": Design(enemy_head=0)},  # Shoot takes over when an enemy is in view
-        "combo-action": _COMBO_ACTION_PAPER,
-        "snapshots": _SNAPSHOT_PAPER,
-    },
-    "drqn": {
-        "best": {
-            **_SCENARIO,
-            **{"rewards": _SCENARIO_REWARDS, "exploring_share": 0.4, "final_epsilon": 0.02},
-            **{"cycles": 5, "replay_decisions": 100_000},
-        },
-        "combo-action": {**_SCENARIO, **_COMBO_ACTION_PAPER},
-        "snapshots": {
-            **_SCENARIO,
-            **_SNAPSHOT_PAPER,
-            "rewards": RewardWeights(0.0, 0.0, -0.002, 0.0, frag=1.0),
-        },
-    },
-}

@@ -22,7 +22,6 @@ from combobot_training.checkpoint import Checkpoint, checkpoint_path, find_snaps
 from combobot_training.drqn.actor import Environment, Order, game_file
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
-from combobot_training.drqn.replay import DECISION
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.run import Run
 
@@ -32,12 +31,13 @@ log = logging.getLogger(__name__)
 def train(
     environment: Environment, settings: LearnerSettings, run: Run, executor: Executor
 ) -> Checkpoint:
-    if (needed := settings.replay_decisions * DECISION.itemsize) > psutil.virtual_memory().total:
-        raise BadInput(f"replay_decisions needs {needed / 1e9:.1f} GB, more than this machine has")
     name, about = environment.network, environment.describe(settings)
     assert isinstance(about["labels"], list | tuple)
     torch.manual_seed(settings.seed)
     network = QNetwork(len(about["labels"]), settings.design)
+    decision_bytes = network.decision.itemsize
+    if (needed := settings.replay_decisions * decision_bytes) > psutil.virtual_memory().total:
+        raise BadInput(f"replay_decisions needs {needed / 1e9:.1f} GB, more than this machine has")
     checkpoint = run.open(name, network, settings, **about)
     if checkpoint.finished:
         return checkpoint
@@ -58,7 +58,7 @@ def train(
         for first in range(checkpoint.step, settings.games, settings.games_per_round):
             learner.keep(checkpoint)
             checkpoint.save(run.out)
-            _forget_old_games(stored, settings)
+            _forget_old_games(stored, settings.replay_decisions * decision_bytes)
             numbers = range(first, min(first + settings.games_per_round, settings.games))
             scores = dict(_play_round(environment, numbers, settings, run, stored, executor))
             for number in numbers:
@@ -119,7 +119,7 @@ def _learn(
     count = (settings.updates_per_game or int(np.ceil(wanted))) * learner.replay.can_sample
     for update in range(count):
         rate, beta = settings.rate(game, update / count), settings.beta(game / settings.games)
-        for name, loss in learner.update(rng, rate, beta, settings.imitates(game)).items():
+        for name, loss in learner.update(rng, rate, beta, settings.imitation(game)).items():
             if not np.isfinite(loss):
                 raise CheckFailed(f"training diverged in game {game}: the {name} loss is {loss}")
             losses[f"loss/{name}"].append(loss)
@@ -127,14 +127,14 @@ def _learn(
     return schedule | {tag: fmean(values) for tag, values in losses.items()}
 
 
-def _forget_old_games(stored: Path, settings: LearnerSettings) -> None:
+def _forget_old_games(stored: Path, replay_bytes: int) -> None:
     """The disk need not hold more than the replay memory does."""
-    decisions = 0
+    kept_bytes = 0
     for path in sorted(stored.glob("*.npy"), reverse=True):
-        if decisions >= settings.replay_decisions:
+        if kept_bytes >= replay_bytes:
             path.unlink()
         else:
-            decisions += path.stat().st_size // DECISION.itemsize
+            kept_bytes += path.stat().st_size
 
 
 def _note(epsilon: float, scores: list[dict[str, float]]) -> str:

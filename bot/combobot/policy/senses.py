@@ -1,0 +1,82 @@
+"""The numbers that a Q-network reads beside the picture. In each, 100 is a large value.
+
+Stored networks depend on their order and meaning: a change needs a sense of a new name.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.world import kinds
+from combobot.world.observation import Status
+from combobot.world.plane import bearing_of
+from combobot.world.scene import Enemy, Scene, Thing
+from combobot.world.weapons import ARMOURY
+
+STATUS_SIZE = 2
+HALF_UNITS = 250.0  # what lies this far away is half as near
+
+
+def status_input(status: Status) -> NDArray[np.float32]:
+    return np.array((status.health, status.ammo), np.float32)
+
+
+def _last_choice(scene: Scene, names: Sequence[str]) -> list[float]:
+    return [100.0 * (name == scene.doing) for name in names]
+
+
+def _nearness(things: Iterable[Enemy | Thing]) -> float:
+    return max((100 * HALF_UNITS / (HALF_UNITS + one.range_units) for one in things), default=0.0)
+
+
+def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
+    status, known, motion = scene.status, scene.known, scene.motion
+    enemies = sorted(scene.enemies, key=lambda enemy: enemy.range_units)
+    pickups = [one for one in known.pickups if one.stale_tics < 30]
+    weapons = [one for one in pickups if one.kind in kinds.WEAPONS]
+    onward_deg = bearing_of(motion.velocity)
+    return [
+        status.armor,
+        100.0 * status.attack_ready,
+        *(100.0 * (known.weapon == name) for name in ("fist", "pistol", *kinds.WEAPONS)),
+        ARMOURY[known.weapon].worth(enemies[0].range_units) if enemies else 0.0,
+        100.0 * bool(enemies),
+        _nearness(enemies[:1]),
+        _nearness(enemies[1:]),
+        5 * enemies[0].outward_speed if enemies else 0.0,
+        _nearness(scene.glimpses),
+        _nearness([known.vanished] if known.vanished else []),
+        _nearness(one for one in scene.things if one.kind in kinds.MISSILES),
+        *(
+            _nearness(one for one in weapons if one.kind == kind and kind not in known.arsenal)
+            for kind in kinds.WEAPONS
+        ),
+        *(
+            _nearness(one for one in pickups if one.kind == kind)
+            for kind in (kinds.HEALTH, kinds.ARMOR, kinds.BONUS, kinds.AMMO)
+        ),
+        known.around.towards(onward_deg) / 5,
+        float(known.around.units.mean()) / 3,
+        float(known.around.units.max()) / 5,
+        5 * abs(motion.velocity),
+        10 * min(motion.stuck_tics, 15),
+        min(known.lonely_tics, 700) / 4,
+        min(known.roamed_units, 2000) / 15,
+    ]
+
+
+SENSES: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
+    "last_choice": _last_choice,
+    "scene": _scene,
+}
+
+
+def sensed(scene: Scene, senses: Sequence[str], names: Sequence[str]) -> NDArray[np.float32]:
+    """Health and ammunition, then each sense. `names` are the Combo-Actions'."""
+    more = [value for sense in senses for value in SENSES[sense](scene, names)]
+    return np.append(status_input(scene.status), np.array(more, np.float32))
+
+
+def input_size(senses: Sequence[str], actions: int) -> int:
+    return len(sensed(Scene.blank(), senses, [""] * actions))

@@ -1,0 +1,84 @@
+"""The learner's presets, and the settings that a command line comes to."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from combobot_training.checkpoint import Checkpoint, checkpoint_path
+from combobot_training.drqn.network import ARNOLD, Design
+from combobot_training.drqn.rewards import RewardWeights
+from combobot_training.drqn.settings import LearnerSettings
+from combobot_training.overrides import overridden
+
+_SCENARIO_REWARDS = RewardWeights(
+    new_enemy=0.0, pickup=0.0, per_health_lost=-0.002, per_unit_moved=0.0, frag=1.0, per_shot=-0.15
+)
+_COMBO_ACTION_PAPER = {
+    **{"burn_in": 0, "learnt_steps": 5, "batch": 32, "n_step": 1, "double": False},
+    **{"optimiser": "rmsprop", "learning_rate": 3e-4, "design": ARNOLD},
+}
+_SNAPSHOT_PAPER = {
+    **{"burn_in": 4, "learnt_steps": 3, "batch": 20, "n_step": 1, "double": False, "cycles": 5},
+    **{"frame_skip": 10, "discount_per_tic": 0.9**0.1, "design": ARNOLD, "enemy_weight": 1.0},
+    **{"exploring_share": 1.0, "prioritised": True, "learning_rate": 2e-4},
+}
+_SCENARIO = {"games": 1200, "games_per_round": 48, "games_per_job": 24, "bots": 0}
+
+# By what is trained, then by the preset's name.
+PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "supervisor": {
+        "best": {
+            # Shoot takes over when an enemy is in view, so that head would have nothing to learn.
+            "design": Design(enemy_head=0, senses=("last_choice",)),
+            "rewards": RewardWeights(per_unit_moved=0.001, frag=0.5),
+            **{"games": 81, "minutes": 2.5, "bots": 4, "respawn_delay_s": 10},
+            **{"imitation_share": 0.25, "guidance_weight": 0.03, "reuse": 12.0},
+            **{"first_epsilon": 0.25, "discount_per_tic": 0.99},
+        },
+        "combo-action": _COMBO_ACTION_PAPER,
+        "snapshots": _SNAPSHOT_PAPER,
+    },
+    "champion": {
+        "best": {
+            "design": Design(enemy_head=0, senses=("last_choice", "scene"), picture=False),
+            "rewards": RewardWeights(0.0, 0.0, -0.002, 0.0, 0.6, -1.0, per_damage=0.004),
+            **{"games": 108, "minutes": 3.0, "respawn_delay_s": 10, "games_per_round": 4},
+            **{"imitation_share": 0.25, "guidance_weight": 0.01, "reuse": 32.0, "batch": 64},
+            **{"first_epsilon": 0.2, "final_epsilon": 0.05, "discount_per_tic": 0.995},
+            **{"n_step": 5, "replay_decisions": 500_000, "learning_rate": 1e-3},
+        },
+        "combo-action": _COMBO_ACTION_PAPER,
+        "snapshots": _SNAPSHOT_PAPER,
+    },
+    "drqn": {
+        "best": {
+            **_SCENARIO,
+            **{"rewards": _SCENARIO_REWARDS, "exploring_share": 0.4, "final_epsilon": 0.02},
+            **{"cycles": 5, "replay_decisions": 100_000},
+        },
+        "combo-action": {**_SCENARIO, **_COMBO_ACTION_PAPER},
+        "snapshots": {
+            **_SCENARIO,
+            **_SNAPSHOT_PAPER,
+            "rewards": RewardWeights(0.0, 0.0, -0.002, 0.0, frag=1.0),
+        },
+    },
+}
+# What `best` was in earlier releases, whose runs the same command must still resume.
+FORMER_BEST: dict[str, list[dict[str, Any]]] = {"supervisor": [{"design": Design(enemy_head=0)}]}
+
+
+def learner_settings(
+    network: str, preset: str, changes: Sequence[str], out: Path, init: Path | None
+) -> LearnerSettings:
+    """The weights of `init` bring their design along."""
+    former = FORMER_BEST.get(network, []) if preset == "best" else []
+    meanings = [LearnerSettings(**values) for values in (PRESETS[network][preset], *former)]
+    if init is not None:
+        design = Checkpoint.load(init, network).settings(LearnerSettings).design
+        meanings = [replace(settings, design=design) for settings in meanings]
+    meanings = [overridden(settings, changes) for settings in meanings]
+    path = checkpoint_path(out, network)
+    begun = Checkpoint.load(path, network).settings(LearnerSettings) if path.exists() else None
+    return next((settings for settings in meanings if settings == begun), meanings[0])
