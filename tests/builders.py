@@ -10,7 +10,6 @@ import onnx
 from hypothesis import strategies as st
 
 from combobot.engine import assets
-from combobot.engine.map_lines import VOID, Lines
 from combobot.engine.wad import Wad
 from combobot.inference.store import shipped_models
 from combobot.perception.camera import compose_scene
@@ -19,7 +18,6 @@ from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Motion, Recoll
 from combobot.world.sighting import Space
 
 BLANK = np.zeros((180, 320, 3), np.uint8)
-LINE_MIRROR = 336  # ZDoom's number for it
 
 
 @st.composite
@@ -93,17 +91,3 @@ def poison(path):
         if weights.dtype == np.float32 and weights.ndim == 4:
             tensor.CopyFrom(onnx.numpy_helper.from_array(weights * np.nan, tensor.name))
     onnx.save(model, path)
-
-
-def mirrored_wad(path, source, name, share, seed=0):
-    """A map in Doom's format, with this share of its long solid walls made mirrors."""
-    wad, rng = Wad.open(source), np.random.default_rng(seed)
-    lumps = {lump.name: wad.read(lump) for lump in wad.map_lumps(name)}
-    walls = Lines.read(wad, name)
-    long = np.hypot(*(walls.end - walls.start).T) >= 64
-    lines = np.frombuffer(lumps["LINEDEFS"], "<u2").reshape(-1, 7).copy()
-    plain = (walls.left == VOID) & (lines[:, 3] == 0)
-    lines[long & plain & (rng.random(len(lines)) < share), 3] = LINE_MIRROR
-    lumps["LINEDEFS"] = lines.tobytes()
-    path.write_bytes(wad_bytes([(name.upper(), b""), *lumps.items()]))
-    return path

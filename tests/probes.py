@@ -1,15 +1,26 @@
 """Experiments on the engine, each to be called in an `EngineProcess`."""
 
+import math
 import random
 import time
+from itertools import islice
 
 import numpy as np
 from vizdoom import GameVariable
 
+from combobot.client.ledger import Bookkeeper
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game
-from combobot.engine.setup import GameFiles
+from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.perception.camera import locate
+from combobot.perception.lure import Lure
+from combobot.policy.assembly import assemble
+from combobot.policy.choosers import ScriptedChooser
+from combobot.policy.player import Player
+from combobot.policy.scheduler import Scheduler
 from combobot.world.controls import Controls
+from combobot.world.plane import vector
+from combobot.world.rig import Rig
 from combobot.world.view import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS
 
 
@@ -53,4 +64,52 @@ def walk_until_stopped(setup):
                     break
             walked = min(abs(steps.sum()), WALK_LIMIT_UNITS)
             pairs.append((float(start.space.walk[20]), walked))
+    return pairs
+
+
+def play_alone(wad, tics, only=None, far_units=math.inf):
+    """The champion, or `only` one of its Combo-Actions, until it is so far east.
+
+    Says how far it came, and gives its ledger.
+    """
+    scheduler, books = assemble(Player.checked(device="cpu"), 0).scheduler, Bookkeeper()
+    if only:
+        profile = scheduler.profile
+        chooser = ScriptedChooser(lambda *_: only, profile.combo_names)
+        scheduler = Scheduler(profile, scheduler.sight, chooser, random.Random(0))
+    setup = Setup(GameFiles.checked(wad), "map01", Rules(5, 1), 0, 1)
+    with lockstep_game(setup, with_truth=False, rig=scheduler.profile.rig) as game:
+        for seen in islice(game, tics):
+            game.act(scheduler.act(seen))
+            books.count(seen.status, scheduler.scene)
+            if (east := game.situation().position[0]) > far_units:
+                break
+    return east, books.ledger()
+
+
+def face_a_mirror(wad):
+    """For each tic of a sidestep: is there an enemy in the picture, and do we believe in one?"""
+    assembly = assemble(Player.checked(device="cpu"), 0)
+    scheduler, beliefs = assembly.scheduler, []
+    with lockstep_game(Setup(GameFiles.checked(wad), "map01", bots=0), with_truth=False) as game:
+        game.act(Controls(), 90)  # the teleport fog
+        for seen in islice(game, 40):
+            step = Controls(right=0.2)
+            scheduler.act(seen, given=step)
+            game.act(step)
+            found = any(b.kind == "enemy" and b.score > 0.7 for b in assembly.sight.latest[0])
+            beliefs.append((found, bool(scheduler.scene.enemies)))
+    return beliefs
+
+
+def listen(setup):
+    """The lure, and the true way to the only bot, while we turn on the spot."""
+    lure, facing_deg, pairs = Lure(), 0.0, []
+    with lockstep_game(setup, with_truth=True, rig=Rig(hears=True)) as game:
+        for seen in islice(game, 500):
+            heard = lure.follow(seen, (), facing_deg)
+            bots = [locate(box) for box in game.truth(survey=False).boxes if box.kind == "enemy"]
+            pairs += [(heard, vector(bot.bearing_deg)) for bot in bots if not seen.status.dead]
+            game.act(Controls(turn_deg=17))
+            facing_deg += 17
     return pairs

@@ -18,13 +18,14 @@ from combobot.combos.fight import Fight
 from combobot.combos.marksman import MarksmanSettings
 from combobot.combos.roam import Roam
 from combobot.combos.scan import Scan
-from combobot.combos.steering import drive, way_to
+from combobot.combos.steering import Gait, drive, way_to
 from combobot.combos.trace import Trace
+from combobot.combos.wade import Wade
 from combobot.policy.handicap import SKILLS, Handicap
 from combobot.policy.profiles import CHAMPION
 from combobot.world.controls import Controls, wrap_deg
-from combobot.world.plane import bearing_of
-from combobot.world.scene import AROUND_BEARINGS_DEG, Motion, Thing
+from combobot.world.plane import bearing_of, vector
+from combobot.world.scene import AROUND_BEARINGS_DEG, Motion, Peril, Thing
 from combobot.world.weapons import ARMOURY
 
 angles = st.floats(-180, 180)
@@ -70,6 +71,32 @@ def test_roam_takes_the_open_way_and_of_two_the_new_one():
         novelty = np.where(worn * AROUND_BEARINGS_DEG > 0, 0.3, 1)
         controls = first(Roam(), knowing(free=corridor, novelty=novelty.copy))
         assert heading(controls) == pytest.approx(-worn, abs=10)
+
+
+@pytest.mark.parametrize("side", [-90, 90])
+def test_roam_is_drawn_to_the_fights(side):
+    scene = knowing(free=lambda b: 600 if abs(abs(b) - 90) <= 10 else 40, lure=vector(side / 2))
+    assert heading(first(Roam(), scene)) == pytest.approx(side, abs=10)
+
+
+def test_where_there_is_room_we_run_askew_and_faster():
+    assert [Gait().view_deg(knowing(), 10, tic) for tic in (0, 2, 3)] == [-28, -28, 48]
+    assert Gait().view_deg(knowing(free=lambda bearing: 100), 10, 0) == 10
+    controls = first(Roam(), knowing())
+    assert math.hypot(controls.forward, controls.right) > 1.25
+
+
+def test_wade_goes_back_and_jumps_at_the_bank():
+    steps = [
+        first(Wade(), knowing(free=lambda b, n=n: n, peril=Peril(safe_floor=-200j)))
+        for n in (300, 20)
+    ]
+    assert [(round(heading(one)), one.jump) for one in steps] == [(-90, False), (-90, True)]
+
+
+def test_collect_prefers_a_sure_pickup_to_a_doubtful_better_one():
+    things = Thing("super_shotgun", -40, 0, 200, 0.33), Thing("shotgun", 30, 0, 200, 0.6)
+    assert heading(first(Collect(), knowing(pickups=things))) == pytest.approx(30)
 
 
 def test_scan_sees_all_round_without_changing_course():
@@ -171,10 +198,20 @@ def test_a_rocket_goes_at_the_feet_and_never_into_a_near_wall():
     blocked = holding("rocket_launcher", enemy(), free=lambda b: 20 if -15 <= b <= 90 else 600)
     fired, diverted = shots([clear, blocked])
     assert fired.attack and fired.look_deg < -1
-    assert not diverted.attack and -45 < diverted.turn_deg < -15
+    assert not diverted.attack and -60 < diverted.turn_deg < -15
     charging = holding("rocket_launcher", enemy(range_units=200), motion=Motion(velocity=16))
     for scene in (blocked, charging, holding("rocket_launcher", enemy(range_units=100))):
         assert not shots([scene])[0].attack
+
+
+def test_no_rocket_is_fired_past_a_corner_that_we_are_sliding_behind_or_near_when_frail():
+    def fires(velocity=0j, health=100, range_units=400):
+        corner = {"free": lambda b: 80 if 25 <= b <= 70 else 600, "motion": Motion(velocity)}
+        scene = holding("rocket_launcher", enemy(range_units=range_units), **corner)
+        return shots([replace(scene, status=replace(scene.status, health=health))])[0].attack
+
+    assert [fires(velocity) for velocity in (0j, -10j, 10j)] == [True, True, False]
+    assert [fires(health=health, range_units=180) for health in (100, 20)] == [True, False]
 
 
 def test_the_view_waits_for_a_rocket_to_leave():
@@ -212,6 +249,8 @@ def test_the_script():
         "collect": knowing(enemy(), pickups=gun),
         "chase": holding("chaingun", vanished=enemy()),
         "trace": knowing(lonely_tics=300, roamed_units=200),
+        "climb": knowing(lonely_tics=700, roamed_units=200),
+        "wade": knowing(enemy(), peril=Peril(burns=2)),
         "escape": knowing(motion=Motion(stuck_tics=20)),
     }
     assert [CHAMPION.script(scene, calm) for scene in cases.values()] == list(cases)

@@ -15,12 +15,14 @@ from combobot.world.sighting import Situation
 from combobot_training.drqn.learner import Learner, n_step_returns
 from combobot_training.drqn.network import ARNOLD, Committee, Design, QNetwork
 from combobot_training.drqn.priorities import SumTree
-from combobot_training.drqn.replay import DECISION, NO_TEACHER, Replay, Sample
+from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
 from combobot_training.drqn.rewards import Rewards, RewardWeights
-from combobot_training.drqn.settings import PRESETS, LearnerSettings
+from combobot_training.drqn.settings import LearnerSettings
+from combobot_training.drqn.presets import PRESETS
 from combobot_training.overrides import overridden
 
 TINY = Design(planes=(2, 2), bottleneck=8, memory=16, enemy_head=4)
+DECISION = QNetwork(2, TINY).decision
 
 
 def decisions(count, **columns):
@@ -35,7 +37,7 @@ def decisions(count, **columns):
     st.integers(2, 20),
 )
 def test_a_sequence_holds_true_neighbours_of_one_life_and_all_of_them(games, capacity):
-    replay, lives = Replay(capacity), []
+    replay, lives = Replay(capacity, DECISION), []
     for deaths in games:
         game = decisions(len(deaths), action=len(lives) + np.arange(len(deaths)), died=deaths)
         game["cut"][-1] = not deaths[-1]
@@ -199,7 +201,7 @@ def test_it_solves_a_task_that_needs_memory(optimiser):
 def test_imitation_prefers_the_teachers_choice():
     learner = constant_learner([0.0, 0.0], [0.0, 0.0], batch=2)
     learner.replay.add_game(decisions(4, teacher=1, died=True))
-    learner.update(np.random.default_rng(0), rate=0.01, beta=1, imitating=True)
+    learner.update(np.random.default_rng(0), rate=0.01, beta=1, imitation_weight=0.3)
     assert learner.network.values.bias.argmax() == 1
 
 
@@ -216,6 +218,13 @@ def test_the_rewards_are_summed_over_an_action():
         rewards.observe(observation(tic, **status), Situation(frozenset(enemies), position, stock))
     total = 1000 + 100 - 10 + 0.5 + 1e4 - 1e5 - 0.25
     assert [rewards.collect(), rewards.collect()] == [pytest.approx(total), 0]
+
+
+def test_damage_is_rewarded_but_a_telefrag_only_as_much_as_a_kill():
+    rewards, nowhere = Rewards(RewardWeights(per_damage=1)), Situation(frozenset(), (0, 0), 0)
+    for tic, damage in enumerate((0, 30, 1_000_030)):
+        rewards.observe(observation(tic, damage=damage), nowhere)
+    assert rewards.collect() == 130
 
 
 def test_any_setting_can_be_set_over_any_preset():
@@ -236,6 +245,7 @@ def test_any_setting_can_be_set_over_any_preset():
         ("n_step=0", "n_step must be at least 1"),
         ("reuse=nan", "reuse must be finite"),
         ("replay_decisions=9999999", "over the limit"),
+        ('design.senses=["smell"]', "no sense is called 'smell'"),
         ("design.memory=0", "a layer is 1 to"),
     ],
 )

@@ -5,13 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from builders import enemy, scene
+from builders import enemy, knowing, scene
 from combobot.perception.arsenal import Arsenal
+from combobot.perception.floors import Floors
 from combobot.perception.memory import Memory
+from combobot.perception.mirrors import Mirrors
 from combobot.perception.tracker import TrackerSettings
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
-from combobot.world.scene import Thing
+from combobot.world.plane import bearing_of, vector
+from combobot.world.scene import Motion, Thing
 
 RUN = Controls(forward=1.0)
 FRAMES = np.random.default_rng(0).integers(0, 256, (16, 180, 320, 3), np.uint8)
@@ -125,3 +128,61 @@ def test_the_two_shotguns_are_told_apart_by_what_a_shot_costs():
     assert hands == ["shotgun", "super_shotgun", "super_shotgun"]
     weapon, held = arsenal.follow(holding(2, 38, slot=2))
     assert (weapon, set(held)) == ("pistol", {"fist", "pistol", "shotgun", "super_shotgun"})
+
+
+def test_the_second_shotgun_is_in_hand_only_once_we_ask_for_it():
+    arsenal = Arsenal()
+    for count, shells in ((1, 20), (1, 19), (2, 39)):
+        status = Status(weapon_slot=3, weapons=(1, 1, count, 0, 0, 0, 0), stocks=(0, 0, shells))
+        assert arsenal.follow(status)[0] == "shotgun"
+    arsenal.acted(Controls(weapon_slot=3))
+    assert arsenal.follow(status)[0] == "super_shotgun"
+
+
+@pytest.mark.parametrize(
+    ("heading", "copies_us", "believed"),
+    [(0, True, (False, False)), (20, True, (True, False)), (0, False, (False, True))],
+)
+def test_a_reflection_keeps_its_heading_and_an_enemy_does_not(heading, copies_us, believed):
+    mirrors, beliefs = Mirrors(), []
+    for tic in range(12):
+        place = 10j * tic
+        offset = vector(heading, 400) - (0 if copies_us else place)
+        seen = enemy(bearing_of(offset) - 7 * tic, range_units=abs(offset))
+        beliefs.append(
+            bool(mirrors.real(knowing(seen, motion=Motion(place=place, facing_deg=7 * tic))))
+        )
+    assert (beliefs[0], beliefs[-1]) == believed
+    again = enemy(heading, track=2)
+    assert not mirrors.real(knowing(again))
+    assert mirrors.real(knowing(again, status={"health": 90}))
+
+
+def test_a_doubtful_sighting_lures_us_until_a_frag():
+    life = Life()
+    life.live(6, seen=scene(enemy(30, score=0.35)))
+    life.live(1, Controls(turn_deg=90))
+    lure = life.live(10).known.lure
+    assert bearing_of(lure) == pytest.approx(-60) and abs(lure) > 0.9
+    assert life.live(1, seen=scene(frags=1)).known.lure == 0
+
+
+@pytest.mark.parametrize(("first_tic", "burns"), [(33, 3), (40, 0)])
+def test_a_floor_hurts_in_time_with_the_levels_clock(first_tic, burns):
+    life = Life()
+    life.live(first_tic - 1, RUN)
+    for health in (95, 90, 85):
+        peril = life.live(1, RUN, scene(walk=600, health=health)).known.peril
+        life.live(31, RUN, scene(walk=600, health=health))
+    assert peril.burns == burns
+    assert (peril.likeliest == "floor" and peril.safe_floor.real < -1000) == bool(burns)
+
+
+def test_the_colour_of_a_floor_that_hurt_is_feared_in_any_light():
+    floors, frame = Floors(), np.full((180, 320, 3), (90, 70, 50), np.uint8)
+    floors.stood_on(frame, burnt=False)
+    assert floors.dread(frame) is None
+    floors.stood_on(np.full_like(frame, (40, 160, 30)), burnt=True)
+    frame[120:135, 160:] = (20, 80, 15)
+    dread = floors.dread(frame)
+    assert dread[:20].max() == 0 and dread[20:].min() > 0.8

@@ -1,13 +1,19 @@
-"""Users' own profiles."""
+"""Variants of the profiles, and users' own."""
 
 import pickle
+from dataclasses import replace
 
 import pytest
 
-from builders import enemy, knowing
+from builders import enemy, knowing, observation
+from combobot import Profile
 from combobot.cli.settings import JoinSettings
+from combobot.policy.assembly import assemble
+from combobot.policy.changes import read
 from combobot.policy.player import Player
+from combobot.policy.switches import SWITCHES
 from combobot.world.errors import BadInput
+from combobot_training.tuning import DEFAULT_SETTINGS
 from sandbox import ROOT
 
 EXAMPLE = ROOT / "examples" / "ambush.py"
@@ -41,3 +47,45 @@ def test_a_faulty_file_gets_one_line(here, text, saying):
         (here / "mine.py").write_text(text)
     with pytest.raises(BadInput, match=saying):
         Player.checked("mine.py")
+
+
+def test_every_skill_can_be_switched_off_by_name():
+    for base, switches in SWITCHES.items():
+        whole = Profile.named(base)
+        for skill in (*switches, *whole.combo_names[1:]):
+            assert Profile.named(f"{base}-no-{skill}".upper()) != whole
+    bare = Profile.named("paper-random-no-rotate-no-aim-ahead")
+    assert (bare.chooser, bare.combo_names) == ("chance", ("forward", "turn"))
+    assert not bare.shoot.aim_ahead
+    assert bare.script(replace(knowing(), doing="forward"), knowing()) == "forward"
+    with pytest.raises(BadInput, match="no skill 'forward' to switch off: choose aim-ahead, turn"):
+        Profile.named("paper-no-forward")
+
+
+def test_a_supervisor_chooses_only_among_what_is_left():
+    chooser = assemble(Player.checked("paper-no-turn", device="cpu"), 0).chooser
+    assert {chooser.choose(observation(), knowing(free=lambda b: 5)) for _ in range(60)} == {0, 1}
+    assert list(chooser.values) == ["forward", "rotate"]
+
+
+def test_a_setting_is_changed_in_a_copy_and_the_script_follows_it():
+    champion = Profile.named("champion")
+    changed = champion.changed({"combos.collect.half_units": 99, "shoot.aim.lag_lead": 0.5})
+    assert changed.script.collect == changed.combos[1] != champion.combos[1]
+    assert (changed.combos[1].half_units, changed.shoot.aim.lag_lead) == (99.0, 0.5)
+    for name in DEFAULT_SETTINGS:
+        assert read(champion, name) > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "saying"),
+    [
+        ("combos.fly.tics", 1, "no setting 'combos.fly.tics'"),
+        ("exploration.more", 1, "no setting"),
+        ("", 1, "no setting"),
+        ("combos.roam.tics", 1.5, "takes a value like 12, not 1.5"),
+    ],
+)
+def test_a_wrong_setting_is_named(name, value, saying):
+    with pytest.raises(BadInput, match=saying):
+        Profile.named("champion").changed({name: value})

@@ -3,13 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from builders import enemy, observation, scene
+from builders import enemy, knowing, observation, scene
 from combobot.arena.lag import Lag
 from combobot.perception.tracker import TrackerSettings
-from combobot.policy.choosers import ScriptedChooser
 from combobot.policy.profiles import PAPER
 from combobot.policy.scheduler import Scheduler
 from combobot.world.controls import Controls
+from combobot.world.scene import Motion, Thing
+
+DULL = {"free": lambda bearing: 150 if abs(bearing) < 60 else 600}
 
 
 class Script:
@@ -63,12 +65,14 @@ def test_being_hit_asks_again(script, scheduler):
 
 @pytest.mark.parametrize("dead_tics", [0, 3])
 def test_death_resets_memory_even_if_its_tics_are_skipped(script, scheduler, dead_tics):
-    script.enemies = (enemy(0, 20),)
+    script.enemies = (enemy(9, 20),)
     assert [scheduler.act(observation()).look_deg for _ in range(2)] == [0, 20]
     script.enemies = ()
     for _ in range(dead_tics):
         assert not scheduler.act(observation(dead=True, deaths=1)).forward
-    assert scheduler.act(observation(deaths=1)) == Controls(forward=1.0)
+    frozen = [Controls()] * (5 if dead_tics else 0)  # until they would take effect
+    after = [scheduler.act(observation(deaths=1)) for _ in range(len(frozen) + 1)]
+    assert after == [*frozen, Controls(forward=1.0)]
     assert script.resets > 0
 
 
@@ -89,8 +93,19 @@ def test_lag_loses_no_turn(script):
     assert sum(applied) == sum(turns)
 
 
-def test_the_papers_script_runs_until_it_is_blocked_stuck_or_hit():
-    chooser = ScriptedChooser(PAPER.script, PAPER.combo_names)
-    scenes = [scene(depth=400), scene(depth=400), scene(depth=90, walk=30), scene(health=60)]
-    names = [PAPER.combo_names[chooser.choose(observation(), one)] for one in scenes]
-    assert names == ["forward", "turn", "turn", "rotate"]
+@pytest.mark.parametrize(
+    ("doing", "before", "known", "wanted"),
+    [
+        ("rotate", "forward", {}, "forward"),
+        ("forward", "rotate", {}, "rotate"),
+        ("forward", "rotate", {"free": lambda bearing: 30}, "turn"),
+        ("forward", "rotate", {"motion": Motion(stuck_tics=3)}, "turn"),
+        ("turn", "forward", DULL, "turn"),
+        ("turn", "turn", DULL, "forward"),
+        ("forward", "turn", {**DULL, "pickups": (Thing("chaingun", 5, 0, 150),)}, "forward"),
+        ("forward", "turn", {**DULL, "pickups": (Thing("chaingun", 25, 0, 150),)}, "turn"),
+    ],
+)
+def test_the_papers_script(doing, before, known, wanted):
+    scenes = (replace(knowing(**known), doing=one) for one in (doing, before))
+    assert PAPER.script(*scenes) == wanted

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from combobot.arena.match import Match, play_match
 from combobot.arena.results import MatchResult
 from combobot.arena.seats import Entrant
-from combobot.arena.statistics import Estimate, running_estimate, verdict
+from combobot.arena.statistics import Estimate, estimate, running_estimate, verdict
 from combobot.arena.suites import Course
 from combobot.arena.summary import MatchRow
 from combobot.engine.names import DEFAULT_NAME
@@ -38,7 +38,14 @@ def play_trial(trial: Trial, workplace: Workplace) -> MatchResult:
 class Evaluation:
     """`rows` and `void` hold all that was played, also when `run` is cut short."""
 
-    def __init__(self, course: Course, players: Sequence[Player], lag_tics: int | None) -> None:
+    def __init__(
+        self,
+        course: Course,
+        players: Sequence[Player],
+        lag_tics: int | None,
+        all_pairs: bool = False,
+    ) -> None:
+        """A comparison that plays `all_pairs` needs no allowance for stopping early."""
         self.rows: list[dict[int, MatchRow]] = [{} for _ in players]  # by side, then by number
         self.void: list[dict[str, object]] = []  # matches that lost their engine, and have no score
         self.difference: Estimate | None = None
@@ -46,6 +53,7 @@ class Evaluation:
         self._course = course
         self._players = players
         self._lag_tics = lag_tics
+        self._all_pairs = all_pairs
         self._void_numbers: set[int] = set()
         self._differences: list[float] = []
         self._next_pair = 0
@@ -87,7 +95,8 @@ class Evaluation:
             if n not in self._void_numbers:
                 self._differences.append(ours[n].score - theirs[n].score)
                 self.pairs = len(self._differences)
-                self.difference = running_estimate(self._differences)
-                if verdict(self.difference) != "undecided":
+                interval = estimate if self._all_pairs else running_estimate
+                self.difference = interval(self._differences)
+                if not self._all_pairs and verdict(self.difference) != "undecided":
                     return True
         return False

@@ -19,7 +19,7 @@ def play(trial: Trial, folder: Path) -> MatchResult:
     assembly = assemble(trial.player, setup.seed)
     scheduler, tally = assembly.scheduler, Tally(DEFAULT_NAME, assembly.provider)
     assert trial.lag_tics is not None
-    with lockstep_game(setup, with_truth=False) as game:
+    with lockstep_game(setup, with_truth=False, rig=scheduler.profile.rig) as game:
         scheduler.sight = lag = Lag(scheduler.sight, trial.lag_tics, game.velocity)
         for observation in game:
             started = time.perf_counter()
@@ -27,6 +27,7 @@ def play(trial: Trial, folder: Path) -> MatchResult:
             tally.count_time(1000 * (time.perf_counter() - started))
             tally.count_tic(observation.tic)
             tally.count_status(observation.status)
+            tally.bookkeeper.count(observation.status, scheduler.scene)
             game.act(lag.delayed(controls))
             if observation.tic % TICS_PER_SECOND == 0:
                 child.report(observation.tic)

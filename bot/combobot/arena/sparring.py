@@ -25,7 +25,11 @@ def host(setup: Setup, port: int, guests: int, frame_skip: int) -> Status:
 def spar(setup: Setup, port: int, guests: int, player: Player, seat: int) -> None:
     scheduler = assemble(player, seed=(setup.seed or 0) + seat).scheduler
     with lockstep_guest(
-        setup, Lobby(port, guests), f"combobot{seat + 1}", with_truth=False
+        setup,
+        Lobby(port, guests),
+        f"combobot{seat + 1}",
+        with_truth=False,
+        rig=scheduler.profile.rig,
     ) as game:
         for observation in game:
             game.act(scheduler.act(observation))

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from combobot.arena.results import MatchResult
 from combobot.arena.statistics import Estimate, estimate
+from combobot.client.ledger import DEATH_CAUSES, SUICIDE_CAUSES, TIME_USES, Ledger
 from combobot.client.report import Report, TickTimes
 
 
@@ -30,6 +31,7 @@ class MatchRow:
     out_of_sync: bool
     forfeit: str | None
     players: list[dict[str, object]]
+    ledger: Ledger
 
     @classmethod
     def of(cls, result: MatchResult, per_minutes: float) -> "MatchRow":
@@ -54,6 +56,7 @@ class MatchRow:
             out_of_sync=report.out_of_sync,
             forfeit=ours.forfeit,
             players=[{"name": player.name, "frags": player.frags} for player in result.players],
+            ledger=report.ledger,
         )
 
 
@@ -72,12 +75,19 @@ class Summary:
     missed_share: float
     forfeits: int
     count: int
+    ledger: dict[str, dict[str, float]]  # shares of the time; deaths and suicides by cause
 
     @classmethod
     def of(cls, rows: Sequence[MatchRow], per_minutes: float) -> "Summary":
         def rate(key: str) -> float:
             return fmean(getattr(row, key) * per_minutes / row.minutes for row in rows)
 
+        def entry(page: str, key: str) -> float:
+            return fmean(
+                getattr(r.ledger, page).get(key, 0) * per_minutes / r.minutes for r in rows
+            )
+
+        all_tics = sum(entry("tics", use) for use in TIME_USES)
         score, best_bot = estimate([row.score for row in rows]), rate("best_bot_frags")
         return cls(
             score=score,
@@ -91,6 +101,11 @@ class Summary:
             missed_share=sum(r.missed_tics for r in rows) / max(1, sum(r.tics for r in rows)),
             forfeits=sum(row.forfeit is not None for row in rows),
             count=len(rows),
+            ledger={
+                "time": {use: entry("tics", use) / max(all_tics, 1) for use in TIME_USES},
+                "deaths": {cause: entry("deaths", cause) for cause in DEATH_CAUSES},
+                "suicides": {cause: entry("suicides", cause) for cause in SUICIDE_CAUSES},
+            },
         )
 
 

@@ -60,6 +60,9 @@ def evaluate(
             metavar="N",
         ),
     ] = None,
+    all_pairs: Annotated[
+        bool, Option("--all-pairs", help="Never stop a comparison early, for a narrower interval.")
+    ] = False,
     minutes: Annotated[float | None, Option(help="Default: the suite's.", metavar="X")] = None,
     lockstep: Annotated[
         bool, Option("--lockstep", help="Fast, repeatable games for tuning; not real matches.")
@@ -86,6 +89,8 @@ def evaluate(
     from combobot.policy.player import Player
 
     compares = any((against_profile, against_skill, against_models))
+    if all_pairs and not compares:
+        raise BadInput("--all-pairs goes with one of the --against options")
     if (suite or "").lower() == center.NAME:
         others = (wad, iwad, map_names, profile, minutes, lag)
         if compares or skill != options.Skill.FULL or any(value is not None for value in others):
@@ -104,7 +109,7 @@ def evaluate(
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
         course = Course.prepare(suite, wad, iwad, map_names or (), Path(scratch))
         count = matches or (MOST_PAIRS if len(players) == 2 else course.suite.matches)
-        evaluation, started = Evaluation(course, players, lag_tics), time.monotonic()
+        evaluation, started = Evaluation(course, players, lag_tics, all_pairs), time.monotonic()
         try:
             with (
                 open_executor(
@@ -158,6 +163,7 @@ def _print(
         who = f"{player.profile_name} at {player.skill} skill"
         terminal.print_text(f"{suite.name}, {who}: {heading['unit']} ({mode})")
         _print_table(rows, suite)
+        _print_ledger(rows, suite)
     if difference is not None:
         terminal.print_text(
             f"The first against the second: {verdict(difference)} after {evaluation.pairs} pairs, "
@@ -194,6 +200,15 @@ def _print_table(rows: list["MatchRow"], suite: "Suite") -> None:
             for name, one in summaries.items()
         ],
     )
+
+
+def _print_ledger(rows: list["MatchRow"], suite: "Suite") -> None:
+    from combobot.arena.summary import Summary
+
+    for heading, entries in Summary.of(rows, suite.per_minutes).ledger.items():
+        form = ".0%" if heading == "time" else ".1f"
+        parts = (f"{name} {value:{form}}" for name, value in entries.items())
+        terminal.print_text(f"{heading}: {', '.join(parts)}")
 
 
 def _warn(rows: list["MatchRow"]) -> None:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib"),
     "cluster": ("distributed",),
+    "tune": ("cmaes",),
     "video": ("av",),
 }
 

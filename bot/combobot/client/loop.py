@@ -37,7 +37,12 @@ def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
         models = {path.name: sha256(path) for path in player.model_files}
         outbox.send(Opening(player.profile_name, player.skill, seed, models))
     with guest_game(
-        entry.files, entry.address, entry.name, entry.synchronous, entry.timeout_s
+        entry.files,
+        entry.address,
+        entry.name,
+        entry.synchronous,
+        entry.timeout_s,
+        player.profile.rig,
     ) as game:
         checked_tic, host_tic, report = -CHECK_EVERY_TICS, 0, tally.report()
         while True:
@@ -48,6 +53,7 @@ def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
             tally.count_time(tick_ms := 1000 * (time.perf_counter() - started))
             tally.count_tic(observation.tic)
             scored = tally.count_status(observation.status)
+            tally.bookkeeper.count(observation.status, assembly.scheduler.scene)
             if watched:
                 outbox.offer(Moment.of(assembly, observation, controls, tick_ms))
 

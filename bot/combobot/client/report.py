@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from combobot.client.ledger import Bookkeeper, Ledger
 from combobot.world.observation import Status
 
 Ending = Literal["playing", "finished", "interrupted", "no_connection", "host_lost", "engine_lost"]
@@ -34,6 +35,7 @@ class Report:
     provider: str = ""
     out_of_sync: bool = False
     ended: Ending = "playing"
+    ledger: Ledger = field(default_factory=Ledger)
 
 
 class Tally:
@@ -42,6 +44,7 @@ class Tally:
     def __init__(self, name: str, provider: str) -> None:
         self.failed_tics = 0
         self.out_of_sync = False
+        self.bookkeeper = Bookkeeper()
         self._name = name
         self._provider = provider
         self._status = Status()
@@ -83,6 +86,7 @@ class Tally:
             provider=self._provider,
             out_of_sync=self.out_of_sync,
             ended=ended,
+            ledger=self.bookkeeper.ledger(),
         )
 
     def _percentile_ms(self, share: float) -> float:

@@ -1,10 +1,12 @@
 """Collect: fetch the pickup that we need most, and leave what we cannot get nearer to."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from combobot.combos.combo import Run
-from combobot.combos.steering import glance_round, travel, way_to
+from combobot.combos.steering import Gait, glance_round, travel, way_to
 from combobot.world import kinds
 from combobot.world.observation import SLOTS
 from combobot.world.scene import Scene, Thing
@@ -15,6 +17,7 @@ from combobot.world.weapons import ARMOURY
 class Collect:
     name: str = "collect"
     tics: int = 12
+    gait: Gait = field(default_factory=Gait)
     patience_tics: int = 30
     # Needs are in units of a weapon's worth.
     health_need: float = 70.0  # when nearly dead
@@ -24,6 +27,7 @@ class Collect:
     spare_weapon_need: float = 15.0
     half_units: float = 250.0  # a pickup this far away is half as attractive
     blocked_share: float = 0.4  # likewise, if no straight run leads to it
+    doubtful_scores: tuple[float, float] = (0.3, 0.58)  # from seldom a pickup to nearly always
     glance_beyond_units: float = 220.0
 
     def need(self, kind: str, scene: Scene) -> float:
@@ -50,7 +54,8 @@ class Collect:
         def attraction(thing: Thing) -> float:
             clear = scene.known.around.towards(thing.bearing_deg) > 0.7 * thing.range_units - 30
             nearness = self.half_units / (self.half_units + thing.range_units)
-            return needs[thing.kind] * nearness * (1 if clear else self.blocked_share)
+            sureness = np.interp(thing.score, self.doubtful_scores, (0.0, 1.0))
+            return needs[thing.kind] * sureness * nearness * (1 if clear else self.blocked_share)
 
         rated = [(attraction(one), one) for one in fresh if needs[one.kind]]
         return max(rated, key=lambda pair: pair[0], default=(0.0, None))
@@ -60,7 +65,7 @@ class Collect:
             _, thing = self.choice(scene)
             return way_to(scene, thing.bearing_deg, thing.range_units) if thing else None
 
-        scene = yield from travel(scene, pilot, self.tics)
+        scene = yield from travel(scene, pilot, self.tics, self.gait)
         _, thing = self.choice(scene)
         if thing and thing.range_units > self.glance_beyond_units:
             yield from glance_round(scene, way_to(scene, thing.bearing_deg, thing.range_units))

@@ -3,29 +3,28 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from combobot.combos.aim import Aim
+from combobot.combos.blast import Blast
 from combobot.combos.targets import Priorities, Targets
 from combobot.world.controls import Controls
-from combobot.world.scene import Enemy, Scene
+from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Scene
 from combobot.world.weapons import ARMOURY
 
 TAP_EVERY_TICS = 3  # in step with neither gun's check for a held trigger
 SWITCH_TICS = 40  # lowering one weapon and raising another
 ROCKETS = "rocket_launcher"
-WALL_BEYOND_UNITS = 25.0  # where we could walk to
-COASTING_TICS = 7.0
+PLENTY_UNITS = 250.0  # of room beyond the blast
 
 
 @dataclass(frozen=True)
 class MarksmanSettings:
     aim: Aim = field(default_factory=Aim)
     priorities: Priorities = field(default_factory=Priorities)
+    blast: Blast = field(default_factory=Blast)
     chooses_weapons: bool = True
     switch_gain: float = 2.0  # how much better another weapon must be, to change in a fight
     tap_beyond_units: float = 260.0
-    blast_units: float = 140.0  # no rocket is fired at anything nearer
 
     def start(self) -> "Marksman":
         return Marksman(self)
@@ -60,29 +59,28 @@ class Marksman:
             attack = self._pulls(scene, target)
         elif self._committed_tics <= 0:
             return replace(legs, look_deg=look_deg)
-        if name == ROCKETS:
-            safe = self._safe_for_rockets(scene)
-            bearings_deg = scene.known.around.bearings_deg
-            if not safe[np.abs(bearings_deg - turn_deg).argmin()]:
-                attack = False
-                if self._committed_tics > 0 and safe.any():  # too late to hold it back
-                    turn_deg = float(min(bearings_deg[safe], key=lambda b: abs(b - turn_deg)))
-                    look_deg = -motion.pitch_deg
+        if name == ROCKETS and (attack or self._committed_tics > 0):
+            safer_deg = self._safer_deg(scene, turn_deg)
+            attack = attack and safer_deg is None
+            if self._committed_tics > 0 and safer_deg is not None:  # too late to hold it back
+                turn_deg, look_deg = safer_deg, -motion.pitch_deg
         if attack:
             self._committed_tics = ARMOURY[name].windup_tics + 1
         look_deg = look_deg if motion.free_look else -motion.pitch_deg
         return replace(legs.turning(turn_deg), look_deg=look_deg, attack=attack, use=False)
 
-    def _safe_for_rockets(self, scene: Scene) -> NDArray[np.bool_]:
-        """For each direction round us. Our momentum carries us towards the burst."""
-        around = scene.known.around
-        room = around.units + WALL_BEYOND_UNITS
-        room = np.minimum(room, np.minimum(np.roll(room, 1), np.roll(room, -1)))
-        for enemy in scene.enemies:
-            in_line = np.abs(around.bearings_deg - enemy.bearing_deg) < enemy.half_width_deg + 10
-            room[in_line] = np.minimum(room[in_line], enemy.range_units)
-        closing = (scene.motion.velocity * np.exp(-1j * np.radians(around.bearings_deg))).real
-        return np.asarray(room - COASTING_TICS * closing.clip(0) > self._settings.blast_units)
+    def _safer_deg(self, scene: Scene, turn_deg: float) -> float | None:
+        """Where to send a rocket instead, unless this way is safe."""
+        windup_tics = ARMOURY[ROCKETS].windup_tics
+        launch_tics = self._committed_tics if self._committed_tics > 0 else windup_tics
+        spare = self._settings.blast.spare_units(scene, launch_tics)
+        off_deg = np.abs((AROUND_BEARINGS_DEG - turn_deg + 180) % 360 - 180)
+        # What has just hidden the target is likely near, and the depth network blurs its edge.
+        hidden = self._target is None or self._target.unseen_tics > 1
+        if spare[off_deg.argmin()] > 0 and not (hidden and self._settings.blast.clear_units):
+            return None
+        worst = np.minimum.reduce([np.roll(spare, step) for step in (-2, 0, 2)])
+        return float(AROUND_BEARINGS_DEG[(worst.clip(max=PLENTY_UNITS) - off_deg).argmax()])
 
     def _pulls(self, scene: Scene, target: Enemy) -> bool:
         settings, weapon = self._settings, ARMOURY[scene.known.weapon]
@@ -106,9 +104,7 @@ class Marksman:
         gain = 1.0 if target is None else settings.switch_gain
         if worths.get(best, 0.0) <= gain * worths.get(scene.known.weapon, 0.0):
             return None
-        if (
-            best == "shotgun" and "super_shotgun" in scene.known.arsenal
-        ):  # its slot would raise the other
-            return None
+        if best == "shotgun" and "super_shotgun" in scene.known.arsenal:
+            return None  # its slot would raise the other
         self._switched_tic = self._tics
         return ARMOURY[best].slot

@@ -1,7 +1,7 @@
 """Running along free space, with the view free to look elsewhere."""
 
 from collections.abc import Callable, Generator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,19 +28,35 @@ def way_to(scene: Scene, bearing_deg: float, range_units: float) -> float:
 
 
 def drive(scene: Scene, heading_deg: float, turn_deg: float = 0.0) -> Controls:
-    """Run on a heading, leaning against our momentum. Doors in the way are opened."""
+    """Run on a heading, leaning against our momentum. What is in the way gets pressed, in
+    case it is a door, until that has once been an exit."""
     way = vector(heading_deg)
     drift = (scene.motion.velocity / way).imag
     controls = Controls.running(bearing_of(way * complex(1, -GRIP * drift)), wrap_deg(turn_deg))
-    return replace(controls, use=abs(turn_deg) < 20 and scene.walk.towards(0.0) < USE_UNITS)
+    at_wall = abs(turn_deg) < 20 and scene.walk.towards(0.0) < USE_UNITS
+    return replace(controls, use=at_wall and not scene.known.peril.exit_kills)
 
 
-def travel(scene: Scene, pilot: Pilot, tics: int) -> Generator[Controls, Scene, Scene]:
-    """Follow the pilot for at least one tic, looking where we go."""
+@dataclass(frozen=True)
+class Gait:
+    """Where there is room we run askew, which is faster, and look to either side in turn."""
+
+    skew_deg: float = 38.0
+    room_units: float = 160.0
+    side_tics: int = 3
+
+    def view_deg(self, scene: Scene, heading_deg: float, tic: int) -> float:
+        if self.skew_deg and scene.known.around.towards(wrap_deg(heading_deg)) > self.room_units:
+            heading_deg += self.skew_deg if tic // self.side_tics % 2 else -self.skew_deg
+        return heading_deg * (abs(heading_deg) > CALM_DEG)
+
+
+def travel(scene: Scene, pilot: Pilot, tics: int, gait: Gait) -> Generator[Controls, Scene, Scene]:
+    """Follow the pilot for at least one tic."""
     for tic in range(tics):
         if (heading_deg := pilot(scene)) is None:
             return scene if tic else (yield drive(scene, 0.0))
-        scene = yield drive(scene, heading_deg, heading_deg * (abs(heading_deg) > CALM_DEG))
+        scene = yield drive(scene, heading_deg, gait.view_deg(scene, heading_deg, tic))
     return scene
 
 

@@ -29,7 +29,7 @@ class Agent:
 
     def configure(self, game: player.Game) -> None:
         """Set the game's resolution, rendering and buttons."""
-        player.configure(game)
+        player.configure(game, self._scheduler.profile.rig)
 
     def step(self, game: player.Game) -> list[float]:
         """The action for one tic. Once the episode is over it does nothing."""

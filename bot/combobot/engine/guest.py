@@ -10,6 +10,7 @@ from combobot.engine.names import Address
 from combobot.engine.setup import GameFiles
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
+from combobot.world.rig import PLAIN_RIG, Rig
 
 
 class GuestGame:
@@ -34,10 +35,15 @@ class GuestGame:
 
 @contextmanager
 def guest_game(
-    files: GameFiles, address: Address, name: str, synchronous: bool, timeout_s: float
+    files: GameFiles,
+    address: Address,
+    name: str,
+    synchronous: bool,
+    timeout_s: float,
+    rig: Rig = PLAIN_RIG,
 ) -> Iterator[GuestGame]:
     game = launch.new_game(files)
-    player.configure(game)
+    player.configure(game, rig)
     game.set_mode(vizdoom.Mode.PLAYER if synchronous else vizdoom.Mode.ASYNC_PLAYER)
     game.add_game_args(f"-join {address.resolved()} +name {name} {launch.patience(timeout_s)}")
     with launch.running(game):

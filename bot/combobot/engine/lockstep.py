@@ -14,6 +14,7 @@ from combobot.engine.setup import Setup
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from combobot.world.plane import vector
+from combobot.world.rig import PLAIN_RIG, Rig
 from combobot.world.sighting import Situation, Truth
 
 
@@ -74,10 +75,11 @@ def lockstep_game(
     with_truth: bool,
     drawing: frozenset[str] = frozenset(),
     lobby: Lobby | None = None,
+    rig: Rig = PLAIN_RIG,
 ) -> Iterator[LockstepGame]:
     """`drawing` names those of the player's EXTRAS that are to be drawn."""
     game = launch.new_hosted_game(setup, slots=1 + (lobby.guests if lobby else 0))
-    player.configure(game, drawing)
+    player.configure(game, rig, drawing)
     game.add_game_args(f"+name {DEFAULT_NAME}")
     if lobby:
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
@@ -89,11 +91,11 @@ def lockstep_game(
 
 @contextmanager
 def lockstep_guest(
-    setup: Setup, lobby: Lobby, name: str, with_truth: bool
+    setup: Setup, lobby: Lobby, name: str, with_truth: bool, rig: Rig = PLAIN_RIG
 ) -> Iterator[LockstepGame]:
     """A seat in a lockstep game on this machine."""
     game = launch.new_game(setup.files)
-    player.configure(game)
+    player.configure(game, rig)
     game.add_game_args(
         f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )

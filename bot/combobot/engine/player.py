@@ -1,5 +1,8 @@
 """A player's side of a `DoomGame`: what it may see, and its buttons."""
 
+import sys
+from ctypes.util import find_library
+
 import numpy as np
 import vizdoom
 from vizdoom import Button, GameVariable
@@ -7,6 +10,7 @@ from vizdoom import Button, GameVariable
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.errors import BadInput
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
+from combobot.world.rig import PLAIN_RIG, Rig
 
 Game = vizdoom.DoomGame
 
@@ -23,6 +27,7 @@ _BUTTONS = (
     Button.ATTACK,
     Button.USE,
     *(getattr(Button, f"SELECT_WEAPON{slot}") for slot in SLOTS),
+    Button.JUMP,
 )
 _WEAPONS = tuple(getattr(GameVariable, f"WEAPON{slot}") for slot in SLOTS)
 _STOCKS = tuple(getattr(GameVariable, f"AMMO{slot}") for slot in SLOTS)
@@ -30,7 +35,7 @@ _RUNNING = 50.0  # the most that the engine takes of either movement
 _HALF_STEP_DEG = 360 / 2**17  # it rounds each turn down, which would add up
 
 
-def configure(game: Game, drawing: frozenset[str] = frozenset()) -> None:
+def configure(game: Game, rig: Rig = PLAIN_RIG, drawing: frozenset[str] = frozenset()) -> None:
     """Set the picture that the networks were trained on, and the buttons of `action`."""
     game.set_screen_resolution(
         getattr(vizdoom.ScreenResolution, f"RES_{FRAME_WIDTH}X{FRAME_HEIGHT}")
@@ -39,6 +44,15 @@ def configure(game: Game, drawing: frozenset[str] = frozenset()) -> None:
     for extra in EXTRAS:
         getattr(game, f"set_render_{extra}")(extra in drawing)
     game.set_available_buttons(list(_BUTTONS))
+    if rig.keeps_weapon:
+        game.add_game_args("+neverswitchonpickup 1")
+    if rig.hears:
+        if sys.platform == "linux" and not find_library("openal"):  # it would be deaf in silence
+            raise BadInput("a profile that hears needs OpenAL: install libopenal1")
+        game.set_audio_buffer_enabled(True)
+        game.set_audio_sampling_rate(vizdoom.SamplingRate.SR_11025)
+        game.set_audio_buffer_size(1)
+        game.add_game_args("+snd_efx 0")  # reverberation can abort the engine
 
 
 def check_configured(game: Game) -> None:
@@ -57,6 +71,7 @@ def action(controls: Controls) -> list[float]:
         float(controls.attack),
         float(controls.use),
         *(float(slot == controls.weapon_slot) for slot in SLOTS),
+        float(controls.jump),
     ]
 
 
@@ -67,7 +82,10 @@ def observe(game: Game) -> Observation | None:
 
 
 def observation_of(game: Game, state: vizdoom.GameState) -> Observation:
-    return Observation(state.tic, np.asarray(state.screen_buffer), status(game))
+    left = right = 0.0
+    if state.audio_buffer is not None:
+        left, right = (np.std(state.audio_buffer, axis=0) / 2**15).tolist()
+    return Observation(state.tic, np.asarray(state.screen_buffer), status(game), (left, right))
 
 
 def status(game: Game) -> Status:

@@ -5,8 +5,10 @@ from functools import partial
 
 from combobot.perception.arsenal import Arsenal
 from combobot.perception.landmarks import Landmarks
+from combobot.perception.lure import Lure
 from combobot.perception.mirrors import Mirrors
 from combobot.perception.odometer import Odometer
+from combobot.perception.perils import Perils
 from combobot.perception.surroundings import Surroundings
 from combobot.perception.tracker import Tracker, TrackerSettings
 from combobot.world.controls import Controls, wrap_deg
@@ -29,13 +31,14 @@ class Memory:
     def __init__(self, settings: TrackerSettings) -> None:
         self._tracker = Tracker(settings)
         self._odometer = Odometer()
+        self._perils = Perils()
         self.reset()
 
     def reset(self) -> None:
         self._tracker.reset()
         self._odometer.reset()
         self._surroundings, self._landmarks, self._arsenal = Surroundings(), Landmarks(), Arsenal()
-        self._mirrors = Mirrors()
+        self._mirrors, self._lure = Mirrors(), Lure()
         self.tracked: tuple[Enemy, ...] = ()  # before Shoot has doubted any
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
@@ -51,6 +54,8 @@ class Memory:
     def acted(self, controls: Controls) -> None:
         self._tracker.turned(controls)
         self._odometer.acted(controls)
+        self._arsenal.acted(controls)
+        self._perils.acted(controls)
         self._facing_deg += controls.turn_deg
         self._heading_deg = self._facing_deg + bearing_of(complex(controls.forward, controls.right))
 
@@ -61,13 +66,18 @@ class Memory:
             self._odometer.check(observation, scene)
         self._unsurveyed_tics += 1
         motion = self._odometer.follow(observation, surroundings.free_units)
+        sightings = scene.enemies
         scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
-        self.tracked = self._mirrors.real(scene.enemies, motion)
+        self.tracked = self._mirrors.real(scene)
+        if self.tracked != scene.enemies:  # a mirror must not draw us on
+            sightings = self.tracked
         scene = replace(scene, enemies=self.tracked)
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         surroundings.follow(motion)
         if surveyed:
-            surroundings.survey(scene.walk, motion.facing_deg)
+            surroundings.survey(
+                scene.walk, motion.facing_deg, self._perils.floors.dread(observation.frame)
+            )
         if motion.stuck_tics and motion.stuck_tics % BUMP_AFTER_TICS == 0:
             surroundings.bumped(self._heading_deg)
         around = surroundings.around(motion.facing_deg)
@@ -79,6 +89,8 @@ class Memory:
             *self._arsenal.follow(scene.status),
             self._lonely_tics,
             surroundings.roamed_units(),
+            self._perils.follow(observation, motion),
+            self._lure.follow(observation, sightings, motion.facing_deg),
         )
         return replace(scene, known=known)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from combobot.world.controls import wrap_deg
 from combobot.world.plane import vector
-from combobot.world.scene import Enemy, Motion
+from combobot.world.scene import Enemy, Motion, Scene
 
 WAVER_DEG = 0.4  # of a reflection's heading,
 WAVER_UNITS = 7.0  # and more when the mirror's edge cuts it
@@ -35,9 +35,15 @@ class Mirrors:
     def __init__(self) -> None:
         self._mirrors_deg: deque[float] = deque(maxlen=MOST_MIRRORS)
         self._watches: dict[int, _Watch] = {}
+        self._health = 0
 
-    def real(self, enemies: tuple[Enemy, ...], motion: Motion) -> tuple[Enemy, ...]:
+    def real(self, scene: Scene) -> tuple[Enemy, ...]:
         """Call it once a tic with the tracked enemies."""
+        enemies, motion = scene.enemies, scene.motion
+        if scene.status.health < self._health:  # it may be someone who stands and shoots
+            for watch in self._watches.values():
+                watch.doubted, watch.place = False, motion.place
+        self._health = scene.status.health
         self._watches = {enemy.track: self._watch(enemy, motion) for enemy in enemies}
         return tuple(enemy for enemy in enemies if not self._watches[enemy.track].doubted)
 

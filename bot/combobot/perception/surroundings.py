@@ -16,6 +16,7 @@ CRUMB_EVERY_TICS = 7
 CRUMBS = 90
 RECENT_CRUMBS = 50
 CRUMB_REACH_UNITS = 170.0
+DREAD_WEIGHT = 30.0  # a floor that hurts is as unwelcome as a whole trail of crumbs
 BUMP_TICS = 70  # for so long, we believe in what stopped us though we could not see it
 BUMP_HALF_WIDTH_UNITS = 36.0
 
@@ -30,6 +31,7 @@ class Surroundings:
 
     def __init__(self) -> None:
         self._units = np.full(len(_WAYS), UNKNOWN_UNITS)
+        self._dread = np.zeros(len(_WAYS))  # of the floor
         self._place = 0j
         self._crumbs = np.zeros(1, complex)
         self._bumps: deque[tuple[int, complex]] = deque(maxlen=4)
@@ -50,15 +52,19 @@ class Surroundings:
         """`way` is the odometer's."""
         return float(self._units[round((bearing_of(way) + 180) / _STEP_DEG) % len(_WAYS)])
 
-    def survey(self, walk: Fan, facing_deg: float) -> None:
+    def survey(self, walk: Fan, facing_deg: float, dread: NDArray[np.float64] | None) -> None:
         bearings_deg = (AROUND_BEARINGS_DEG - facing_deg + 180) % 360 - 180
         seen = np.interp(bearings_deg, walk.bearings_deg, walk.units, np.nan, np.nan)
         self._units += np.where(np.isnan(seen), 0.0, FRESH_WEIGHT * (seen - self._units))
+        if dread is not None:
+            feared = np.interp(bearings_deg, walk.bearings_deg, dread, np.nan, np.nan)
+            self._dread = np.where(np.isnan(feared), self._dread, feared)
 
     def follow(self, motion: Motion) -> None:
         step, self._place = motion.place - self._place, motion.place
         units = np.maximum(self._units - (step / _WAYS).real, 0.0)
         self._units = units + FADING * (UNKNOWN_UNITS - units)
+        self._dread *= 1 - FADING
         self._tics += 1
         if self._tics % CRUMB_EVERY_TICS == 0:
             self._crumbs = np.append(motion.place, self._crumbs[: CRUMBS - 1])
@@ -75,4 +81,5 @@ class Surroundings:
         apart = ends[:, None] - self._crumbs
         nearness = 1 - (apart.real**2 + apart.imag**2) / CRUMB_REACH_UNITS**2
         worn = np.maximum(nearness, 0.0) @ _CRUMB_WEIGHTS[: len(self._crumbs)]
+        worn += DREAD_WEIGHT * np.roll(self._dread, -round(facing_deg / _STEP_DEG)) ** 2
         return np.asarray(1 / (1 + worn), np.float32)

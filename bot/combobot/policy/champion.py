@@ -14,6 +14,7 @@ class ChampionScript:
     collect: Collect = field(default_factory=Collect)
     stuck_tics: int = 9
     lonely_tics: int = 210
+    wade_burns: tuple[int, int] = (2, 4)  # one is a crossing, and after many there is no way back
     hemmed_in_units: float = 750.0
     # How attractive a pickup must be, to go before roaming, chasing, and fighting.
     over_roam: float = 3.0
@@ -24,6 +25,8 @@ class ChampionScript:
         attraction, _ = self.collect.choice(scene)
         if scene.motion.stuck_tics >= self.stuck_tics and not scene.enemies:
             return "escape"
+        if self.wade_burns[0] <= scene.known.peril.burns <= self.wade_burns[1]:
+            return "wade"
         if scene.enemies:
             return "collect" if attraction > self.over_fight else "fight"
         if earlier is None or scene.status.health < earlier.status.health:
@@ -35,6 +38,8 @@ class ChampionScript:
             return "chase"
         if attraction > self.over_roam:
             return "collect"
-        # Tracing is slow, so it only takes turns with roaming.
-        due = scene.known.lonely_tics // self.lonely_tics % 2 == 1
-        return "trace" if due and scene.known.roamed_units < self.hemmed_in_units else "roam"
+        # Tracing and climbing are slow, so they only take turns with roaming.
+        turn = scene.known.lonely_tics // self.lonely_tics
+        if turn % 2 == 0 or scene.known.roamed_units >= self.hemmed_in_units:
+            return "roam"
+        return "trace" if turn % 4 == 1 else "climb"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from combobot.policy.outlook import Outlook
 from combobot.world.observation import Observation
 from combobot.world.scene import Scene
 
@@ -51,12 +52,20 @@ class ScriptedChooser:
 
 @dataclass(frozen=True)
 class PaperScript:
-    """Turn when the way is blocked, and else run, with a look round after each run."""
+    """Turn when the way is blocked or dull, and else run, with a look round after each run."""
 
     open_units: float = 70.0
+    promise: float = 0.45
 
     def __call__(self, scene: Scene, earlier: Scene | None) -> str:
+        outlook = Outlook.of(scene)
         stuck = scene.motion.stuck_tics > 0 and scene.doing != "turn"
-        if stuck or scene.walk.towards(0.0) < self.open_units:
+        if outlook.weapon and not stuck:
+            return "forward"
+        if stuck or outlook.free_units < self.open_units:
+            return "turn"
+        if earlier is None:  # a spawn point faces the way on
+            return "forward"
+        if outlook.promise < self.promise and not scene.doing == earlier.doing == "turn":
             return "turn"
         return "rotate" if scene.doing == "forward" else "forward"

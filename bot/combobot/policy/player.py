@@ -19,6 +19,7 @@ class Player:
     depth: Path
     supervisor: Path | None
     device: str
+    changes: tuple[tuple[str, object], ...] = ()  # to the profile's settings
 
     @classmethod
     def checked(
@@ -46,7 +47,7 @@ class Player:
 
     @property
     def profile(self) -> Profile:
-        return find_profile(self.source)
+        return find_profile(self.source).changed(dict(self.changes))
 
     @property
     def profile_name(self) -> str:

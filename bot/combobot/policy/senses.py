@@ -3,11 +3,14 @@
 Stored networks depend on their order and meaning: a change needs a sense of a new name.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.combos.collect import Collect
+from combobot.policy.outlook import Outlook
 from combobot.world import kinds
 from combobot.world.observation import Status
 from combobot.world.plane import bearing_of
@@ -24,6 +27,12 @@ def status_input(status: Status) -> NDArray[np.float32]:
 
 def _last_choice(scene: Scene, names: Sequence[str]) -> list[float]:
     return [100.0 * (name == scene.doing) for name in names]
+
+
+def _outlook(scene: Scene, names: Sequence[str]) -> list[float]:
+    outlook, stuck = Outlook.of(scene), scene.motion.stuck_tics > 0
+    room = 3 * min(outlook.free_units - 70, 100)
+    return [room, 500 * (outlook.promise - 0.5), 200.0 * outlook.weapon, 200.0 * stuck]
 
 
 def _nearness(things: Iterable[Enemy | Thing]) -> float:
@@ -61,13 +70,19 @@ def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
         float(known.around.units.max()) / 5,
         5 * abs(motion.velocity),
         10 * min(motion.stuck_tics, 15),
-        min(known.lonely_tics, 700) / 4,
+        min(known.lonely_tics, 840) / 4,
+        100 * math.sin(math.pi * known.lonely_tics / 210),
+        100 * math.sin(math.pi * known.lonely_tics / 420),
+        30 * min(known.peril.burns, 6),
+        100 * abs(known.lure),
+        3 * min(Collect().choice(scene)[0], 50),
         min(known.roamed_units, 2000) / 15,
     ]
 
 
 SENSES: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
     "last_choice": _last_choice,
+    "outlook": _outlook,
     "scene": _scene,
 }
 

@@ -32,14 +32,15 @@ class QNetwork:
 
 class Supervisor:
     def __init__(self, model: Model, profile: Profile, rng: random.Random) -> None:
-        if tuple(model.metadata.labels) != profile.combo_names:
+        self._labels = model.metadata.labels
+        if not set(profile.combo_names) <= set(self._labels):
             raise BadInput(
                 f"model {model.path} chooses among {', '.join(model.metadata.labels)}, "
                 f"but the profile has {', '.join(profile.combo_names)}"
             )
         self._senses = model.metadata.senses
         known = set(self._senses) <= SENSES.keys()
-        size = known and input_size(self._senses, len(profile.combos))
+        size = known and input_size(self._senses, len(self._labels))
         if model.metadata.inputs["status"] != [size]:
             raise BadInput(f"model {model.path} reads senses that this release does not have")
         self._network = QNetwork(model)
@@ -51,8 +52,9 @@ class Supervisor:
         self._network.reset()
 
     def choose(self, observation: Observation, scene: Scene) -> int:
-        status = sensed(scene, self._senses, self._profile.combo_names)
+        status = sensed(scene, self._senses, self._labels)
         q = self._network.values(observation.frame, status)
+        q = q[[self._labels.index(name) for name in self._profile.combo_names]]
         self.values = dict(zip(self._profile.combo_names, q.tolist(), strict=True))
         if self._rng.random() < self._profile.exploration:
             return self._rng.randrange(len(self._profile.combos))

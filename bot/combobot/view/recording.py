@@ -39,6 +39,7 @@ class Entry:
     controls: Controls
     doing: str
     frame_bytes: Annotated[int, Field(gt=0, le=2 * _FRAME_BYTES)]
+    sound: tuple[float, float] = (0.0, 0.0)
 
 
 _ENTRY, _OPENING = TypeAdapter(Entry), TypeAdapter(Opening)
@@ -52,7 +53,7 @@ class Recorder:
     def add(self, moment: Moment) -> None:
         seen = moment.observation
         frame = zlib.compress(seen.frame.tobytes(), 4)
-        entry = Entry(seen.tic, seen.status, moment.controls, moment.doing, len(frame))
+        entry = Entry(seen.tic, seen.status, moment.controls, moment.doing, len(frame), seen.sound)
         self._write(asdict(entry), frame)
 
     def close(self) -> None:
@@ -109,4 +110,4 @@ def _read_tic(file: BinaryIO) -> tuple[Observation, Entry] | None:
     frame = np.frombuffer(inflater.decompress(packed, _FRAME_BYTES + 1), np.uint8).reshape(_SHAPE)
     if not inflater.eof or {len(entry.status.weapons), len(entry.status.stocks)} != {len(SLOTS)}:
         raise ValueError("a frame or a status has the wrong size")
-    return Observation(entry.tic, frame, entry.status), entry
+    return Observation(entry.tic, frame, entry.status, entry.sound), entry

@@ -18,6 +18,7 @@ class Controls:
     attack: bool = False
     use: bool = False
     weapon_slot: int | None = None  # to change to
+    jump: bool = False  # it reaches a ledge of 60 units, where the host allows it
 
     @classmethod
     def running(cls, heading_deg: float, turn_deg: float = 0.0) -> "Controls":

@@ -39,3 +39,7 @@ class Observation:
     tic: int
     frame: Frame
     status: Status
+    sound: tuple[float, float] = (
+        0.0,
+        0.0,
+    )  # this tic's loudness on the left and right, from 0 to 1

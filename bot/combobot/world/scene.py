@@ -65,11 +65,21 @@ class Motion:
 
 
 @dataclass(frozen=True, slots=True)
+class Peril:
+    """What we may do to ourselves."""
+
+    likeliest: str = "other"  # were we to kill ourselves now: "rocket", "floor", "exit" or "other"
+    burns: int = 0  # by the floor, in a row
+    safe_floor: complex = 0j  # where we last stood unhurt, relative to the view
+    exit_kills: bool = False  # one has killed us in this match
+
+
+@dataclass(frozen=True, slots=True)
 class Recollection:
     """What we know beyond the frame."""
 
     around: Fan  # how far one can walk, in every direction
-    # For each of those: 1 if it leads where we have not been lately. Worked out on demand.
+    # For each of those: 1 if it leads over a safe floor to where we have not been lately.
     novelty: Callable[[], NDArray[np.float32]]
     pickups: tuple[Thing, ...] = ()
     vanished: Enemy | None = None  # where the last enemy went out of sight
@@ -77,6 +87,10 @@ class Recollection:
     arsenal: tuple[str, ...] = ("pistol",)
     lonely_tics: int = 0  # since we last saw an enemy
     roamed_units: float = 0.0  # the farthest that we were from here, in the last 10 s
+    peril: Peril = Peril()
+    lure: complex = (
+        0j  # towards the fights, relative to the view; its length is our belief, up to 1
+    )
 
 
 AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)

@@ -1,10 +1,11 @@
-"""`bot collect`, `bot train` and `bot assess`. Importing this loads no torch."""
+"""The commands that train and measure. Importing this loads no torch."""
 
 from typer import Typer
 
-from combobot_training.commands import assess, collect, train
+from combobot_training.commands import assess, collect, train, tune
 
 app = Typer()
 app.command()(collect.collect)
 app.command()(assess.assess)
+app.command()(tune.tune)
 app.add_typer(train.app, name="train")

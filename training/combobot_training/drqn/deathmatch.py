@@ -46,20 +46,21 @@ class Deathmatches:
         return {"labels": self.player.profile.combo_names, "maps": [one.key for one in self.maps]}
 
     def play(self, order: Order, folder: Path) -> list[Played]:
-        (number,), settings = order.numbers, order.settings
+        (number,), settings, profile = order.numbers, order.settings, self.player.profile
         rng = random.Random(order.seed(number))
         maps = random.Random(settings.seed).sample(self.maps, len(self.maps))
         rules = Rules(settings.minutes, settings.respawn_delay_s)
         setup = maps[number % len(maps)].game(rules, settings.bots, order.seed(number))
         actor = _actor(order, order.weights, settings.epsilon(number), rng)
-        chooser = _Chooser(actor, self.player.profile, settings, settings.imitates(number))
+        chooser = _Chooser(actor, profile, settings, settings.imitates(number))
         lobby = Lobby(claim_port(0), settings.copies) if settings.copies else None
         with ExitStack() as stack:
             for seat in range(settings.copies):
                 weights = rng.choice(order.snapshots) if seat and order.snapshots else order.weights
                 arguments = self.player, order, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(f"{__name__}:play_as_rival", *arguments))
-            game = stack.enter_context(lockstep_game(setup, not settings.pixels, lobby=lobby))
+            hosted = lockstep_game(setup, not settings.pixels, lobby=lobby, rig=profile.rig)
+            game = stack.enter_context(hosted)
             status = _play(game, self.player, chooser, settings, rng)
         actor.save(folder, number)
         return [Played(number, {"frags": status.frags, "deaths": status.deaths})]
@@ -70,7 +71,9 @@ def play_as_rival(
 ) -> None:
     rng, settings = random.Random(f"{order.seed(order.numbers[0])}/{seat}"), order.settings
     actor = _actor(order, weights, player.profile.exploration, rng)
-    with lockstep_guest(setup, lobby, f"copy{seat + 1}", not settings.pixels) as game:
+    with lockstep_guest(
+        setup, lobby, f"copy{seat + 1}", not settings.pixels, player.profile.rig
+    ) as game:
         _play(game, player, _Chooser(actor, player.profile, settings, False), settings, rng)
 
 

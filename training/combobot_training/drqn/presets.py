@@ -30,10 +30,15 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "supervisor": {
         "best": {
             # Shoot takes over when an enemy is in view, so that head would have nothing to learn.
-            "design": Design(enemy_head=0, senses=("last_choice",)),
+            "design": Design(enemy_head=0, senses=("last_choice", "outlook")),
             "rewards": RewardWeights(per_unit_moved=0.001, frag=0.5),
-            **{"games": 81, "minutes": 2.5, "bots": 4, "respawn_delay_s": 10},
-            **{"imitation_share": 0.25, "guidance_weight": 0.03, "reuse": 12.0},
+            **{"games": 54, "minutes": 2.5, "bots": 3, "respawn_delay_s": 10},
+            **{
+                "imitation_share": 0.25,
+                "guidance_weight": 0.1,
+                "reuse": 12.0,
+                "learning_rate": 1e-3,
+            },
             **{"first_epsilon": 0.25, "discount_per_tic": 0.99},
         },
         "combo-action": _COMBO_ACTION_PAPER,

@@ -1,0 +1,62 @@
+"""Where a player's time and lives go, as far as it can tell by itself."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from combobot.world.observation import Status
+from combobot.world.scene import Scene
+
+TIME_USES = ("dead", "stuck", "unarmed", "fighting", "searching")
+DEATH_CAUSES = ("fighting", "unarmed", "unseen")
+SUICIDE_CAUSES = ("rocket", "floor", "exit", "other")
+_ARMED_WITH_NOTHING = ("fist", "pistol")
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Each tic and each death stands once, under the first heading that fits."""
+
+    tics: dict[str, int] = field(default_factory=dict)
+    deaths: dict[str, int] = field(default_factory=dict)  # at another player's hands
+    suicides: dict[str, int] = field(default_factory=dict)
+
+
+class Bookkeeper:
+    def __init__(self) -> None:
+        self._tics: Counter[str] = Counter()
+        self._deaths: Counter[str] = Counter()
+        self._suicides: Counter[str] = Counter()
+        self._alive: Scene | None = None
+
+    def count(self, status: Status, scene: Scene | None) -> None:
+        """Call it on each tic, with the scheduler's scene."""
+        before, self._alive = self._alive, scene
+        if before is not None and status.deaths > before.status.deaths:
+            if status.frags < before.status.frags:
+                self._suicides[before.known.peril.likeliest] += 1
+            elif not (before.enemies or before.known.vanished):
+                self._deaths["unseen"] += 1
+            else:
+                self._deaths["unarmed" if _unarmed(before) else "fighting"] += 1
+        self._tics[_use(scene)] += 1
+
+    def ledger(self) -> Ledger:
+        return Ledger(
+            {use: self._tics[use] for use in TIME_USES},
+            {cause: self._deaths[cause] for cause in DEATH_CAUSES},
+            {cause: self._suicides[cause] for cause in SUICIDE_CAUSES},
+        )
+
+
+def _unarmed(scene: Scene) -> bool:
+    return scene.known.weapon in _ARMED_WITH_NOTHING
+
+
+def _use(scene: Scene | None) -> str:
+    if scene is None:
+        return "dead"
+    if scene.motion.stuck_tics:
+        return "stuck"
+    if _unarmed(scene):
+        return "unarmed"
+    return "fighting" if scene.enemies else "searching"

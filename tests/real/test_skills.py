@@ -1,0 +1,65 @@
+"""The champion's skills against the engine, in rooms that each pose one problem."""
+
+from ctypes.util import find_library
+
+import numpy as np
+import pytest
+
+from combobot.engine import assets
+from combobot.engine.process import call_in_child
+from combobot.engine.setup import GameFiles, Setup
+from combobot.policy.player import Player
+from rooms import EXIT, LIFT, MIRROR, SLIME, write_rooms
+
+HIGH = {"heightfloor": 128}
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        {"rooms": [(256, {}), (400, {"heightfloor": 48})]},
+        {"rooms": [(256, {}), (96, {**HIGH, "id": 1}), (400, HIGH)], "doors": {1: LIFT}},
+    ],
+    ids=["ledge", "lift"],
+)
+def test_climb_leaves_a_pit(tmp_path, plan):
+    wad = write_rooms(tmp_path / "pit.wad", start=100, **plan)
+    assert call_in_child("probes:play_alone", wad, 4000, "climb", 400)[0] > 400
+
+
+def test_an_exit_kills_us_once(tmp_path):
+    wad = write_rooms(tmp_path / "exit.wad", [(160, {})], 100, east=EXIT)
+    suicides = call_in_child("probes:play_alone", wad, 500, "roam")[1].suicides
+    assert sum(suicides.values()) == 1
+
+
+def test_a_death_in_slime_is_put_down_to_the_floor(tmp_path):
+    wad = write_rooms(tmp_path / "slime.wad", [(600, {**SLIME, "special": 80})], 100)
+    assert call_in_child("probes:play_alone", wad, 300)[1].suicides["floor"] == 1
+
+
+def test_our_reflection_is_seen_and_not_believed(tmp_path):
+    wad = write_rooms(tmp_path / "mirror.wad", [(256, {})], 100, east=MIRROR)
+    seen, believed = np.array(call_in_child("probes:face_a_mirror", wad)).T
+    assert seen.mean() > 0.8 and not believed.any()
+
+
+@pytest.mark.skipif(not find_library("openal"), reason="needs libopenal1")
+def test_gunfire_draws_a_listener(tmp_path):
+    wad = write_rooms(tmp_path / "hall.wad", [(900, {})], 100, more_starts=[800])
+    pairs = call_in_child("probes:listen", Setup(GameFiles.checked(wad), "map01", bots=1, seed=1))
+    assert np.mean([(heard / true).real for heard, true in pairs]) > 0.3
+
+
+def test_tuning_writes_a_profile_and_resumes(box):
+    command = (
+        *("tune", "--wad", assets.default_wad(), "--minutes", 0.02, "--population", 4, "--json"),
+        *("--generations", 1, "--setting", "combos.roam.tics", "--setting", "shoot.switch_gain"),
+    )
+    first = box.bot(*command).result()
+    tuned = Player.checked(box.cwd / first["path"]).profile
+    assert first["after"] != first["before"] == {"combos.roam.tics": 12, "shoot.switch_gain": 2}
+    assert [tuned.combos[0].tics, tuned.shoot.switch_gain] == list(first["after"].values())
+    saved = (journal := box.cwd / "tuning/tune-journal.json").stat().st_mtime_ns
+    assert box.bot(*command).result() == first and journal.stat().st_mtime_ns == saved
+    assert "differs in seed" in box.bot(*command, "--seed", 1).wait(2).err
