@@ -107,6 +107,7 @@ def listen(setup):
     lure, facing_deg, pairs = Lure(), 0.0, []
     with lockstep_game(setup, with_truth=True, rig=Rig(hears=True)) as game:
         for seen in islice(game, 500):
+            lure = Lure() if seen.status.dead else lure
             heard = lure.follow(seen, (), facing_deg)
             bots = [locate(box) for box in game.truth(survey=False).boxes if box.kind == "enemy"]
             pairs += [(heard, vector(bot.bearing_deg)) for bot in bots if not seen.status.dead]

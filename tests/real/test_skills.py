@@ -7,7 +7,7 @@ import pytest
 
 from combobot.engine import assets
 from combobot.engine.process import call_in_child
-from combobot.engine.setup import GameFiles, Setup
+from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.policy.player import Player
 from rooms import EXIT, LIFT, MIRROR, SLIME, write_rooms
 
@@ -47,7 +47,8 @@ def test_our_reflection_is_seen_and_not_believed(tmp_path):
 @pytest.mark.skipif(not find_library("openal"), reason="needs libopenal1")
 def test_gunfire_draws_a_listener(tmp_path):
     wad = write_rooms(tmp_path / "hall.wad", [(900, {})], 100, more_starts=[800])
-    pairs = call_in_child("probes:listen", Setup(GameFiles.checked(wad), "map01", bots=1, seed=1))
+    setup = Setup(GameFiles.checked(wad), "map01", Rules(respawn_delay_s=1), bots=1, seed=1)
+    pairs = call_in_child("probes:listen", setup)
     assert np.mean([(heard / true).real for heard, true in pairs]) > 0.3
 
 

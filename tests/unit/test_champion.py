@@ -80,10 +80,10 @@ def test_roam_is_drawn_to_the_fights(side):
 
 
 def test_where_there_is_room_we_run_askew_and_faster():
-    assert [Gait().view_deg(knowing(), 10, tic) for tic in (0, 2, 3)] == [-28, -28, 48]
-    assert Gait().view_deg(knowing(free=lambda bearing: 100), 10, 0) == 10
+    views = [Gait().view_deg(knowing(free=lambda b, n=n: n), 10) for n in (90, 160, 600)]
+    assert views == [10, 26, 42]
     controls = first(Roam(), knowing())
-    assert math.hypot(controls.forward, controls.right) > 1.25
+    assert math.hypot(controls.forward, controls.right) > 1.15
 
 
 def test_wade_goes_back_and_jumps_at_the_bank():
@@ -244,7 +244,7 @@ def test_the_script():
     calm, gun = knowing(), (Thing("super_shotgun", 0, 0, 100),)
     cases = {
         "roam": calm,
-        "scan": knowing(status={"health": 70}),
+        "scan": knowing(hit=True),
         "fight": knowing(enemy()),
         "collect": knowing(enemy(), pickups=gun),
         "chase": holding("chaingun", vanished=enemy()),

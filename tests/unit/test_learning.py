@@ -14,11 +14,11 @@ from combobot.world.errors import BadInput
 from combobot.world.sighting import Situation
 from combobot_training.drqn.learner import Learner, n_step_returns
 from combobot_training.drqn.network import ARNOLD, Committee, Design, QNetwork
+from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.priorities import SumTree
 from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
 from combobot_training.drqn.rewards import Rewards, RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
-from combobot_training.drqn.presets import PRESETS
 from combobot_training.overrides import overridden
 
 TINY = Design(planes=(2, 2), bottleneck=8, memory=16, enemy_head=4)

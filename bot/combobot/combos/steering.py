@@ -39,16 +39,15 @@ def drive(scene: Scene, heading_deg: float, turn_deg: float = 0.0) -> Controls:
 
 @dataclass(frozen=True)
 class Gait:
-    """Where there is room we run askew, which is faster, and look to either side in turn."""
+    """Where there is room we run askew, which is faster."""
 
-    skew_deg: float = 38.0
-    room_units: float = 160.0
-    side_tics: int = 3
+    skew_deg: float = 32.0
+    room_units: tuple[float, float] = (100.0, 220.0)  # from looking where we go, to the full skew
 
-    def view_deg(self, scene: Scene, heading_deg: float, tic: int) -> float:
-        if self.skew_deg and scene.known.around.towards(wrap_deg(heading_deg)) > self.room_units:
-            heading_deg += self.skew_deg if tic // self.side_tics % 2 else -self.skew_deg
-        return heading_deg * (abs(heading_deg) > CALM_DEG)
+    def view_deg(self, scene: Scene, heading_deg: float) -> float:
+        free_units = scene.known.around.towards(wrap_deg(heading_deg))
+        view_deg = heading_deg + float(np.interp(free_units, self.room_units, (0, self.skew_deg)))
+        return view_deg * (abs(view_deg) > CALM_DEG)
 
 
 def travel(scene: Scene, pilot: Pilot, tics: int, gait: Gait) -> Generator[Controls, Scene, Scene]:
@@ -56,17 +55,19 @@ def travel(scene: Scene, pilot: Pilot, tics: int, gait: Gait) -> Generator[Contr
     for tic in range(tics):
         if (heading_deg := pilot(scene)) is None:
             return scene if tic else (yield drive(scene, 0.0))
-        scene = yield drive(scene, heading_deg, gait.view_deg(scene, heading_deg, tic))
+        scene = yield drive(scene, heading_deg, gait.view_deg(scene, heading_deg))
     return scene
 
 
 def glance_round(scene: Scene, heading_deg: float) -> Generator[Controls, Scene, Scene]:
     """Look over both shoulders while running on. Turning takes no time, so this costs two tics."""
-    course_deg = scene.motion.facing_deg + heading_deg
+    course_deg, ahead_deg = scene.motion.facing_deg + heading_deg, scene.motion.facing_deg
     for glance_deg in GLANCES_DEG:
         if not scene.enemies:
             heading_deg = course_deg - scene.motion.facing_deg
-            scene = yield drive(scene, heading_deg, heading_deg + glance_deg)
+            scene = yield drive(
+                scene, heading_deg, ahead_deg + glance_deg - scene.motion.facing_deg
+            )
             if scene.glimpses:
                 scene = yield drive(scene, course_deg - scene.motion.facing_deg)
     return scene

@@ -28,7 +28,7 @@ class Agent:
         return cls(assemble(Player.checked(profile, models, device, skill)).scheduler)
 
     def configure(self, game: player.Game) -> None:
-        """Set the game's resolution, rendering and buttons."""
+        """Set the game's resolution, rendering and buttons, and what else the profile needs."""
         player.configure(game, self._scheduler.profile.rig)
 
     def step(self, game: player.Game) -> list[float]:

@@ -15,6 +15,7 @@ class Lure:
 
     def __init__(self) -> None:
         self._seen = self._heard = 0j
+        self._facing = 1 + 0j
         self._frags = 0
 
     def follow(
@@ -28,8 +29,10 @@ class Lure:
         self._seen *= 1 - FADING
         self._seen += facing * sum(vector(one.bearing_deg, one.score) for one in sightings)
         # Two ears tell only left from right. Our glances round add up to a direction.
+        # The sound follows a turn about half a tic late.
+        ears, self._facing = (facing + self._facing) / 2, facing
         self._heard *= 1 - FADING
-        self._heard += facing * 1j * (right - left) / (right + left + HUSH)
+        self._heard += ears * 1j * (right - left) / (right + left + HUSH)
         lure = _at_most_one(self._seen / SURE_SIGHTINGS) + _at_most_one(self._heard / SURE_PANS)
         return _at_most_one(lure) / facing
 

@@ -42,7 +42,7 @@ class Memory:
         self.tracked: tuple[Enemy, ...] = ()  # before Shoot has doubted any
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
-        self._lonely_tics = 0
+        self._lonely_tics = self._health = 0
         self._unsurveyed_tics, self._surveyed_deg = SURVEY_EVERY_TICS, 0.0
         self._frags, self._frag_tic = 0, -FRAG_NEWS_TICS
 
@@ -89,9 +89,11 @@ class Memory:
             *self._arsenal.follow(scene.status),
             self._lonely_tics,
             surroundings.roamed_units(),
+            scene.status.health < self._health,
             self._perils.follow(observation, motion),
             self._lure.follow(observation, sightings, motion.facing_deg),
         )
+        self._health = scene.status.health
         return replace(scene, known=known)
 
     def _vanished(self, scene: Scene, tic: int) -> Enemy | None:

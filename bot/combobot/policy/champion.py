@@ -29,7 +29,7 @@ class ChampionScript:
             return "wade"
         if scene.enemies:
             return "collect" if attraction > self.over_fight else "fight"
-        if earlier is None or scene.status.health < earlier.status.health:
+        if earlier is None or scene.known.hit:
             return "scan"
         armed = ARMOURY[scene.known.weapon].worth(0.0) > WEAK_WORTH or (
             scene.known.weapon == "rocket_launcher"

@@ -66,7 +66,7 @@ class Scheduler:
         )
         scene = replace(self._handicap.applied(scene), doing=self.doing)
         self.scene = scene = self._shoot.watch(scene)
-        if now.health < before.health or bool(scene.enemies) != had_company:
+        if scene.known.hit or bool(scene.enemies) != had_company:
             self._run = None
         frozen = self._frozen_tics >= scene.motion.lag_tics
         self._frozen_tics -= 1

@@ -48,6 +48,7 @@ def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
     return [
         status.armor,
         100.0 * status.attack_ready,
+        100.0 * known.hit,
         *(100.0 * (known.weapon == name) for name in ("fist", "pistol", *kinds.WEAPONS)),
         ARMOURY[known.weapon].worth(enemies[0].range_units) if enemies else 0.0,
         100.0 * bool(enemies),

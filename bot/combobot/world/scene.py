@@ -87,6 +87,7 @@ class Recollection:
     arsenal: tuple[str, ...] = ("pistol",)
     lonely_tics: int = 0  # since we last saw an enemy
     roamed_units: float = 0.0  # the farthest that we were from here, in the last 10 s
+    hit: bool = False  # in this very tic
     peril: Peril = Peril()
     lure: complex = (
         0j  # towards the fights, relative to the view; its length is our belief, up to 1
