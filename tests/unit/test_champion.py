@@ -137,6 +137,12 @@ def test_fight_strafes_holds_the_range_and_keeps_off_walls(seed):
     assert abs(course("rocket_launcher", 120, free=lambda b: 10 if abs(b) > 100 else 600)) <= 100
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_fight_does_not_strafe_behind_a_pillar(seed):
+    scene = holding("chaingun", enemy(), free=lambda b: 100 if 10 <= b <= 30 else 600)
+    assert heading(first(Fight(), scene, seed)) < 0
+
+
 def test_fight_does_not_turn_back_into_a_rocket():
     scene = holding("shotgun", enemy(), motion=Motion(velocity=-9j))
     scene = replace(scene, things=(Thing("rocket", 0, 0, 200),))
@@ -255,6 +261,13 @@ def test_the_script():
     }
     assert [CHAMPION.script(scene, calm) for scene in cases.values()] == list(cases)
     assert set(cases) == set(CHAMPION.combo_names)
+
+
+def test_with_an_empty_weapon_a_pickup_comes_before_a_fight():
+    for shells, wanted in ((8, "fight"), (0, "collect")):
+        held = {"weapon": "shotgun", "arsenal": ("shotgun",), "status": {"stocks": (0, 0, shells)}}
+        scene = knowing(enemy(), pickups=(Thing("ammo", 90, 0, 200),), **held)
+        assert CHAMPION.script(scene, scene) == wanted
 
 
 def test_each_skill_reacts_sooner_and_aims_better_than_the_last():

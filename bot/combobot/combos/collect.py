@@ -27,7 +27,7 @@ class Collect:
     spare_weapon_need: float = 15.0
     half_units: float = 250.0  # a pickup this far away is half as attractive
     blocked_share: float = 0.4  # likewise, if no straight run leads to it
-    doubtful_scores: tuple[float, float] = (0.3, 0.58)  # from seldom a pickup to nearly always
+    doubtful_scores: tuple[float, float] = (0.26, 0.56)  # from seldom a pickup to nearly always
     glance_beyond_units: float = 220.0
 
     def need(self, kind: str, scene: Scene) -> float:

@@ -8,7 +8,7 @@ from combobot.combos.steering import drive, way_to
 from combobot.world.controls import wrap_deg
 from combobot.world.kinds import MISSILES
 from combobot.world.plane import bearing_of, vector
-from combobot.world.scene import Scene
+from combobot.world.scene import Enemy, Scene
 from combobot.world.weapons import ARMOURY
 
 INCOMING_UNITS = 450.0
@@ -23,6 +23,7 @@ class Fight:
     range_share: float = 1.0  # of the weapon's best range
     slack_units: float = 120.0  # this far from that range, we close in or back off fully
     room_units: float = 70.0  # with less than this to the side, we go the other way
+    cover_units: float = 220.0  # likewise, if something so near would come between us
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         side = rng.choice((-1, 1))
@@ -41,10 +42,19 @@ class Fight:
                 side = 1 if sideways > 0 else -1  # turning back would cross the missile's path
             if room[side] < min(self.room_units, room[-side] - 20):
                 side = -side
+            elif room[-side] > self.room_units and self._cover(scene, enemy, side) < min(
+                self.cover_units, 0.6 * enemy.range_units, 0.6 * self._cover(scene, enemy, -side)
+            ):
+                side = -side
             wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
             closing = min(max((enemy.range_units - wanted_units) / self.slack_units, -1.0), 1.0)
             heading_deg = enemy.bearing_deg + bearing_of(complex(closing, side * self.strafe))
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
+
+    def _cover(self, scene: Scene, enemy: Enemy, side: int) -> float:
+        """The nearest thing beside the line of fire."""
+        bearings_deg = (wrap_deg(enemy.bearing_deg + side * off_deg) for off_deg in (12, 24))
+        return min(map(scene.known.around.towards, bearings_deg))
 
 
 def _under_fire(scene: Scene) -> bool:

@@ -14,6 +14,8 @@ from combobot.world.weapons import ARMOURY
 TAP_EVERY_TICS = 3  # in step with neither gun's check for a held trigger
 SWITCH_TICS = 40  # lowering one weapon and raising another
 ROCKETS = "rocket_launcher"
+SPARE_TICS = 3  # for which the view is held after a rocket should have left
+UNSEEN_UNITS = 150.0  # by which we distrust what is only remembered
 PLENTY_UNITS = 250.0  # of room beyond the blast
 
 
@@ -65,14 +67,17 @@ class Marksman:
             if self._committed_tics > 0 and safer_deg is not None:  # too late to hold it back
                 turn_deg, look_deg = safer_deg, -motion.pitch_deg
         if attack:
-            self._committed_tics = ARMOURY[name].windup_tics + 1
+            self._committed_tics = ARMOURY[name].windup_tics + (
+                SPARE_TICS if name == ROCKETS else 1
+            )
         look_deg = look_deg if motion.free_look else -motion.pitch_deg
         return replace(legs.turning(turn_deg), look_deg=look_deg, attack=attack, use=False)
 
     def _safer_deg(self, scene: Scene, turn_deg: float) -> float | None:
         """Where to send a rocket instead, unless this way is safe."""
-        windup_tics = ARMOURY[ROCKETS].windup_tics
-        launch_tics = self._committed_tics if self._committed_tics > 0 else windup_tics
+        launch_tics = max(self._committed_tics - SPARE_TICS, 0)
+        if self._committed_tics <= 0:
+            launch_tics = ARMOURY[ROCKETS].windup_tics
         spare = self._settings.blast.spare_units(scene, launch_tics)
         off_deg = np.abs((AROUND_BEARINGS_DEG - turn_deg + 180) % 360 - 180)
         # What has just hidden the target is likely near, and the depth network blurs its edge.
@@ -80,7 +85,8 @@ class Marksman:
         if spare[off_deg.argmin()] > 0 and not (hidden and self._settings.blast.clear_units):
             return None
         worst = np.minimum.reduce([np.roll(spare, step) for step in (-2, 0, 2)])
-        return float(AROUND_BEARINGS_DEG[(worst.clip(max=PLENTY_UNITS) - off_deg).argmax()])
+        worst = worst.clip(max=PLENTY_UNITS) - UNSEEN_UNITS * (np.abs(AROUND_BEARINGS_DEG) > 45)
+        return float(AROUND_BEARINGS_DEG[(worst - off_deg).argmax()])
 
     def _pulls(self, scene: Scene, target: Enemy) -> bool:
         settings, weapon = self._settings, ARMOURY[scene.known.weapon]

@@ -28,7 +28,11 @@ class ChampionScript:
         if self.wade_burns[0] <= scene.known.peril.burns <= self.wade_burns[1]:
             return "wade"
         if scene.enemies:
-            return "collect" if attraction > self.over_fight else "fight"
+            shoots = scene.known.weapon != "fist" and ARMOURY[scene.known.weapon].loaded(
+                scene.status
+            )
+            wanted = self.over_fight if shoots else self.over_roam
+            return "collect" if attraction > wanted else "fight"
         if earlier is None or scene.known.hit:
             return "scan"
         armed = ARMOURY[scene.known.weapon].worth(0.0) > WEAK_WORTH or (

@@ -15,7 +15,7 @@ class Weapon:
     slot: int
     rounds: int  # that a shot uses
     ranges_units: tuple[float, ...]
-    worths: tuple[float, ...]  # at each of those: roughly the damage a second to a moving enemy
+    worths: tuple[float, ...]  # at each of those: in proportion to the frags that it brings
     best_units: float  # the range to fight at
     reach_units: float  # beyond which a shot is a waste
     speed: float = 0.0  # of its missile, in map units a tic; a bullet arrives at once
@@ -37,9 +37,9 @@ ARMOURY = {
     "fist": Weapon(1, 0, (60, 100), (12, 1), 0, 100),
     "pistol": Weapon(2, 1, (0, 1000), (20, 14), 220, 1400, taps=True),
     "shotgun": Weapon(3, 1, (300, 600, 1000), (70, 38, 20), 160, 1100),
-    "super_shotgun": Weapon(3, 2, (200, 400, 700, 1000), (160, 75, 30, 15), 100, 600),
-    "chaingun": Weapon(4, 1, (0, 1000), (85, 70), 300, 1600, taps=True),
-    "rocket_launcher": Weapon(5, 1, (110, 200, 450, 1000), (0, 75, 62, 25), 300, 1000, 20, 8),
-    "plasma_rifle": Weapon(6, 1, (200, 400, 700, 1000), (140, 75, 40, 25), 130, 750, 25, 0),
+    "super_shotgun": Weapon(3, 2, (200, 400, 700, 1000), (150, 65, 28, 15), 100, 480),
+    "chaingun": Weapon(4, 1, (0, 1000), (105, 80), 300, 1600, taps=True),
+    "rocket_launcher": Weapon(5, 1, (110, 200, 450, 1000), (0, 65, 52, 20), 300, 720, 20, 8),
+    "plasma_rifle": Weapon(6, 1, (200, 400, 700, 1000), (90, 42, 25, 15), 130, 750, 25, 0),
     "bfg": Weapon(7, 40, (600, 1000), (120, 60), 280, 1000, 25, 30),
 }

@@ -48,8 +48,8 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "best": {
             "design": Design(enemy_head=0, senses=("last_choice", "scene"), picture=False),
             "rewards": RewardWeights(0.0, 0.0, -0.002, 0.0, 0.6, -1.0, per_damage=0.004),
-            **{"games": 108, "minutes": 3.0, "respawn_delay_s": 10, "games_per_round": 4},
-            **{"imitation_share": 0.25, "guidance_weight": 0.01, "reuse": 32.0, "batch": 64},
+            **{"games": 68, "minutes": 2.5, "respawn_delay_s": 10, "games_per_round": 4},
+            **{"imitation_share": 0.25, "guidance_weight": 0.05, "reuse": 32.0, "batch": 64},
             **{"first_epsilon": 0.2, "final_epsilon": 0.05, "discount_per_tic": 0.995},
             **{"n_step": 5, "replay_decisions": 500_000, "learning_rate": 1e-3},
         },
