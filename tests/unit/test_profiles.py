@@ -82,6 +82,7 @@ def test_a_setting_is_changed_in_a_copy_and_the_script_follows_it():
     [
         ("combos.fly.tics", 1, "no setting 'combos.fly.tics'"),
         ("exploration.more", 1, "no setting"),
+        ("chooser", "netwrk", "'netwrk' in place of network or script"),
         ("", 1, "no setting"),
         ("combos.roam.tics", 1.5, "takes a value like 12, not 1.5"),
     ],

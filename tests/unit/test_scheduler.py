@@ -76,6 +76,15 @@ def test_death_resets_memory_even_if_its_tics_are_skipped(script, scheduler, dea
     assert script.resets > 0
 
 
+def test_what_a_match_taught_outlasts_a_life_but_not_a_new_start(scheduler):
+    scheduler.act(observation(), given=Controls(use=True))
+    scheduler.act(observation(2, deaths=1, frags=-1))
+    assert scheduler.scene.known.peril.exit_kills
+    scheduler.start_over()
+    scheduler.act(observation(deaths=1, frags=-1))
+    assert not scheduler.scene.known.peril.exit_kills
+
+
 def test_lag_delays_actions_but_not_our_view_of_them(script):
     script.enemies = (enemy(10),)
     lag = Lag(script, 3, lambda: 0j)

@@ -40,4 +40,4 @@ class Agent:
 
     def reset(self) -> None:
         """Forget everything, as for a new episode. The agent notices its deaths by itself."""
-        self._scheduler.reset()
+        self._scheduler.start_over()

@@ -1,4 +1,4 @@
-"""All that one life knows beyond the present frame."""
+"""All that we know beyond the present frame."""
 
 from dataclasses import replace
 from functools import partial
@@ -35,6 +35,7 @@ class Memory:
         self.reset()
 
     def reset(self) -> None:
+        """Forget this life. What we have learnt about the match stays."""
         self._tracker.reset()
         self._odometer.reset()
         self._surroundings, self._landmarks, self._arsenal = Surroundings(), Landmarks(), Arsenal()
@@ -75,23 +76,24 @@ class Memory:
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         surroundings.follow(motion)
         if surveyed:
-            surroundings.survey(
-                scene.walk, motion.facing_deg, self._perils.floors.dread(observation.frame)
-            )
+            dread = self._perils.floors.dread(observation.frame)
+            surroundings.survey(scene.walk, motion.facing_deg, dread)
         if motion.stuck_tics and motion.stuck_tics % BUMP_AFTER_TICS == 0:
             surroundings.bumped(self._heading_deg)
         around = surroundings.around(motion.facing_deg)
+        weapon, arsenal = self._arsenal.follow(scene.status)
         known = Recollection(
-            around,
-            partial(surroundings.novelty, around, motion.facing_deg),
-            self._landmarks.follow(scene, motion),
-            self._vanished(scene, observation.tic),
-            *self._arsenal.follow(scene.status),
-            self._lonely_tics,
-            surroundings.roamed_units(),
-            scene.status.health < self._health,
-            self._perils.follow(observation, motion),
-            self._lure.follow(observation, sightings, motion.facing_deg),
+            around=around,
+            novelty=partial(surroundings.novelty, around, motion.facing_deg),
+            pickups=self._landmarks.follow(scene, motion),
+            vanished=self._vanished(scene, observation.tic),
+            weapon=weapon,
+            arsenal=arsenal,
+            lonely_tics=self._lonely_tics,
+            roamed_units=surroundings.roamed_units(),
+            hit=scene.status.health < self._health,
+            peril=self._perils.follow(observation, motion),
+            lure=self._lure.follow(observation, sightings, motion.facing_deg),
         )
         self._health = scene.status.health
         return replace(scene, known=known)

@@ -23,22 +23,22 @@ class ChampionScript:
 
     def __call__(self, scene: Scene, earlier: Scene | None) -> str:
         attraction, _ = self.collect.choice(scene)
+        weapon = ARMOURY[scene.known.weapon]
         if scene.motion.stuck_tics >= self.stuck_tics and not scene.enemies:
             return "escape"
         if self.wade_burns[0] <= scene.known.peril.burns <= self.wade_burns[1]:
             return "wade"
         if scene.enemies:
-            shoots = scene.known.weapon != "fist" and ARMOURY[scene.known.weapon].loaded(
-                scene.status
-            )
+            shoots = weapon.rounds and weapon.loaded(scene.status)
             wanted = self.over_fight if shoots else self.over_roam
             return "collect" if attraction > wanted else "fight"
         if earlier is None or scene.known.hit:
             return "scan"
-        armed = ARMOURY[scene.known.weapon].worth(0.0) > WEAK_WORTH or (
-            scene.known.weapon == "rocket_launcher"
-        )
-        if scene.known.vanished and armed and attraction < self.over_chase:
+        if (
+            scene.known.vanished
+            and weapon.usual_worth > WEAK_WORTH
+            and attraction < self.over_chase
+        ):
             return "chase"
         if attraction > self.over_roam:
             return "collect"

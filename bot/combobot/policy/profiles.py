@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from combobot.combos.chase import Chase
 from combobot.combos.climb import Climb
@@ -29,18 +29,25 @@ from combobot.world.rig import PLAIN_RIG, Rig
 from combobot.world.scene import Scene
 
 DEFAULT_PROFILE = "champion"
+ChooserKind = Literal["network", "script", "chance"]
+NetworkName = Literal["supervisor", "champion"]
 
 
 @dataclass(frozen=True)
 class Profile:
     combos: tuple[Combo, ...]
     script: Script
-    chooser: Literal["network", "script", "chance"] = "network"
+    chooser: ChooserKind = "network"
     shoot: Gunnery = field(default_factory=ShootSettings)
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
-    network: Literal["supervisor", "champion"] = "supervisor"  # the model file that chooses
+    network: NetworkName = "supervisor"  # the model file that chooses
     rig: Rig = PLAIN_RIG
+
+    def __post_init__(self) -> None:
+        for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
+            if value not in get_args(kind):
+                raise BadInput(f"a profile has {value!r} in place of {' or '.join(get_args(kind))}")
 
     @property
     def combo_names(self) -> tuple[str, ...]:
@@ -88,9 +95,8 @@ class Profile:
         """The first Combo-Action stands in for this one."""
 
         def script(scene: Scene, earlier: Scene | None) -> str:
-            return (
-                self.combo_names[0] if (chosen := self.script(scene, earlier)) == name else chosen
-            )
+            chosen = self.script(scene, earlier)
+            return self.combo_names[0] if chosen == name else chosen
 
         return replace(self, combos=tuple(c for c in self.combos if c.name != name), script=script)
 

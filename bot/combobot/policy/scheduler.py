@@ -48,6 +48,11 @@ class Scheduler:
         self._run = self.scene = None
         self._chooser.reset()
 
+    def start_over(self) -> None:
+        """Forget this match too."""
+        self.memory, self._frozen_tics = Memory(self.profile.tracker), 0
+        self.reset()
+
     def act(self, observation: Observation, given: Controls | None = None) -> Controls:
         """`given` is what the engine gets in place of our answer, as in a replay."""
         before, now = self._status, observation.status

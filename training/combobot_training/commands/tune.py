@@ -13,7 +13,9 @@ from combobot_training.commands.shared import Maps, Wads
 
 
 def tune(
-    profile: options.ProfileName = None,
+    profile: Annotated[
+        str, Option(help="A name or a .py file.", metavar="P")
+    ] = "champion-scripted",
     settings: Annotated[
         list[str] | None,
         Option("--setting", help="Repeatable. Default: twelve of the champion's.", metavar="NAME"),
