@@ -105,7 +105,6 @@ PAPER = Profile((Forward(), Turn(), Rotate()), PaperScript())
 CHAMPION = Profile(
     (Roam(), Collect(), Fight(), Chase(), Scan(), Trace(), Climb(), Wade(), Escape()),
     ChampionScript(),
-    chooser="script",
     shoot=MarksmanSettings(),
     exploration=0.0,
     network="champion",

@@ -50,7 +50,8 @@ class Deathmatches:
         rng = random.Random(order.seed(number))
         maps = random.Random(settings.seed).sample(self.maps, len(self.maps))
         rules = Rules(settings.minutes, settings.respawn_delay_s)
-        setup = maps[number % len(maps)].game(rules, settings.bots, order.seed(number))
+        bots = 0 if settings.is_lonely(number) else settings.bots
+        setup = maps[number % len(maps)].game(rules, bots, order.seed(number))
         actor = _actor(order, order.weights, settings.epsilon(number), rng)
         chooser = _Chooser(actor, profile, settings, settings.imitates(number))
         lobby = Lobby(claim_port(0), settings.copies) if settings.copies else None

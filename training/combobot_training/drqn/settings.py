@@ -26,6 +26,7 @@ class LearnerSettings:
     # Deathmatches with Combo-Actions
     minutes: float = 5.0
     bots: int = 7
+    lonely_share: float = 0.0  # of the games, without bots: they teach the ways out of a trap
     respawn_delay_s: int = 1  # with none, bots kill each other on the spawn points for ever
     pixels: bool = False  # the networks' sight, which is slower than the engine's labels
     copies: int = 0  # of the agent as rivals: the first as it is now, the rest earlier snapshots
@@ -63,7 +64,13 @@ class LearnerSettings:
 
     def __post_init__(self) -> None:
         counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch", "n_step")
-        shares = ("final_epsilon", "exploring_share", "imitation_share", "discount_per_tic")
+        shares = (
+            "final_epsilon",
+            "exploring_share",
+            "imitation_share",
+            "lonely_share",
+            "discount_per_tic",
+        )
         check_ranges(
             self, (*counts, "learnt_steps", "target_every_updates", "replay_decisions"), shares
         )
@@ -78,6 +85,9 @@ class LearnerSettings:
 
     def imitates(self, game: int) -> bool:
         return game < self.imitation_share * self.games
+
+    def is_lonely(self, game: int) -> bool:
+        return int((game + 1) * self.lonely_share) > int(game * self.lonely_share)
 
     def imitation(self, game: int) -> float:
         return self.imitation_weight if self.imitates(game) else self.guidance_weight
