@@ -18,7 +18,8 @@ TICS, SEED = 36, 1
 def record(path):
     player = Player.checked(device="cpu")
     scout, fresh, moments = assemble(player, SEED).scheduler, assemble(player, SEED), []
-    with lockstep_game(Setup(GameFiles.checked(), "map02", seed=SEED), with_truth=False) as game:
+    setup = Setup(GameFiles.checked(), "map02", seed=SEED)
+    with lockstep_game(setup, with_truth=False, rig=scout.profile.rig) as game:
         for seen in game:
             if moments or (scout.scene and any(e.range_units < 350 for e in scout.scene.enemies)):
                 moments.append(Moment.of(fresh, seen, fresh.scheduler.act(seen), 0.0))

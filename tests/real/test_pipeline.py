@@ -74,6 +74,18 @@ def test_a_supervisor_imitates_plays_its_copies_and_resumes_after_a_kill(box):
     assert log.Scalars("loss/imitation")[0].value > 0
 
 
+def test_the_champions_supervisor_learns_on_from_the_shipped_one(box):
+    start = shipped_models() / "checkpoints/champion.safetensors"
+    flags = "--profile", "champion", "--wad", CIG, "--games", 2, "--minutes", 0.1, "--init", start
+    changes = "--set", "pixels=true", "--set", "lonely_share=0.5", "--set", "replay_decisions=99"
+    result = box.bot("train", "supervisor", *flags, *changes, "--threads", 1, "--json").result()
+    before, after = (
+        Checkpoint.load(p, "champion") for p in (start, box.cwd / result["checkpoint"])
+    )
+    moved = (after.tensors["network/values.weight"] - before.tensors["network/values.weight"]).abs()
+    assert 0 < moved.max() < 0.05 and after.recipe["labels"] == before.recipe["labels"]
+
+
 def test_an_ensemble_of_five_snapshots_matches_torch_and_defends_the_center(box):
     scenario = box.cwd / "My Center.CFG"
     text = assets.scenario("defend_the_center.cfg").read_text()
@@ -114,7 +126,7 @@ def test_the_shipped_models_are_assessed(box):
         assert cv2.imread(box.cwd / f"assessment/custom-{name}").std() > 0
 
 
-@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "drqn"])
+@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "champion", "drqn"])
 def test_parity_holds_for_the_shipped_files_and_fails_for_other_weights(name):
     checkpoint = Checkpoint.load(shipped_models() / "checkpoints" / f"{name}.safetensors", name)
     module, model = load_graph(checkpoint).module, Model(model_path(None, name), name, "cpu")

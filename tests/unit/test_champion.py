@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import enemy, knowing
+from builders import enemy, knowing, observation
 from combobot.combos.aim import Aim
 from combobot.combos.chase import Chase
 from combobot.combos.collect import Collect
@@ -21,7 +21,9 @@ from combobot.combos.scan import Scan
 from combobot.combos.steering import Gait, drive, way_to
 from combobot.combos.trace import Trace
 from combobot.combos.wade import Wade
+from combobot.policy.assembly import assemble
 from combobot.policy.handicap import SKILLS, Handicap
+from combobot.policy.player import Player
 from combobot.policy.profiles import CHAMPION
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.plane import bearing_of, vector
@@ -279,3 +281,19 @@ def test_each_skill_reacts_sooner_and_aims_better_than_the_last():
         errors.append(np.std([one.bearing_deg for one in seen]))
     assert delays == [skill.reaction_tics for skill in SKILLS.values()] == sorted(delays)[::-1]
     assert errors == pytest.approx([skill.aim_error_deg for skill in SKILLS.values()], rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "enemies", "known"),
+    [
+        ("roam", (), {"lonely_tics": 60, "roamed_units": 1200}),
+        ("fight", (enemy(),), {}),
+        ("collect", (), {"pickups": (Thing("chaingun", 20, 0, 150),)}),
+        ("escape", (), {"motion": Motion(stuck_tics=20)}),
+    ],
+)
+def test_the_shipped_supervisor_makes_the_plain_choices(wanted, enemies, known):
+    chooser = assemble(Player.checked(device="cpu"), 0).chooser
+    scene = replace(holding("shotgun", *enemies, free=lambda b: 250, **known), doing="roam")
+    choices = [chooser.choose(observation(), scene) for _ in range(3)]
+    assert CHAMPION.combo_names[choices[-1]] == wanted

@@ -17,7 +17,7 @@ def models(tmp_path):
     return copied_models(tmp_path / "models")
 
 
-@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "drqn"])
+@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "champion", "drqn"])
 def test_a_shipped_model_comes_from_its_finished_checkpoint(name):
     about = Model(model_path(None, name), name, "cpu").metadata
     checkpoint = Checkpoint.load(shipped_models() / "checkpoints" / f"{name}.safetensors", name)

@@ -9,6 +9,7 @@ import torch
 from builders import BLANK, copied_models, knowing, observation
 from combobot.arena.results import PlayerResult
 from combobot.inference.model import Model
+from combobot.inference.store import shipped_models
 from combobot.policy.assembly import assemble
 from combobot.policy.player import Player
 from combobot.view.recording import Recording
@@ -97,3 +98,10 @@ def test_a_leagues_result_has_an_empty_ledger():
     stored = {"name": "a", "kind": "combobot", "report": {"name": "a", "frags": 3}}
     report = PlayerResult.model_validate(stored).report
     assert (report.frags, report.ledger.tics) == (3, {})
+
+
+def test_a_model_folder_without_the_champions_network_borrows_the_shipped_one(tmp_path):
+    models = copied_models(tmp_path / "models")
+    (models / "champion.onnx").unlink()
+    folders = [path.parent for path in Player.checked("champion", models).model_files]
+    assert folders == [models, models, shipped_models()]

@@ -40,10 +40,14 @@ class Fight:
             sideways = (scene.motion.velocity / vector(enemy.bearing_deg)).imag
             if not tic and abs(sideways) > 4 and _under_fire(scene):
                 side = 1 if sideways > 0 else -1  # turning back would cross the missile's path
-            if room[side] < min(self.room_units, room[-side] - 20):
-                side = -side
-            elif room[-side] > self.room_units and self._cover(scene, enemy, side) < min(
-                self.cover_units, 0.6 * enemy.range_units, 0.6 * self._cover(scene, enemy, -side)
+            if room[side] < min(self.room_units, room[-side] - 20) or (
+                room[-side] > self.room_units
+                and self._cover(scene, enemy, side)
+                < min(
+                    self.cover_units,
+                    0.6 * enemy.range_units,
+                    0.6 * self._cover(scene, enemy, -side),
+                )
             ):
                 side = -side
             wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
