@@ -20,7 +20,6 @@ from combobot.policy.player import Player
 from combobot.policy.scheduler import Scheduler
 from combobot.world.controls import Controls
 from combobot.world.plane import vector
-from combobot.world.rig import Rig
 from combobot.world.view import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS
 
 
@@ -78,7 +77,7 @@ def play_alone(wad, tics, only=None, far_units=math.inf):
         chooser = ScriptedChooser(lambda *_: only, profile.combo_names)
         scheduler = Scheduler(profile, scheduler.sight, chooser, random.Random(0))
     setup = Setup(GameFiles.checked(wad), "map01", Rules(5, 1), 0, 1)
-    with lockstep_game(setup, with_truth=False, rig=scheduler.profile.rig) as game:
+    with lockstep_game(setup, with_truth=False, hears=scheduler.profile.hears) as game:
         for seen in islice(game, tics):
             game.act(scheduler.act(seen))
             books.count(seen.status, scheduler.scene)
@@ -105,7 +104,7 @@ def face_a_mirror(wad):
 def listen(setup):
     """The lure, and the true way to the only bot, while we turn on the spot."""
     lure, facing_deg, pairs = Lure(), 0.0, []
-    with lockstep_game(setup, with_truth=True, rig=Rig(hears=True)) as game:
+    with lockstep_game(setup, with_truth=True, hears=True) as game:
         for seen in islice(game, 500):
             lure = Lure() if seen.status.dead else lure
             heard = lure.follow(seen, (), facing_deg)

@@ -19,7 +19,7 @@ def record(path):
     player = Player.checked(device="cpu")
     scout, fresh, moments = assemble(player, SEED).scheduler, assemble(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)
-    with lockstep_game(setup, with_truth=False, rig=scout.profile.rig) as game:
+    with lockstep_game(setup, with_truth=False, hears=scout.profile.hears) as game:
         for seen in game:
             if moments or (scout.scene and any(e.range_units < 350 for e in scout.scene.enemies)):
                 moments.append(Moment.of(fresh, seen, fresh.scheduler.act(seen), 0.0))

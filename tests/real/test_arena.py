@@ -31,7 +31,9 @@ def test_real_matches_are_scored_by_the_host(box):
 
 def test_lockstep_repeats_itself_so_a_player_ties_with_its_copy(box):
     flags = "--wad", CIG, "--map", "map02", "--lockstep", "--matches", 1, "--minutes", 0.7
-    result = box.bot("eval", *flags, "--against-profile", "champion", "--json").result()
+    result = box.bot(
+        "eval", *flags, "--against-profile", "champion", "--all-pairs", "--json"
+    ).result()
     (ours,), (theirs,) = result["matches"], result["against"]["matches"]
     assert ours["hits"] > 0 and {**ours, "tick_ms": 0} == {**theirs, "tick_ms": 0}
     assert (result["mode"], result["verdict"], result["difference"]["mean"]) == (

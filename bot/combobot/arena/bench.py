@@ -48,7 +48,7 @@ def film(setup: Setup, player: Player, tics: int, path: Path) -> Reel:
     """The player's own game, less the tics in which it is dead and has nothing to do."""
     scheduler, statuses = assemble(player, setup.seed).scheduler, []
     with (
-        lockstep_game(setup, with_truth=False, rig=scheduler.profile.rig) as game,
+        lockstep_game(setup, with_truth=False, hears=scheduler.profile.hears) as game,
         path.open("wb") as file,
     ):
         for observation in game:

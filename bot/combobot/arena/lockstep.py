@@ -19,7 +19,7 @@ def play(trial: Trial, folder: Path) -> MatchResult:
     assembly = assemble(trial.player, setup.seed)
     scheduler, tally = assembly.scheduler, Tally(DEFAULT_NAME, assembly.provider)
     assert trial.lag_tics is not None
-    with lockstep_game(setup, with_truth=False, rig=scheduler.profile.rig) as game:
+    with lockstep_game(setup, with_truth=False, hears=scheduler.profile.hears) as game:
         scheduler.sight = lag = Lag(scheduler.sight, trial.lag_tics, game.velocity)
         for observation in game:
             started = time.perf_counter()

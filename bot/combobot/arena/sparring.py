@@ -29,7 +29,7 @@ def spar(setup: Setup, port: int, guests: int, player: Player, seat: int) -> Non
         Lobby(port, guests),
         f"combobot{seat + 1}",
         with_truth=False,
-        rig=scheduler.profile.rig,
+        hears=scheduler.profile.hears,
     ) as game:
         for observation in game:
             game.act(scheduler.act(observation))

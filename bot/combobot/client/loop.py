@@ -42,7 +42,7 @@ def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
         entry.name,
         entry.synchronous,
         entry.timeout_s,
-        player.profile.rig,
+        player.profile.hears,
     ) as game:
         checked_tic, host_tic, report = -CHECK_EVERY_TICS, 0, tally.report()
         while True:

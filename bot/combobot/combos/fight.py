@@ -40,25 +40,21 @@ class Fight:
             sideways = (scene.motion.velocity / vector(enemy.bearing_deg)).imag
             if not tic and abs(sideways) > 4 and _under_fire(scene):
                 side = 1 if sideways > 0 else -1  # turning back would cross the missile's path
-            if room[side] < min(self.room_units, room[-side] - 20) or (
-                room[-side] > self.room_units
-                and self._cover(scene, enemy, side)
-                < min(
-                    self.cover_units,
-                    0.6 * enemy.range_units,
-                    0.6 * self._cover(scene, enemy, -side),
-                )
-            ):
+            cramped = room[side] < min(self.room_units, room[-side] - 20)
+            if cramped or (room[-side] > self.room_units and self._would_hide(scene, enemy, side)):
                 side = -side
             wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
             closing = min(max((enemy.range_units - wanted_units) / self.slack_units, -1.0), 1.0)
             heading_deg = enemy.bearing_deg + bearing_of(complex(closing, side * self.strafe))
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
 
-    def _cover(self, scene: Scene, enemy: Enemy, side: int) -> float:
-        """The nearest thing beside the line of fire."""
-        bearings_deg = (wrap_deg(enemy.bearing_deg + side * off_deg) for off_deg in (12, 24))
-        return min(map(scene.known.around.towards, bearings_deg))
+    def _would_hide(self, scene: Scene, enemy: Enemy, side: int) -> bool:
+        """Is something near beside the line of fire, on this side and not on the other?"""
+        here, there = (
+            min(scene.known.around.towards(wrap_deg(enemy.bearing_deg + way * d)) for d in (12, 24))
+            for way in (side, -side)
+        )
+        return here < min(self.cover_units, 0.6 * enemy.range_units, 0.6 * there)
 
 
 def _under_fire(scene: Scene) -> bool:

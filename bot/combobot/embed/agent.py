@@ -28,8 +28,8 @@ class Agent:
         return cls(assemble(Player.checked(profile, models, device, skill)).scheduler)
 
     def configure(self, game: player.Game) -> None:
-        """Set the game's resolution, rendering and buttons, and what else the profile needs."""
-        player.configure(game, self._scheduler.profile.rig)
+        """Set the game's resolution, rendering and buttons, and sound if the profile hears."""
+        player.configure(game, self._scheduler.profile.hears)
 
     def step(self, game: player.Game) -> list[float]:
         """The action for one tic. Once the episode is over it does nothing."""

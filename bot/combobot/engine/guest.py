@@ -10,7 +10,6 @@ from combobot.engine.names import Address
 from combobot.engine.setup import GameFiles
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
-from combobot.world.rig import PLAIN_RIG, Rig
 
 
 class GuestGame:
@@ -40,10 +39,10 @@ def guest_game(
     name: str,
     synchronous: bool,
     timeout_s: float,
-    rig: Rig = PLAIN_RIG,
+    hears: bool = False,
 ) -> Iterator[GuestGame]:
     game = launch.new_game(files)
-    player.configure(game, rig)
+    player.configure(game, hears)
     game.set_mode(vizdoom.Mode.PLAYER if synchronous else vizdoom.Mode.ASYNC_PLAYER)
     game.add_game_args(f"-join {address.resolved()} +name {name} {launch.patience(timeout_s)}")
     with launch.running(game):

@@ -14,7 +14,6 @@ from combobot.engine.setup import Setup
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from combobot.world.plane import vector
-from combobot.world.rig import PLAIN_RIG, Rig
 from combobot.world.sighting import Situation, Truth
 
 
@@ -75,11 +74,11 @@ def lockstep_game(
     with_truth: bool,
     drawing: frozenset[str] = frozenset(),
     lobby: Lobby | None = None,
-    rig: Rig = PLAIN_RIG,
+    hears: bool = False,
 ) -> Iterator[LockstepGame]:
     """`drawing` names those of the player's EXTRAS that are to be drawn."""
     game = launch.new_hosted_game(setup, slots=1 + (lobby.guests if lobby else 0))
-    player.configure(game, rig, drawing)
+    player.configure(game, hears, drawing)
     game.add_game_args(f"+name {DEFAULT_NAME}")
     if lobby:
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
@@ -91,11 +90,11 @@ def lockstep_game(
 
 @contextmanager
 def lockstep_guest(
-    setup: Setup, lobby: Lobby, name: str, with_truth: bool, rig: Rig = PLAIN_RIG
+    setup: Setup, lobby: Lobby, name: str, with_truth: bool, hears: bool = False
 ) -> Iterator[LockstepGame]:
     """A seat in a lockstep game on this machine."""
     game = launch.new_game(setup.files)
-    player.configure(game, rig)
+    player.configure(game, hears)
     game.add_game_args(
         f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )

@@ -10,7 +10,6 @@ from vizdoom import Button, GameVariable
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.errors import BadInput
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
-from combobot.world.rig import PLAIN_RIG, Rig
 
 Game = vizdoom.DoomGame
 
@@ -35,8 +34,12 @@ _RUNNING = 50.0  # the most that the engine takes of either movement
 _HALF_STEP_DEG = 360 / 2**17  # it rounds each turn down, which would add up
 
 
-def configure(game: Game, rig: Rig = PLAIN_RIG, drawing: frozenset[str] = frozenset()) -> None:
-    """Set the picture that the networks were trained on, and the buttons of `action`."""
+def configure(game: Game, hears: bool = False, drawing: frozenset[str] = frozenset()) -> None:
+    """Set the picture that the networks were trained on, and the buttons of `action`.
+
+    It sets nothing that changes how a player is simulated, such as `neverswitchonpickup`. A busy
+    host can take one guest's settings for another's, and the game would then fall out of sync.
+    """
     game.set_screen_resolution(
         getattr(vizdoom.ScreenResolution, f"RES_{FRAME_WIDTH}X{FRAME_HEIGHT}")
     )
@@ -44,9 +47,7 @@ def configure(game: Game, rig: Rig = PLAIN_RIG, drawing: frozenset[str] = frozen
     for extra in EXTRAS:
         getattr(game, f"set_render_{extra}")(extra in drawing)
     game.set_available_buttons(list(_BUTTONS))
-    if rig.keeps_weapon:
-        game.add_game_args("+neverswitchonpickup 1")
-    if rig.hears:
+    if hears:
         if sys.platform == "linux" and not find_library("openal"):  # it would be deaf in silence
             raise BadInput("a profile that hears needs OpenAL: install libopenal1")
         game.set_audio_buffer_enabled(True)

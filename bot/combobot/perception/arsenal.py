@@ -11,7 +11,6 @@ _SHOTGUN_SLOT = ARMOURY["shotgun"].slot
 class Arsenal:
     def __init__(self) -> None:
         self._shotgun = "shotgun"  # the one that its slot raises
-        self._fired = False  # only the shells that a shot takes tell the two apart
         self._status = Status()
 
     def acted(self, controls: Controls) -> None:
@@ -25,8 +24,8 @@ class Arsenal:
         index = SLOTS.index(_SHOTGUN_SLOT)
         spent, both = before.stocks[index] - status.stocks[index], status.weapons[index] > 1
         if spent in (1, 2):
-            self._shotgun, self._fired = _SHOTGUNS[spent - 1], True
-        elif both and (not self._fired or status.weapon_slot != _SHOTGUN_SLOT):
+            self._shotgun = _SHOTGUNS[spent - 1]
+        elif both and (before.weapons[index] < 2 or status.weapon_slot != _SHOTGUN_SLOT):
             self._shotgun = "super_shotgun"
         raised = {
             weapon.slot: name

@@ -25,7 +25,6 @@ from combobot.policy.changes import with_value
 from combobot.policy.choosers import PaperScript, Script
 from combobot.policy.switches import SWITCHES
 from combobot.world.errors import BadInput
-from combobot.world.rig import PLAIN_RIG, Rig
 from combobot.world.scene import Scene
 
 DEFAULT_PROFILE = "champion"
@@ -42,7 +41,8 @@ class Profile:
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
     network: NetworkName = "supervisor"  # the model file that chooses
-    rig: Rig = PLAIN_RIG
+    hears: bool = False
+    rescue_tics: int = 0  # when stuck for so long, the script overrules the network; 0 is never
 
     def __post_init__(self) -> None:
         for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
@@ -108,11 +108,11 @@ CHAMPION = Profile(
     shoot=MarksmanSettings(),
     exploration=0.0,
     network="champion",
-    rig=Rig(keeps_weapon=True),
+    rescue_tics=18,
 )
 PROFILES = {
     "champion": CHAMPION,
-    "champion-hearing": CHAMPION.changed({"rig.hears": True}),
+    "champion-hearing": replace(CHAMPION, hears=True),
     "champion-scripted": replace(CHAMPION, chooser="script"),
     "champion-random": replace(CHAMPION, chooser="chance"),
     "paper": PAPER,

@@ -56,6 +56,8 @@ class Supervisor:
         q = self._network.values(observation.frame, status)
         q = q[[self._labels.index(name) for name in self._profile.combo_names]]
         self.values = dict(zip(self._profile.combo_names, q.tolist(), strict=True))
+        if 0 < self._profile.rescue_tics <= scene.motion.stuck_tics:
+            return self._profile.combo_names.index(self._profile.script(scene, scene))
         if self._rng.random() < self._profile.exploration:
             return self._rng.randrange(len(self._profile.combos))
         return int(q.argmax())

@@ -7,7 +7,7 @@ SWITCHES: dict[str, dict[str, dict[str, object]]] = {
     "paper": {"aim-ahead": {"shoot.aim_ahead": False}},
     "champion": {
         "lead": {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead": 0},
-        "weapons": {"shoot.chooses_weapons": False, "rig.keeps_weapon": False},
+        "weapons": {"shoot.chooses_weapons": False},
         "rocket-care": {"shoot.blast.clear_units": 0, "shoot.blast.frail_clear_units": 0},
         "disbelief": dict.fromkeys(
             ("shoot.priorities.still_patience_tics", "shoot.priorities.patience_tics"), 10**9

@@ -28,7 +28,7 @@ def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
     scheduler = assemble(outing.player, outing.setup.seed).scheduler
     is_false: dict[int, bool] = {}
     haunted = frames = 0
-    with lockstep_game(outing.setup, with_truth=True, rig=scheduler.profile.rig) as game:
+    with lockstep_game(outing.setup, with_truth=True, hears=scheduler.profile.hears) as game:
         for observation in game:
             controls = scheduler.act(observation)
             if not observation.status.dead:

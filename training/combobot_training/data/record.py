@@ -13,7 +13,6 @@ from combobot.policy.assembly import assemble
 from combobot.world.controls import Controls
 from combobot.world.errors import EngineLost
 from combobot.world.observation import FRAME_WIDTH, Observation
-from combobot.world.rig import PLAIN_RIG
 from combobot.world.sighting import Truth
 from combobot_training.data.collect import Recording
 from combobot_training.data.remix import Remix, RemixSettings
@@ -29,8 +28,8 @@ def record(recording: Recording, folder: Path) -> None:
     act = _actor(recording, rng)
     writer = ShardWriter(folder, recording.frames)
     kept_tic = 0
-    rig = recording.player.profile.rig if recording.player else PLAIN_RIG
-    with lockstep_game(setup, with_truth=True, drawing=recording.drawing, rig=rig) as game:
+    hears = recording.player is not None and recording.player.profile.hears
+    with lockstep_game(setup, with_truth=True, drawing=recording.drawing, hears=hears) as game:
         for observation in game:
             truth = game.truth()
             if observation.tic - kept_tic >= KEEP_EVERY_TICS and not observation.status.dead:

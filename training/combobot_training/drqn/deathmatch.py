@@ -60,7 +60,7 @@ class Deathmatches:
                 weights = rng.choice(order.snapshots) if seat and order.snapshots else order.weights
                 arguments = self.player, order, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(f"{__name__}:play_as_rival", *arguments))
-            hosted = lockstep_game(setup, not settings.pixels, lobby=lobby, rig=profile.rig)
+            hosted = lockstep_game(setup, not settings.pixels, lobby=lobby, hears=profile.hears)
             game = stack.enter_context(hosted)
             status = _play(game, self.player, chooser, settings, rng)
         actor.save(folder, number)
@@ -73,7 +73,7 @@ def play_as_rival(
     rng, settings = random.Random(f"{order.seed(order.numbers[0])}/{seat}"), order.settings
     actor = _actor(order, weights, player.profile.exploration, rng)
     with lockstep_guest(
-        setup, lobby, f"copy{seat + 1}", not settings.pixels, player.profile.rig
+        setup, lobby, f"copy{seat + 1}", not settings.pixels, player.profile.hears
     ) as game:
         _play(game, player, _Chooser(actor, player.profile, settings, False), settings, rng)
 
