@@ -122,13 +122,15 @@ def test_agent_and_detector_in_a_plain_vizdoom_loop(game):
     for _ in range(7):
         game.send_game_command("addbot")
     found = []
-    while len(found) < 40 or game.get_game_variable(vizdoom.GameVariable.HITCOUNT) <= 10:
+    while len(found) < 60 or game.get_game_variable(vizdoom.GameVariable.HITCOUNT) <= 10:
         state = game.get_state()
         assert state, "the episode ended with too few sightings or hits"
         large = [
             x for x in state.labels if x.object_category == "Player" and min(x.width, x.height) > 9
         ]
-        if large and state.tic % 5 == 0:
+        # The dead see the score table, and a fresh spawn its own fog, over everyone else.
+        fogged = any(x.object_name == "TeleportFog" and x.width > 60 for x in state.labels)
+        if large and state.tic % 5 == 0 and not (fogged or game.is_player_dead()):
             doubled = cv2.resize(state.screen_buffer, (640, 360), interpolation=cv2.INTER_NEAREST)
             enemies = [d for d in detector(doubled) if d.kind == "enemy"]
             centres = np.reshape(
