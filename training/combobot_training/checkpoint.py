@@ -26,6 +26,10 @@ def snapshot_path(folder: Path, network: str, cycle: int) -> Path:
     return folder / f"{network}-snapshot-{cycle:03}.safetensors"
 
 
+def milestone_path(folder: Path, network: str, games: int) -> Path:
+    return folder / f"{network}-after-{games:07}.safetensors"
+
+
 def find_snapshots(folder: Path, network: str) -> list[Path]:
     """The oldest first."""
     return sorted(folder.glob(f"{network}-snapshot-*.safetensors"))

@@ -29,7 +29,7 @@ def one_line(text: str) -> str:
 
 
 def start_logging() -> None:
-    for package in ("combobot", "combobot_training", "combobot_export"):
+    for package in ("combobot", "combobot_training", "combobot_export", "combobot_experiments"):
         logger = logging.getLogger(package)
         logger.handlers, logger.propagate = [_Handler()], False
         logger.setLevel(logging.INFO)

@@ -42,7 +42,7 @@ class ClusterExecutor(Executor):
             raise CouldNotConnect(f"the cluster at {address} has no worker") from None
         super().__init__(workers or sum(self._client.nthreads().values()))
         self._stop = distributed.Event(f"combobot-stop-{uuid.uuid4()}", self._client)
-        self._files: dict[Path, distributed.Future[bytes]] = {}
+        self._files: dict[Path, tuple[object, distributed.Future[bytes]]] = {}
         self._sending = threading.Lock()
 
     def __exit__(self, *details: object) -> None:
@@ -73,11 +73,13 @@ class ClusterExecutor(Executor):
     def _sent(self, path: Path) -> "distributed.Future[bytes]":
         """As a task, not by `scatter`, so that the scheduler can replace a dead worker's copy."""
         with self._sending, warnings.catch_warnings(action="ignore"):  # of a large graph
-            if path not in self._files:
+            about = path.stat()
+            version = about.st_ino, about.st_mtime_ns  # a learner's weights change between jobs
+            if path not in self._files or self._files[path][0] != version:
                 content = path.read_bytes()
                 key = f"file-{hashlib.sha256(content).hexdigest()}"
-                self._files[path] = self._client.submit(bytes, content, key=key)
-            return self._files[path]
+                self._files[path] = version, self._client.submit(bytes, content, key=key)
+            return self._files[path][1]
 
 
 class ClusterLost(CombobotError):

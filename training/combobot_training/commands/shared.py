@@ -12,3 +12,9 @@ Wads = Annotated[
     Option(help="Repeatable. Default: the training maps that are installed.", metavar="F"),
 ]
 Maps = Annotated[list[str] | None, Option("--map", help="Only this; repeatable.", metavar="M")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", help="Change a setting; repeatable.", metavar="KEY=VALUE")
+]
+Threads = Annotated[
+    int | None, Option(min=1, max=1024, help="Torch's threads. Default: one a core.", metavar="N")
+]

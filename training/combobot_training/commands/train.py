@@ -9,7 +9,7 @@ from typer import Option, Typer
 
 from combobot.cli import options, terminal
 from combobot.cli.extras import open_executor, require_extra
-from combobot_training.commands.shared import DATA, Maps, Wads
+from combobot_training.commands.shared import DATA, Assignments, Maps, Threads, Wads
 
 if TYPE_CHECKING:
     from combobot_training.checkpoint import Checkpoint
@@ -34,9 +34,6 @@ LearnerPresetName = Annotated[
     LearnerPreset, Option(case_sensitive=False, help="The shipped recipe, or either paper's.")
 ]
 Games = Annotated[int | None, Option(min=1, help="Default: the preset's.", metavar="N")]
-Assignments = Annotated[
-    list[str] | None, Option("--set", help="Change a setting; repeatable.", metavar="KEY=VALUE")
-]
 PresetName = Annotated[
     Preset, Option(case_sensitive=False, help="The shipped recipe, or the Combo-Action paper's.")
 ]
@@ -44,9 +41,6 @@ Data = Annotated[Path, Option(help="The output of `bot collect`.", metavar="DIR"
 Out = Annotated[Path, Option(help="Where the checkpoint goes.", metavar="DIR")]
 Steps = Annotated[int, Option(min=1, help="Batches to train on.", metavar="N")]
 Init = Annotated[Path | None, Option(help="Start from this checkpoint's weights.", metavar="F")]
-Threads = Annotated[
-    int | None, Option(min=1, max=1024, help="Torch's threads. Default: one a core.", metavar="N")
-]
 
 
 @app.command()

@@ -61,6 +61,7 @@ class LearnerSettings:
     learning_rate: float = 5e-4
     cycles: int = 0  # of cosine annealing, each ending in a snapshot; 0 decays linearly to a tenth
     max_gradient_norm: float = 5.0
+    milestones: int = 0  # evenly spaced weights to keep for a learning curve, beside the first
 
     def __post_init__(self) -> None:
         counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch", "n_step")
@@ -97,6 +98,12 @@ class LearnerSettings:
 
     def cycle_of(self, game: int) -> int:
         return game * self.cycles // self.games
+
+    @property
+    def milestone_games(self) -> list[int]:
+        """How many games each milestone has learnt from."""
+        count = min(self.milestones, self.games)
+        return [self.games * number // count for number in range(count + 1)] if count else []
 
     def rate(self, game: int, part: float) -> float:
         """The learning rate when this `part` of a game's updates is done."""

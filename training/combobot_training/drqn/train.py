@@ -18,7 +18,13 @@ from combobot.jobs.executor import Executor
 from combobot.jobs.job import InChild
 from combobot.world.errors import BadInput, CheckFailed, EngineLost
 from combobot.world.files import make_folder
-from combobot_training.checkpoint import Checkpoint, checkpoint_path, find_snapshots, snapshot_path
+from combobot_training.checkpoint import (
+    Checkpoint,
+    checkpoint_path,
+    find_snapshots,
+    milestone_path,
+    snapshot_path,
+)
 from combobot_training.drqn.actor import Environment, Order, game_file
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
@@ -51,6 +57,17 @@ def train(
         else:
             path.unlink()
     totals = checkpoint.metrics = {"decisions": 0, "tics": 0, **checkpoint.metrics}
+
+    def keep_weights(games: int) -> None:
+        kept = replace(checkpoint, step=games)
+        kept.finish(network, dict(totals))
+        if games in settings.milestone_games:
+            kept.save_as(milestone_path(run.out, name, games))
+        if games and settings.cycle_of(games) > settings.cycle_of(games - 1):
+            kept.save_as(snapshot_path(run.out, name, settings.cycle_of(games)))
+
+    if checkpoint.step == 0:
+        keep_weights(0)
     with (
         SummaryWriter(run.out / f"{name}-log", purge_step=checkpoint.step) as board,
         progress_bar(name, settings.games, checkpoint.step) as advance,
@@ -73,10 +90,7 @@ def train(
                 figures |= _learn(learner, settings, number, decisions)
                 for tag, value in figures.items():
                     board.add_scalar(tag, value, number)
-                if settings.cycle_of(number + 1) > settings.cycle_of(number):
-                    snapshot = replace(checkpoint, step=number + 1)
-                    snapshot.finish(network, dict(totals))
-                    snapshot.save_as(snapshot_path(run.out, name, settings.cycle_of(number + 1)))
+                keep_weights(number + 1)
                 advance(_note(settings.epsilon(number), list(scores.values())))
             checkpoint.step = numbers.stop
     if not learner.updates:

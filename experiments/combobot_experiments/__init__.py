@@ -1,0 +1,1 @@
+"""Both papers' experiments, repeated with our learner."""

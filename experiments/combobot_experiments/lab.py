@@ -1,0 +1,105 @@
+"""What every experiment works with: a folder, a budget, an executor, and saved results."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from combobot.arena.evaluation import Trial, play_trial
+from combobot.arena.lag import REAL_LAG_TICS
+from combobot.arena.melee import Melee, play_melee
+from combobot.arena.suites import Course
+from combobot.engine import assets
+from combobot.jobs.executor import Executor
+from combobot.policy.player import Player
+from combobot.world.errors import BadInput
+from combobot.world.files import sha256
+from combobot_experiments.budget import Budget, Games
+from combobot_training.checkpoint import Checkpoint
+from combobot_training.drqn.actor import Environment
+from combobot_training.drqn.settings import LearnerSettings
+from combobot_training.drqn.train import train
+from combobot_training.journal import Journal
+from combobot_training.overrides import overridden
+from combobot_training.run import Run
+
+log = logging.getLogger(__name__)
+
+PER_MINUTES = 10.0
+
+
+@dataclass(frozen=True)
+class Lab:
+    out: Path
+    budget: Budget
+    executor: Executor
+    scratch: Path
+    changes: Sequence[str] = ()  # to the learner's settings
+    device: str = "cpu"
+    threads: int | None = None
+
+    def inside(self, name: str) -> "Lab":
+        """A run has a folder of its own, so that more variants and seeds can be added later."""
+        return replace(self, out=self.out / name)
+
+    def validation(self) -> Course:
+        if (wad := assets.find_wad("freedm.wad")) is None:
+            raise BadInput("this needs freedm.wad: install Debian's freedm, or set DOOMWADDIR")
+        return Course.prepare("validation", wad, None, (), self.scratch)
+
+    def learn(
+        self, environment: Environment, settings: LearnerSettings, init: Path | None = None
+    ) -> Checkpoint:
+        log.info("training in %s", self.out)
+        run = Run.prepare(self.out, self.device, self.threads, init)
+        return train(environment, overridden(settings, self.changes), run, self.executor)
+
+    def against_bots(
+        self, name: str, players: Mapping[str, Player], course: Course, games: Games
+    ) -> dict[str, list[float]]:
+        """Each player's frags per 10 minutes, in the same lockstep games."""
+        trials = {
+            f"{key}/{n}": Trial(n, 0, course.setup(n, 0, games.minutes), player, REAL_LAG_TICS)
+            for n in range(games.count)
+            for key, player in players.items()
+        }
+        journal = self._journal(name, players.values(), games)
+        frags = journal.results(play_trial, trials, self.executor, lambda r: r.players[0].frags)
+        scale = PER_MINUTES / games.minutes
+        return {key: [scale * frags[f"{key}/{n}"] for n in range(games.count)] for key in players}
+
+    def together(
+        self, name: str, players: Sequence[Player], course: Course, games: Games
+    ) -> dict[str, list[list[float]]]:
+        """`frags` and `hits` per 10 minutes, by game and then by player, with no built-in bots."""
+        melees = {
+            str(n): Melee(
+                replace(course.setup(n, 0, games.minutes), bots=0),
+                tuple(players),
+                host=(n + n // len(course.suite.maps)) % len(players),
+            )
+            for n in range(games.count)
+        }
+        found = self._journal(name, players, games).results(
+            play_melee,
+            melees,
+            self.executor,
+            lambda reports: [{"frags": one.frags, "hits": one.hits} for one in reports],
+        )
+        scale = PER_MINUTES / games.minutes
+        return {
+            figure: [[scale * one[figure] for one in game] for game in found.values()]
+            for figure in ("frags", "hits")
+        }
+
+    def _journal(self, name: str, players: Collection[Player], games: Games) -> Journal:
+        models = [[sha256(path) for path in player.model_files] for player in players]
+        return Journal(self.out, name, {"minutes": games.minutes, "models": models})
+
+
+def chosen(wanted: Sequence[str], names: Collection[str]) -> list[str]:
+    """Of an experiment's variants, in their own order. None wanted is all."""
+    lowered = {name.lower() for name in wanted}
+    if unknown := lowered.difference(names):
+        raise BadInput(f"no variant is called {min(unknown)!r}: choose {', '.join(names)}")
+    return [name for name in names if name in lowered or not lowered]

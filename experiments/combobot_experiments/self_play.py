@@ -1,0 +1,90 @@
+"""The Combo-Action paper's future work: the champion's supervisor goes on against itself."""
+
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+from matplotlib.figure import Figure
+
+from combobot.arena.statistics import estimate, verdict
+from combobot.inference.store import shipped_models
+from combobot.policy.player import Player
+from combobot_experiments.budget import Games
+from combobot_experiments.findings import Cell, Findings, Table, panels
+from combobot_experiments.lab import Lab
+from combobot_export.export import export_models
+from combobot_training.checkpoint import Checkpoint, checkpoint_path
+from combobot_training.data.maps import default_wads, training_maps
+from combobot_training.drqn.deathmatch import Deathmatches
+from combobot_training.drqn.presets import PRESETS
+from combobot_training.drqn.settings import LearnerSettings
+
+TRAINING = Games(32, 2.0)
+HEAD_TO_HEAD = Games(16, 2.0)  # two of each
+AGAINST_BOTS = Games(24, 2.0)  # of each
+SNAPSHOTS = 4
+NETWORK = "champion"
+
+Pairs = list[tuple[float, float]]  # the new supervisor's frags and the original's, by game
+
+
+def run(lab: Lab, seed: int) -> Findings:
+    course, games = lab.validation(), lab.budget.games(TRAINING)
+    start = checkpoint_path(shipped_models() / "checkpoints", NETWORK)
+    learner = Player.checked("champion", device="cpu")
+    maps = tuple(training_maps(default_wads(deathmatch_only=True), (), None, lab.scratch))
+    lab.learn(Deathmatches(learner, maps), _settings(start, games, seed), start)
+    export_models(lab.out, lab.out / "models")
+    new = Player.checked("champion", lab.out / "models", "cpu")
+
+    sizes = {"Head to head": lab.budget.games(HEAD_TO_HEAD)}
+    sizes["Against 7 bots"] = lab.budget.games(AGAINST_BOTS)
+    duels = lab.together("head-to-head", (new, learner) * 2, course, sizes["Head to head"])["frags"]
+    players = {"new": new, "original": learner}
+    bots = lab.against_bots("bots", players, course, sizes["Against 7 bots"])
+    results = {
+        "Head to head": [(fmean(game[::2]), fmean(game[1::2])) for game in duels],
+        "Against 7 bots": list(zip(bots["new"], bots["original"], strict=True)),
+    }
+    rows: list[list[Cell]] = []
+    for name, pairs in results.items():
+        difference = estimate([ours - theirs for ours, theirs in pairs])
+        scores = map(estimate, zip(*pairs, strict=True))
+        rows.append([name, str(sizes[name]), *scores, difference, verdict(difference)])
+    table = Table(
+        f"Frags per 10 minutes, after {games} of self-play",
+        ("Test", "Games", "After self-play", "Original", "Difference", "Verdict"),
+        rows,
+    )
+    return Findings((table,), _plot(results))
+
+
+def _settings(start: Path, games: Games, seed: int) -> LearnerSettings:
+    """The script's guidance is faint, so that the rewards can overrule it."""
+    return replace(
+        LearnerSettings(**PRESETS[NETWORK]["best"]),
+        design=Checkpoint.load(start, NETWORK).settings(LearnerSettings).design,
+        games=games.count,
+        minutes=games.minutes,
+        seed=seed,
+        games_per_round=2,
+        copies=2,
+        bots=2,
+        respawn_delay_s=2,
+        cycles=min(SNAPSHOTS, games.count),
+        imitation_share=0.0,
+        guidance_weight=0.01,
+        first_epsilon=0.1,
+        learning_rate=3e-4,
+    )
+
+
+def _plot(results: dict[str, Pairs]) -> Figure:
+    figure, row = panels(list(results), shared=False)
+    for axes, pairs in zip(row, results.values(), strict=True):
+        ours, theirs = zip(*pairs, strict=True)
+        axes.plot(theirs, ours, "o", alpha=0.6)
+        axes.axline((theirs[0], theirs[0]), slope=1, color="grey", lw=1)
+        axes.set(xlabel="original", ylabel="after self-play")
+    figure.supxlabel("frags per 10 minutes; each dot is one map and seed", fontsize="medium")
+    return figure
