@@ -24,6 +24,7 @@ MOST_TEST_GAMES = 100  # the paper's
 CHECKPOINTS = 10
 CYCLES = 5
 ENSEMBLE = "ensemble"
+VARIED = ("double", "prioritised", "cycles")
 
 LEARNERS = ("plain", "double", "prioritised")
 SCHEDULES = {"decay": "A decaying rate", "cycles": "Snapshot cycles"}
@@ -82,7 +83,7 @@ def settings_of(variant: str, games: int, seed: int) -> LearnerSettings:
 def _curve(lab: Lab, variant: str, seed: int, test_games: int) -> Curve:
     lab = lab.inside(f"{variant}-{seed}")
     planned = settings_of(variant, lab.budget.count(TRAINING_GAMES, least=CYCLES), seed)
-    settings = lab.learn(Episodes(Scenario.find(CENTER)), planned).settings(LearnerSettings)
+    settings = lab.learn(Episodes(Scenario.find(CENTER)), planned, VARIED)
     games, folder = settings.milestone_games[1:], lab.out.absolute()
     candidates = {str(count): (milestone_path(folder, "drqn", count),) for count in games}
     snapshots = tuple(find_snapshots(folder, "drqn"))

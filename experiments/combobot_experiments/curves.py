@@ -22,7 +22,7 @@ from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.rewards import RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
 
-TRAINING = Games(24, 2.5)
+TRAINING = Games(16, 2.5)
 TESTS = Games(8, 1.0)  # of a checkpoint, on each set of maps
 CHECKPOINTS = 2  # beside the untrained one
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # of FreeDM
@@ -82,7 +82,7 @@ def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, Course]) -> li
     player = Player.checked(VARIANTS[variant], device="cpu", sight_only=True)
     maps = tuple(TrainingMap("freedm", courses["known"].files, name) for name in KNOWN_MAPS)
     planned = settings_of(variant, lab.budget.games(TRAINING), seed)
-    settings = lab.learn(Deathmatches(player, maps), planned).settings(LearnerSettings)
+    settings = lab.learn(Deathmatches(player, maps), planned)
     players = {
         str(games): replace(player, supervisor=_exported(lab.out.absolute(), games))
         for games in settings.milestone_games

@@ -15,7 +15,6 @@ from combobot.policy.player import Player
 from combobot.world.errors import BadInput
 from combobot.world.files import sha256
 from combobot_experiments.budget import Budget, Games
-from combobot_training.checkpoint import Checkpoint
 from combobot_training.drqn.actor import Environment
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.train import train
@@ -48,11 +47,21 @@ class Lab:
         return Course.prepare("validation", wad, None, (), self.scratch)
 
     def learn(
-        self, environment: Environment, settings: LearnerSettings, init: Path | None = None
-    ) -> Checkpoint:
+        self,
+        environment: Environment,
+        planned: LearnerSettings,
+        fixed: Collection[str] = (),
+        init: Path | None = None,
+    ) -> LearnerSettings:
+        """Train, and return the settings with the user's changes, which spare those `fixed`."""
+        settings = overridden(planned, self.changes)
+        for name in ("seed", "games", "minutes", "milestones", *fixed):
+            if getattr(settings, name) != getattr(planned, name):
+                raise BadInput(f"--set: the experiment and its options decide {name}")
         log.info("training in %s", self.out)
         run = Run.prepare(self.out, self.device, self.threads, init)
-        return train(environment, overridden(settings, self.changes), run, self.executor)
+        train(environment, settings, run, self.executor)
+        return settings
 
     def against_bots(
         self, name: str, players: Mapping[str, Player], course: Course, games: Games

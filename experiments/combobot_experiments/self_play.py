@@ -19,9 +19,9 @@ from combobot_training.drqn.deathmatch import Deathmatches
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.settings import LearnerSettings
 
-TRAINING = Games(32, 2.0)
-HEAD_TO_HEAD = Games(16, 2.0)  # two of each
-AGAINST_BOTS = Games(24, 2.0)  # of each
+TRAINING = Games(24, 2.0)
+HEAD_TO_HEAD = Games(16, 1.5)  # two of each
+AGAINST_BOTS = Games(16, 2.0)  # of each
 SNAPSHOTS = 4
 NETWORK = "champion"
 
@@ -31,26 +31,24 @@ Pairs = list[tuple[float, float]]  # the new supervisor's frags and the original
 def run(lab: Lab, seed: int) -> Findings:
     course, games = lab.validation(), lab.budget.games(TRAINING)
     start = checkpoint_path(shipped_models() / "checkpoints", NETWORK)
-    learner = Player.checked("champion", device="cpu")
+    original = Player.checked("champion", device="cpu")
     maps = tuple(training_maps(default_wads(deathmatch_only=True), (), None, lab.scratch))
-    lab.learn(Deathmatches(learner, maps), _settings(start, games, seed), start)
+    lab.learn(Deathmatches(original, maps), _settings(start, games, seed), init=start)
     export_models(lab.out, lab.out / "models")
     new = Player.checked("champion", lab.out / "models", "cpu")
 
-    sizes = {"Head to head": lab.budget.games(HEAD_TO_HEAD)}
-    sizes["Against 7 bots"] = lab.budget.games(AGAINST_BOTS)
-    duels = lab.together("head-to-head", (new, learner) * 2, course, sizes["Head to head"])["frags"]
-    players = {"new": new, "original": learner}
-    bots = lab.against_bots("bots", players, course, sizes["Against 7 bots"])
+    sizes = lab.budget.games(HEAD_TO_HEAD), lab.budget.games(AGAINST_BOTS)
+    melees = lab.together("head-to-head", (new, original) * 2, course, sizes[0])["frags"]
+    bots = lab.against_bots("bots", {"new": new, "original": original}, course, sizes[1])
     results = {
-        "Head to head": [(fmean(game[::2]), fmean(game[1::2])) for game in duels],
+        "Head to head": [(fmean(game[::2]), fmean(game[1::2])) for game in melees],
         "Against 7 bots": list(zip(bots["new"], bots["original"], strict=True)),
     }
     rows: list[list[Cell]] = []
-    for name, pairs in results.items():
+    for (name, pairs), size in zip(results.items(), sizes, strict=True):
         difference = estimate([ours - theirs for ours, theirs in pairs])
         scores = map(estimate, zip(*pairs, strict=True))
-        rows.append([name, str(sizes[name]), *scores, difference, verdict(difference)])
+        rows.append([name, str(size), *scores, difference, verdict(difference)])
     table = Table(
         f"Frags per 10 minutes, after {games} of self-play",
         ("Test", "Games", "After self-play", "Original", "Difference", "Verdict"),

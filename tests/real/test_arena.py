@@ -11,6 +11,9 @@ from builders import crashing_wad
 from combobot.arena.suites import SUITES, Course
 from combobot.engine import assets
 from combobot.engine.wad import Wad
+from combobot.jobs.cluster import ClusterExecutor
+from combobot.jobs.job import InChild
+from combobot.world.files import write_atomically
 from combobot_training.data.shard import open_shards
 from sandbox import RANDOM_PLAYER, wait_until
 
@@ -159,5 +162,10 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
     assert (len(result["matches"]), result["void"]) == (2, [])
     box.bot("collect", "--wad", CIG, "--map", "map01", "--frames", 5, "--cluster", address).wait()
     assert [shard.frames.shape for shard in open_shards(box.cwd / "data")[0]] == [(5, 180, 320)]
+    with ClusterExecutor(address, 1) as executor:  # as a learner's weights change between rounds
+        for content in (b"first", b"other"):
+            write_atomically(weights := box.cwd / "weights", content)
+            copies = executor.run(InChild("shutil:copy"), [weights])
+            assert [(copy.folder / "weights").read_bytes() for copy in copies] == [content]
     for process in (workers[1].process, scheduler.process):
         process.kill()

@@ -35,7 +35,8 @@ class Journal:
         keys = {id(job): key for key, job in jobs.items() if key not in self._results}
         lost = []
         with progress_bar(self._name, len(jobs), len(jobs) - len(keys)) as advance:
-            for outcome in executor.run(function, [jobs[key] for key in keys.values()]):
+            missing = [jobs[key] for key in keys.values()]
+            for outcome in executor.run(function, missing, self._path.parent):
                 key = keys[id(outcome.spec)]
                 if outcome.error is None:
                     self._results[key] = kept(outcome.value)

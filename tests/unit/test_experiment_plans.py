@@ -1,0 +1,90 @@
+"""The experiments' arithmetic, and what they refuse."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from combobot.arena.statistics import Estimate
+from combobot.engine.scenario_file import CENTER, Scenario
+from combobot.policy.profiles import Profile
+from combobot.world.errors import BadInput
+from combobot_experiments import center, curves, eight_agents
+from combobot_experiments.budget import LEAST, MOST, SHORTEST_MINUTES, Budget, Games
+from combobot_experiments.findings import Table
+from combobot_experiments.lab import Lab, chosen
+from combobot_training.drqn.scenario import Episodes
+from combobot_training.drqn.settings import LearnerSettings
+
+
+@given(st.floats(LEAST, MOST), st.integers(1, 50))
+def test_a_budget_scales_the_minutes_played(factor, count):
+    games = Budget(factor).games(Games(count, 2.0))
+    assert games.count >= 1 and SHORTEST_MINUTES <= games.minutes <= 2.0
+    assert games.count * games.minutes == pytest.approx(2 * count * factor, abs=1.001)
+
+
+@pytest.mark.parametrize("factor", [0, -1, 1e9, float("nan")])
+def test_a_budget_past_its_limits_is_refused(factor):
+    with pytest.raises(BadInput, match="--budget lies between"):
+        Budget(factor)
+
+
+@given(st.integers(1, 500), st.integers(1, 20))
+def test_milestones_run_from_no_game_to_the_last(games, milestones):
+    kept = LearnerSettings(games=games, milestones=milestones).milestone_games
+    assert (kept[0], kept[-1], len(kept)) == (0, games, min(games, milestones) + 1)
+    assert kept == sorted(set(kept))
+
+
+def test_the_six_learners_differ_as_named_and_in_nothing_else():
+    found = {name: vars(center.settings_of(name, 10, 0)) for name in center.VARIANTS}
+    varied = {name: [one.pop(key) for key in center.VARIED] for name, one in found.items()}
+    assert varied["plain-decay"] == [False, False, 0]
+    assert varied["double-decay"] == [True, False, 0]
+    assert varied["prioritised-cycles"] == [False, True, 5]
+    assert all(one == found["plain-decay"] for one in found.values())
+    assert found["plain-decay"]["frame_skip"] == 10
+
+
+def test_no_script_guides_a_learning_curve():
+    for name in curves.VARIANTS:
+        settings = curves.settings_of(name, Games(4, 1.0), 0)
+        assert [settings.imitation(game) for game in range(4)] == [0] * 4
+
+
+def test_each_of_the_eight_agents_has_its_switches():
+    for agent in eight_agents.AGENTS:
+        profile = Profile.named(eight_agents.profile_name(agent))
+        learnt, rotates = profile.chooser == "network", "rotate" in profile.combo_names
+        assert (learnt, rotates, profile.shoot.aim_ahead) == agent
+
+
+def test_an_effect_is_told_apart_from_the_others():
+    frags = [10 + 6 * learnt - 2 * ahead for learnt, _, ahead in eight_agents.AGENTS]
+    assert [eight_agents.effect(frags, switch) for switch in range(3)] == [6, 0, -2]
+
+
+def test_variants_are_chosen_in_any_case_and_a_wrong_one_is_named():
+    assert chosen(["C", "a"], ["a", "b", "c"]) == ["a", "c"]
+    assert chosen([], ["a", "b"]) == ["a", "b"]
+    with pytest.raises(BadInput, match="no variant is called 'd': choose a, b"):
+        chosen(["d"], ["a", "b"])
+
+
+@pytest.mark.parametrize("change", ["seed=4", "milestones=0", "double=true"])
+def test_what_an_experiment_varies_cannot_be_set(tmp_path, change):
+    lab = Lab(tmp_path / "out", Budget(1), None, tmp_path, [change])
+    planned = center.settings_of("plain-decay", 10, 0)
+    with pytest.raises(BadInput, match=f"decide {change.partition('=')[0]}"):
+        lab.learn(Episodes(Scenario.find(CENTER)), planned, center.VARIED)
+    assert not lab.out.exists()
+
+
+def test_a_table_is_written_as_markdown_and_as_plain_values():
+    table = Table("Kills", ("Who", "Mean", "Best"), [("us", Estimate(2, 1, 3), None)])
+    assert table.markdown().splitlines()[2:] == [
+        *("| Who | Mean | Best |", "|---|---|---|", "| us | 2.0 (1.0 to 3.0) | - |")
+    ]
+    assert table.plain()["rows"] == [
+        {"Who": "us", "Mean": {"mean": 2, "low": 1, "high": 3}, "Best": None}
+    ]
