@@ -1,5 +1,6 @@
 """The Combo-Action paper's Figure 3: learning curves at equal game tics."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,6 +26,7 @@ from combobot_training.drqn.settings import LearnerSettings
 TRAINING = Games(16, 2.5)
 TESTS = Games(8, 1.0)  # of a checkpoint, on each set of maps
 CHECKPOINTS = 2  # beside the untrained one
+UPDATES_A_MINUTE = 40  # of play, however many decisions it held
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # of FreeDM
 
 VARIANTS = {
@@ -74,6 +76,8 @@ def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
         seed=seed,
         design=Design(),
         rewards=shooting if variant == "primitive" else RewardWeights(),
+        updates_per_game=math.ceil(UPDATES_A_MINUTE * games.minutes),
+        target_every_updates=50,
         milestones=CHECKPOINTS,
     )
 

@@ -13,7 +13,7 @@ from combobot_experiments.budget import Games
 from combobot_experiments.findings import Findings, Table, panels, radius
 from combobot_experiments.lab import Lab
 
-GAMES = Games(16, 1.5)
+GAMES = Games(16, 1.25)
 # What each adds to a profile's name when it is off.
 SWITCHES = {"Learnt choice": "-random", "Rotate": "-no-rotate", "Aim-ahead": "-no-aim-ahead"}
 AGENTS = list(product((True, False), repeat=len(SWITCHES)))

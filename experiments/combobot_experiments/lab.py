@@ -25,6 +25,7 @@ from combobot_training.run import Run
 log = logging.getLogger(__name__)
 
 PER_MINUTES = 10.0
+KEPT = ("frags", "hits", "deaths", "tics", "missed_tics")  # of a report
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class Lab:
             play_melee,
             melees,
             self.executor,
-            lambda reports: [{"frags": one.frags, "hits": one.hits} for one in reports],
+            lambda reports: [{key: getattr(one, key) for key in KEPT} for one in reports],
         )
         scale = PER_MINUTES / games.minutes
         return {

@@ -28,6 +28,7 @@ def test_center_resumes_after_a_kill_without_training_again(box):
     path = folder / "drqn.safetensors"
     wait_until(lambda: path.exists() and Checkpoint.load(path, "drqn").finished, "the training")
     killed.process.kill()
+    killed.process.wait()
     trained_at = path.stat().st_mtime_ns
     (row,), papers = tables(box, *words)
     assert path.stat().st_mtime_ns == trained_at and not list(folder.glob(".combobot-job-*"))
@@ -56,6 +57,7 @@ def test_eight_agents_meet_in_one_game(box):
     journal = json.loads((box.cwd / "runs/eight-agents/games-journal.json").read_text())
     (game,), minutes = journal["results"].values(), journal["plan"]["minutes"]
     assert len({row["Profile"] for row in agents}) == 8 and any(one["hits"] for one in game)
+    assert sum(one["missed_tics"] for one in game) < 0.02 * sum(one["tics"] for one in game)
     hits = [row["Hits"]["mean"] for row in agents]
     assert hits == pytest.approx([10 * one["hits"] / minutes for one in game])
     assert effects[0]["Hits"]["mean"] == pytest.approx((sum(hits[:4]) - sum(hits[4:])) / 4)

@@ -3,13 +3,13 @@
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from combobot.arena.host import claim_port
 from combobot.arena.lag import REAL_LAG_TICS
 from combobot.arena.lockstep import play_out
 from combobot.client.report import Report
-from combobot.engine.lockstep import Lobby, lockstep_game, lockstep_guest
+from combobot.engine.lockstep import lockstep_game, lockstep_guest
 from combobot.engine.process import EngineProcess
 from combobot.engine.setup import Setup
+from combobot.engine.turns import Lobby
 from combobot.jobs.job import STALL_S, Workplace
 from combobot.policy.assembly import assemble
 from combobot.policy.player import Player
@@ -25,7 +25,7 @@ class Melee:
 
 def play_melee(melee: Melee, workplace: Workplace) -> list[Report]:
     """Each player's own account, in their order."""
-    lobby = Lobby(claim_port(0), len(melee.players) - 1)
+    lobby = Lobby.on_free_ports(len(melee.players) - 1)
     with ExitStack() as stack:
         seats = [
             stack.enter_context(EngineProcess(f"{__name__}:sit", melee, lobby, number))

@@ -1,17 +1,18 @@
 """The engines of a lockstep game between an outside agent and our bot. Each runs in a child."""
 
 from combobot.engine import child
-from combobot.engine.lockstep import Lobby, lockstep_game, lockstep_guest
+from combobot.engine.lockstep import lockstep_game, lockstep_guest
 from combobot.engine.setup import Setup
+from combobot.engine.turns import Lobby
 from combobot.policy.assembly import assemble
 from combobot.policy.player import Player
 from combobot.world.controls import Controls
 from combobot.world.observation import Status
 
 
-def host(setup: Setup, port: int, guests: int, frame_skip: int) -> Status:
+def host(setup: Setup, lobby: Lobby, frame_skip: int) -> Status:
     """Report an observation, obey the controls that come back, and again."""
-    with lockstep_game(setup, with_truth=False, lobby=Lobby(port, guests)) as game:
+    with lockstep_game(setup, with_truth=False, lobby=lobby) as game:
         # One tic at a time: a game of several players deadlocks when frames are skipped.
         for number, observation in enumerate(game):
             if number % frame_skip == 0:
@@ -22,14 +23,10 @@ def host(setup: Setup, port: int, guests: int, frame_skip: int) -> Status:
         return game.status()
 
 
-def spar(setup: Setup, port: int, guests: int, player: Player, seat: int) -> None:
+def spar(setup: Setup, lobby: Lobby, player: Player, seat: int) -> None:
     scheduler = assemble(player, seed=(setup.seed or 0) + seat).scheduler
     with lockstep_guest(
-        setup,
-        Lobby(port, guests),
-        f"combobot{seat + 1}",
-        with_truth=False,
-        hears=scheduler.profile.hears,
+        setup, lobby, f"combobot{seat + 1}", with_truth=False, hears=scheduler.profile.hears
     ) as game:
         for observation in game:
             game.act(scheduler.act(observation))

@@ -10,9 +10,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from combobot.arena.host import check_players, claim_port
+from combobot.arena.host import check_players
 from combobot.engine.process import CALL_LIMIT_S, EngineProcess
 from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.engine.turns import Lobby
 from combobot.policy.handicap import FULL
 from combobot.policy.player import Player
 from combobot.world.controls import Controls
@@ -86,10 +87,10 @@ class DeathmatchEnv(gymnasium.Env[Seen, NDArray[np.float32]]):
         self.close()
         game_seed = int(self.np_random.integers(2**31))
         setup = Setup(self._files, self._map, self._rules, self._bots, game_seed)
-        lobby = setup, claim_port(0), self._copies
-        self._start("host", *lobby, self._frame_skip)
+        lobby = Lobby.on_free_ports(self._copies)
+        self._start("host", setup, lobby, self._frame_skip)
         for seat in range(self._copies):
-            self._start("spar", *lobby, self._player, seat)
+            self._start("spar", setup, lobby, self._player, seat)
         self._await()
         return self._seen(), self._info()
 

@@ -1,8 +1,8 @@
 """A deathmatch that waits for its players, and can tell them all."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 import vizdoom
 
@@ -11,6 +11,7 @@ from combobot.engine.labels import Labeller, situation
 from combobot.engine.names import DEFAULT_NAME
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
+from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby, Turn
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from combobot.world.plane import vector
@@ -20,8 +21,11 @@ from combobot.world.sighting import Situation, Truth
 class LockstepGame:
     """Iterate for observations, and answer each with `act`."""
 
-    def __init__(self, game: vizdoom.DoomGame, labeller: Labeller | None) -> None:
+    def __init__(
+        self, game: vizdoom.DoomGame, labeller: Labeller | None, turn: Turn | None = None
+    ) -> None:
         self.game = game
+        self._turn = turn
         self._labeller = labeller
 
     def __iter__(self) -> Iterator[Observation]:
@@ -34,6 +38,8 @@ class LockstepGame:
         if tics > 1:
             turn_deg, look_deg = controls.turn_deg / tics, controls.look_deg / tics
             controls = replace(controls, turn_deg=turn_deg, look_deg=look_deg)
+        if self._turn is not None:
+            self._turn.wait(self._state.tic)
         self.game.make_action(player.action(controls), tics)
 
     def status(self) -> Status:
@@ -59,15 +65,6 @@ class LockstepGame:
         return self._labeller.truth(self._state, survey)
 
 
-@dataclass(frozen=True)
-class Lobby:
-    """For a game that other lockstep players share. It then waits for the slowest."""
-
-    port: int
-    guests: int
-    timeout_s: float = 60.0
-
-
 @contextmanager
 def lockstep_game(
     setup: Setup,
@@ -83,9 +80,13 @@ def lockstep_game(
     if lobby:
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
     labeller = Labeller(game, setup) if with_truth else None
-    with launch.running(game):
+    with ExitStack() as stack:
+        turn = None
+        if lobby:
+            turn = stack.enter_context(closing(HostsTurn(lobby.turn_port, lobby.guests)))
+        stack.enter_context(launch.running(game))
         launch.add_bots(game, setup)
-        yield LockstepGame(game, labeller)
+        yield LockstepGame(game, labeller, turn)
 
 
 @contextmanager
@@ -99,5 +100,5 @@ def lockstep_guest(
         f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )
     labeller = Labeller(game, setup) if with_truth else None
-    with launch.running(game):
-        yield LockstepGame(game, labeller)
+    with closing(GuestsTurn(lobby.turn_port)) as turn, launch.running(game):
+        yield LockstepGame(game, labeller, turn)

@@ -5,12 +5,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.arena.host import check_players, claim_port
+from combobot.arena.host import check_players
 from combobot.arena.lag import REAL_LAG_TICS, Lag
 from combobot.engine import child
-from combobot.engine.lockstep import Lobby, LockstepGame, lockstep_game, lockstep_guest
+from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
 from combobot.engine.process import EngineProcess
 from combobot.engine.setup import Rules, Setup
+from combobot.engine.turns import Lobby
 from combobot.perception.truth import Noise, TruthSight
 from combobot.policy.assembly import network_sight
 from combobot.policy.choosers import ScriptedChooser
@@ -54,7 +55,7 @@ class Deathmatches:
         setup = maps[number % len(maps)].game(rules, bots, order.seed(number))
         actor = _actor(order, order.weights, settings.epsilon(number), rng)
         chooser = _Chooser(actor, profile, settings, settings.imitates(number))
-        lobby = Lobby(claim_port(0), settings.copies) if settings.copies else None
+        lobby = Lobby.on_free_ports(settings.copies) if settings.copies else None
         with ExitStack() as stack:
             for seat in range(settings.copies):
                 weights = rng.choice(order.snapshots) if seat and order.snapshots else order.weights

@@ -45,10 +45,12 @@ def train(
     if (needed := settings.replay_decisions * decision_bytes) > psutil.virtual_memory().total:
         raise BadInput(f"replay_decisions needs {needed / 1e9:.1f} GB, more than this machine has")
     checkpoint = run.open(name, network, settings, **about)
+    stored = run.out / f"{name}-games"  # the replay memory, for resuming
     if checkpoint.finished:
+        shutil.rmtree(stored, ignore_errors=True)  # a kill may have left it
         return checkpoint
     learner = Learner(network, settings)
-    stored = make_folder(run.out / f"{name}-games")  # the replay memory, for resuming
+    make_folder(stored)
     if checkpoint.tensors:
         learner.restore(checkpoint)
     for path in sorted(stored.glob("[0-9]" * 7 + ".npy")):

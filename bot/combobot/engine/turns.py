@@ -1,0 +1,97 @@
+"""Who moves when, in a lockstep game of several players.
+
+A guest's engine that has the host's move before its own is made believes that it is late. It then
+makes a move by itself, and its player loses a tic: up to a third of them. An engine that waits for
+a move also keeps a core busy. So all wait here until everyone is ready, and the host moves last.
+"""
+
+import socket
+import struct
+import time
+from dataclasses import dataclass
+from typing import Protocol
+
+LOOPBACK = "127.0.0.1"
+PATIENCE_S = 0.25  # a guest that has lost a tic after all says nothing about it
+GONE_TICS = 8  # one that is silent for so long has left
+HEAD_START_S = 0.001  # for the last guest's move to get through its engine
+
+_WORD = struct.Struct("!IB")  # a tic, and one of:
+_READY, _MOVING = range(2)
+
+
+@dataclass(frozen=True)
+class Lobby:
+    """For a game that other lockstep players share. It then waits for the slowest."""
+
+    port: int
+    turn_port: int
+    guests: int
+    timeout_s: float = 60.0
+
+    @classmethod
+    def on_free_ports(cls, guests: int) -> "Lobby":
+        with (
+            socket.socket(type=socket.SOCK_DGRAM) as first,
+            socket.socket(type=socket.SOCK_DGRAM) as second,
+        ):
+            first.bind(("", 0))
+            second.bind((LOOPBACK, 0))
+            return cls(first.getsockname()[1], second.getsockname()[1], guests)
+
+
+class Turn(Protocol):
+    def wait(self, tic: int) -> None:
+        """Returns when we may answer this tic."""
+
+    def close(self) -> None: ...
+
+
+class GuestsTurn:
+    def __init__(self, port: int) -> None:
+        self._host = LOOPBACK, port
+        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket.bind((LOOPBACK, 0))
+
+    def wait(self, tic: int) -> None:
+        self._socket.sendto(_WORD.pack(tic, _READY), self._host)
+        while _WORD.unpack(self._socket.recv(_WORD.size))[0] < tic:
+            pass
+        self._socket.sendto(_WORD.pack(tic, _MOVING), self._host)
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class HostsTurn:
+    def __init__(self, port: int, guests: int) -> None:
+        self._guests = guests
+        self._heard: dict[tuple[str, int], tuple[int, ...]] = {}  # each guest's last word
+        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket.bind((LOOPBACK, port))
+
+    def wait(self, tic: int) -> None:
+        while len(self._heard) < self._guests:
+            self._listen()
+        self._socket.settimeout(PATIENCE_S)
+        all_ready = self._hear_all(tic, _READY)
+        for guest in self._heard:
+            self._socket.sendto(_WORD.pack(tic, _MOVING), guest)
+        if all_ready:
+            self._hear_all(tic, _MOVING)
+        time.sleep(HEAD_START_S)
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _hear_all(self, tic: int, step: int) -> bool:
+        try:
+            while any((tic - GONE_TICS,) < word < (tic, step) for word in self._heard.values()):
+                self._listen()
+        except (TimeoutError, ConnectionResetError):  # Windows tells of a guest who has left
+            return False
+        return True
+
+    def _listen(self) -> None:
+        message, guest = self._socket.recvfrom(_WORD.size)
+        self._heard[guest] = _WORD.unpack(message)
