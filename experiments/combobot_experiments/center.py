@@ -57,7 +57,8 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
         f"games, with {test_games} test games each"
     )
     figures = ("Mean", "Deviation", "Best", "Ensemble", "Enemy loss, highest")
-    ours = Table(title, ("Variant", "Seed", *figures, "Enemy loss, last"), [*map(_row, curves)])
+    headers = ("Variant", "Seed", *figures[:3], "Last", *figures[3:], "Enemy loss, last")
+    ours = Table(title, headers, [*map(_row, curves)])
     papers = [(name, *row) for name, row in PAPER.items()]
     title = "The paper's, over 115 checkpoints of 11,500 games, with 100 test games each"
     return Findings((ours, Table(title, ("Learner", *figures), papers)), _plot(curves))
@@ -108,7 +109,8 @@ def _curve(lab: Lab, variant: str, seed: int, test_games: int) -> Curve:
 def _row(curve: Curve) -> tuple[Cell, ...]:
     kills, losses = curve.kills, curve.enemy_losses
     return (
-        *(curve.variant, curve.seed, fmean(kills), pstdev(kills), max(kills), curve.ensemble_kills),
+        *(curve.variant, curve.seed, fmean(kills), pstdev(kills), max(kills), kills[-1]),
+        curve.ensemble_kills,
         *((max(losses), losses[-1]) if losses else (None, None)),
     )
 

@@ -34,8 +34,10 @@ def run(lab: Lab, seed: int) -> Findings:
     original = Player.checked("champion", device="cpu")
     maps = tuple(training_maps(default_wads(deathmatch_only=True), (), None, lab.scratch))
     lab.learn(Deathmatches(original, maps), _settings(start, games, seed), init=start)
-    export_models(lab.out, lab.out / "models")
-    new = Player.checked("champion", lab.out / "models", "cpu")
+    models = lab.out / "models"
+    if not all((models / path.name).exists() for path in original.model_files):
+        export_models(lab.out, models)
+    new = Player.checked("champion", models, "cpu")
 
     sizes = lab.budget.games(HEAD_TO_HEAD), lab.budget.games(AGAINST_BOTS)
     melees = lab.together("head-to-head", (new, original) * 2, course, sizes[0])["frags"]
