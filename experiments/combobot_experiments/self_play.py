@@ -19,9 +19,9 @@ from combobot_training.drqn.deathmatch import Deathmatches
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.settings import LearnerSettings
 
-TRAINING = Games(24, 2.0)
-HEAD_TO_HEAD = Games(16, 1.5)  # two of each
-AGAINST_BOTS = Games(16, 2.0)  # of each
+TRAINING = Games(20, 2.0)
+HEAD_TO_HEAD = Games(16, 1.0)  # two of each
+AGAINST_BOTS = Games(16, 1.5)  # of each
 SNAPSHOTS = 4
 NETWORK = "champion"
 
