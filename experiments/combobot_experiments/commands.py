@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from combobot_experiments.lab import Lab
 
 app = Typer()
-experiment = Typer(help="Repeat a paper's experiment. Run the same command again to resume.")
+experiment = Typer(help="The papers' experiments, and ours. Run the same command again to resume.")
 app.add_typer(experiment, name="experiment")
 
 RUNS = Path("runs")
@@ -106,6 +106,23 @@ def self_play(
         from combobot_experiments.self_play import run
 
         _report(run(lab, seed), lab, as_json)
+
+
+@experiment.command()
+def skills(
+    budget: Factor = 1.0,
+    out: Out = RUNS / "skills",
+    variants: Variants = None,
+    models: options.Models = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """What each of the champion's skills is worth."""
+    with _lab(out, budget, workers, cluster) as lab:
+        from combobot_experiments.skills import run
+
+        _report(run(lab, variants or (), models), lab, as_json)
 
 
 @contextmanager

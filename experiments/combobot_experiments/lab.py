@@ -10,6 +10,7 @@ from combobot.arena.lag import REAL_LAG_TICS
 from combobot.arena.melee import Melee, play_melee
 from combobot.arena.suites import Course
 from combobot.engine import assets
+from combobot.engine.setup import Setup
 from combobot.jobs.executor import Executor
 from combobot.policy.player import Player
 from combobot.world.errors import BadInput
@@ -68,15 +69,33 @@ class Lab:
         self, name: str, players: Mapping[str, Player], course: Course, games: Games
     ) -> dict[str, list[float]]:
         """Each player's frags per 10 minutes, in the same lockstep games."""
-        trials = {
-            f"{key}/{n}": Trial(n, 0, course.setup(n, 0, games.minutes), player, REAL_LAG_TICS)
+        seats = {
+            f"{key}/{n}": (course.setup(n, 0, games.minutes), player)
             for n in range(games.count)
             for key, player in players.items()
         }
-        journal = self._journal(name, players.values(), games)
-        frags = journal.results(play_trial, trials, self.executor, lambda r: r.players[0].frags)
-        scale = PER_MINUTES / games.minutes
-        return {key: [scale * frags[f"{key}/{n}"] for n in range(games.count)] for key in players}
+        found = self.alone(name, seats, games.minutes)
+        return {key: [found[f"{key}/{n}"]["frags"] for n in range(games.count)] for key in players}
+
+    def alone(
+        self, name: str, seats: Mapping[str, tuple[Setup, Player]], minutes: float
+    ) -> dict[str, dict[str, float]]:
+        """`frags` and `deaths` per 10 minutes, in each game against built-in bots."""
+        trials = {
+            key: Trial(number, 0, setup, player, REAL_LAG_TICS)
+            for number, (key, (setup, player)) in enumerate(seats.items())
+        }
+        found = self._journal(name, [player for _, player in seats.values()], minutes).results(
+            play_trial,
+            trials,
+            self.executor,
+            lambda result: {key: getattr(result.players[0], key) for key in ("frags", "deaths")},
+        )
+        scale = PER_MINUTES / minutes
+        return {
+            key: {figure: scale * count for figure, count in game.items()}
+            for key, game in found.items()
+        }
 
     def together(
         self, name: str, players: Sequence[Player], course: Course, games: Games
@@ -90,7 +109,7 @@ class Lab:
             )
             for n in range(games.count)
         }
-        found = self._journal(name, players, games).results(
+        found = self._journal(name, players, games.minutes).results(
             play_melee,
             melees,
             self.executor,
@@ -102,9 +121,9 @@ class Lab:
             for figure in ("frags", "hits")
         }
 
-    def _journal(self, name: str, players: Collection[Player], games: Games) -> Journal:
-        models = [[sha256(path) for path in player.model_files] for player in players]
-        return Journal(self.out, name, {"minutes": games.minutes, "models": models})
+    def _journal(self, name: str, players: Collection[Player], minutes: float) -> Journal:
+        files = dict.fromkeys(path for player in players for path in player.model_files)
+        return Journal(self.out, name, {"minutes": minutes, "models": [*map(sha256, files)]})
 
 
 def chosen(wanted: Sequence[str], names: Collection[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The four experiments, at a tiny budget."""
+"""The experiments, at a tiny budget."""
 
 import json
 
@@ -70,3 +70,14 @@ def test_self_play_leaves_a_model_folder_and_two_verdicts(box):
     new = model_path(box.cwd / "runs/self-play/models", "champion")
     assert new.read_bytes() != model_path(None, "champion").read_bytes()
     assert Model(new, "champion", "cpu").metadata.recipe["copies"] == 1
+
+
+@needs_freedm
+def test_a_skill_is_worth_the_game_without_it_less_the_others(box):
+    ((row,),) = tables(box, "skills", "--budget", 0.001, "--variant", "fight")
+    journal = json.loads((box.cwd / "runs/skills/games-journal.json").read_text())
+    frags = {key: game["frags"] for key, game in journal["results"].items()}
+    (without,) = (count for key, count in frags.items() if key.endswith(row["Profile"]))
+    change = without - (sum(frags.values()) - without) / 4
+    assert row["Profile"] == "champion-no-fight" and len(frags) == 5
+    assert row["Frags"]["mean"] == pytest.approx(10 * change / journal["plan"]["minutes"])

@@ -1,5 +1,6 @@
 """The experiments' arithmetic, and what they refuse."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +9,7 @@ from combobot.arena.statistics import Estimate
 from combobot.engine.scenario_file import CENTER, Scenario
 from combobot.policy.profiles import Profile
 from combobot.world.errors import BadInput
-from combobot_experiments import center, curves, eight_agents
+from combobot_experiments import center, curves, eight_agents, skills
 from combobot_experiments.budget import LEAST, MOST, SHORTEST_MINUTES, Budget, Games
 from combobot_experiments.findings import Table
 from combobot_experiments.lab import Lab, chosen
@@ -62,6 +63,34 @@ def test_each_of_the_eight_agents_has_its_switches():
 def test_an_effect_is_told_apart_from_the_others():
     frags = [10 + 6 * learnt - 2 * ahead for learnt, _, ahead in eight_agents.AGENTS]
     assert [eight_agents.effect(frags, switch) for switch in range(3)] == [6, 0, -2]
+
+
+def _switches(blocks):
+    games = range(skills.BLOCK_GAMES)
+    plan = [[skills.switched(skills.SKILLS, b, g) for g in games] for b in range(blocks)]
+    return np.array([[[s in those for s in skills.SKILLS] for those in b] for b in plan], float)
+
+
+def test_every_skill_is_switched_once_in_a_block_and_every_mix_is_a_profile():
+    assert (_switches(20).sum(1) == 1).all()
+    profile = Profile.named(skills.profile_name(skills.SKILLS))
+    assert profile.hears and profile.combo_names == ("roam",)
+    assert not profile.shoot.chooses_weapons and not profile.combos[0].glances
+    assert skills.profile_name([]) == "champion"
+
+
+def test_the_intervals_of_skills_hold_their_true_worth_19_times_in_20():
+    rng, switches, held = np.random.default_rng(0), _switches(16), []
+    worths = rng.uniform(-20, 5, len(skills.SKILLS))
+    for _ in range(100):
+        maps = rng.uniform(30, 100, (len(switches), 1))
+        found = skills.effects(switches, maps + switches @ worths + rng.normal(0, 15, (16, 5)))
+        held += [one.low < worth < one.high for one, worth in zip(found, worths, strict=True)]
+    assert np.mean(held) == pytest.approx(0.95, abs=0.015)
+
+
+def test_too_few_games_give_no_skill_a_worth():
+    assert skills.effects(_switches(4), np.ones((4, 5))) is None
 
 
 def test_variants_are_chosen_in_any_case_and_a_wrong_one_is_named():
