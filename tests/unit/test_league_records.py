@@ -12,6 +12,7 @@ from combobot.arena.league.reports import write_reports
 from combobot.arena.league.standings import standings
 from combobot.arena.league.store import open_store
 from combobot.arena.results import MatchResult, PlayerResult
+from combobot.engine import assets
 from combobot.world.errors import BadInput
 
 TWO = '[[entrants]]\nname = "a"\nskill = 1\n[[entrants]]\nname = "b"\nskill = 2\n'
@@ -142,3 +143,11 @@ def test_a_league_ten_times_as_long_needs_no_more_memory(here):
     peak(1)  # imports and caches
     # Twice, since one run may happen to pay for a growth of Python's table of interned strings.
     assert min(peak(400), peak(400)) < 1.2 * peak(40)
+
+
+def test_a_wad_beside_the_file_goes_before_vizdooms_of_that_name():
+    text = f'wad = "cig_with_unknown.wad"\n{TWO}'
+    assert league(text).files.wad == assets.scenario("cig_with_unknown.wad")
+    own = Path("cig_with_unknown.wad").absolute()
+    own.write_bytes(assets.default_wad().read_bytes())
+    assert league(text).files.wad == own

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from combobot.arena.command import Command
 from combobot.arena.host import MAX_PLAYERS
+from combobot.engine import assets
 from combobot.engine.process import call_in_child
 from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules
 from combobot.policy.player import Player, find_profile
@@ -72,6 +73,8 @@ class League:
         folder = path.absolute().parent
 
         def beside(name: Path | None) -> Path | None:
+            if name and not (folder / name).exists() and assets.scenario(str(name)).is_file():
+                return assets.scenario(str(name))
             return name and folder / name
 
         with _key(path, "iwad"):
