@@ -12,6 +12,7 @@ from combobot.client.ledger import Bookkeeper
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.perception.arsenal import Arsenal
 from combobot.perception.camera import locate
 from combobot.perception.lure import Lure
 from combobot.policy.assembly import assemble
@@ -84,6 +85,18 @@ def play_alone(wad, tics, only=None, far_units=math.inf):
             if (east := game.situation().position[0]) > far_units:
                 break
     return east, books.ledger()
+
+
+def hold_the_trigger(wad):
+    """Step onto a weapon and fire it. For each tic: the shells, and the expected wait."""
+    arsenal, found = Arsenal(), []
+    with lockstep_game(Setup(GameFiles.checked(wad), "map01", bots=0), with_truth=False) as game:
+        game.act(Controls(), 30)
+        for seen in islice(game, 180):
+            arsenal.follow(seen.status)
+            found.append((seen.status.stocks[2], arsenal.reload_tics))
+            game.act(Controls(forward=0.2, attack=seen.status.weapons[2] > 0))
+    return found
 
 
 def face_a_mirror(wad):

@@ -9,9 +9,10 @@ MIRROR = {"special": 182}
 SLIME = {"special": 71, "texturefloor": "NUKAGE1"}
 
 
-def write_rooms(path, rooms, start, doors=None, east=None, more_starts=()):
+def write_rooms(path, rooms, start, doors=None, east=None, more_starts=(), pickup=None):
     """A room is its length and its sector's keys. `doors` has the keys of the lines between them,
-    by the eastern room's number, and `east` those of the last wall. We start facing east."""
+    by the eastern room's number, and `east` those of the last wall. We start facing east,
+    towards a thing of type `pickup`."""
     blocks, sides = [], []
 
     def line(first, second, front, back=None, keys=None):
@@ -42,6 +43,9 @@ def write_rooms(path, rooms, start, doors=None, east=None, more_starts=()):
     blocks += [("sidedef", side) for side in sides]
     blocks += [("thing", {"x": float(start), "y": WIDTH / 2, "type": kind}) for kind in (1, 11)]
     blocks += [("thing", {"x": float(x), "y": WIDTH / 2, "type": 11}) for x in more_starts]
+    if pickup:
+        always = dict.fromkeys(("dm", *(f"skill{n}" for n in range(1, 6))), True)
+        blocks.append(("thing", {"x": start + 50.0, "y": WIDTH / 2, "type": pickup, **always}))
     text = 'namespace = "zdoom";\n' + "".join(
         f"{kind} {{ {' '.join(f'{key} = {_text(value)};' for key, value in keys.items())} }}\n"
         for kind, keys in blocks

@@ -38,6 +38,15 @@ def test_a_death_in_slime_is_put_down_to_the_floor(tmp_path):
     assert call_in_child("probes:play_alone", wad, 300)[1].suicides["floor"] == 1
 
 
+@pytest.mark.parametrize("pickup", [2001, 82], ids=["shotgun", "super_shotgun"])
+def test_we_know_how_long_a_change_of_weapon_and_a_reload_take(tmp_path, pickup):
+    wad = write_rooms(tmp_path / "armoury.wad", [(600, {})], 100, pickup=pickup)
+    shells, waits = np.array(call_in_child("probes:hold_the_trigger", wad)).T
+    taken, *shots = np.flatnonzero(np.diff(shells)) + 1
+    assert waits[taken] == pytest.approx(shots[0] - taken, abs=4)
+    assert len(shots) > 1 and list(waits[shots[:-1]]) == list(np.diff(shots))
+
+
 def test_our_reflection_is_seen_and_not_believed(tmp_path):
     wad = write_rooms(tmp_path / "mirror.wad", [(256, {})], 100, east=MIRROR)
     seen, believed = np.array(call_in_child("probes:face_a_mirror", wad)).T

@@ -145,10 +145,15 @@ def test_fight_does_not_strafe_behind_a_pillar(seed):
     assert heading(first(Fight(), scene, seed)) < 0
 
 
-def test_fight_does_not_turn_back_into_a_rocket():
-    scene = holding("shotgun", enemy(), motion=Motion(velocity=-9j))
-    scene = replace(scene, things=(Thing("rocket", 0, 0, 200),))
-    assert all(heading(first(Fight(), scene, seed)) < 0 for seed in range(8))
+@pytest.mark.parametrize("side", [-1, 1])
+def test_fight_keeps_its_momentum(side):
+    scene = holding("shotgun", enemy(), motion=Motion(velocity=9j * side))
+    assert all(side * heading(first(Fight(), scene, seed)) > 0 for seed in range(8))
+
+
+def test_fight_backs_off_while_it_cannot_fire():
+    scenes = (holding("super_shotgun", enemy(), reload_tics=tics) for tics in (50, 5))
+    assert [round(abs(heading(first(Fight(), scene)))) for scene in scenes] == [135, 45]
 
 
 def test_trace_keeps_the_wall_on_one_side_and_turns_away_from_a_corner():
@@ -194,11 +199,7 @@ def test_bullets_are_tapped_at_a_distance_and_shells_are_spared():
             one.attack for one in shots([holding(weapon, enemy(range_units=range_units))] * 9)
         )
 
-    assert [pulls("chaingun", 100), pulls("chaingun", 700), pulls("super_shotgun", 900)] == [
-        9,
-        3,
-        0,
-    ]
+    assert [pulls("chaingun", 100), pulls("chaingun", 700), pulls("shotgun", 1200)] == [9, 3, 0]
 
 
 def test_a_rocket_goes_at_the_feet_and_never_into_a_near_wall():
@@ -235,6 +236,11 @@ def test_weapons_are_chosen_by_range_and_ammunition():
 
     assert [slot(enemy(range_units=r)) for r in (100, 450, 1000)] == [None, None, 4]
     assert slot(stocks=(0, 50, 1, 50, 0, 0, 0)) == 4
+
+
+def test_a_slightly_better_weapon_waits_until_the_enemy_is_well_gone():
+    scenes = (holding("shotgun", also=("chaingun",), vanished=one) for one in (enemy(), None))
+    assert [shots([scene])[0].weapon_slot for scene in scenes] == [None, 4]
 
 
 def test_what_never_moves_and_takes_no_damage_is_left_alone():

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from combobot.combos.combo import Run
 from combobot.combos.steering import drive, way_to
 from combobot.world.controls import wrap_deg
-from combobot.world.kinds import MISSILES
 from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import Enemy, Scene
 from combobot.world.weapons import ARMOURY
-
-INCOMING_UNITS = 450.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,9 @@ class Fight:
     slack_units: float = 120.0  # this far from that range, we close in or back off fully
     room_units: float = 70.0  # with less than this to the side, we go the other way
     cover_units: float = 220.0  # likewise, if something so near would come between us
+    onward_speed: float = 2.0  # from this on we keep our side, since turning back stops us
+    wary_units: float = 800.0  # the range to wait at while we cannot fire,
+    ready_tics: int = 12  # until this long before we can
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         side = rng.choice((-1, 1))
@@ -38,15 +38,21 @@ class Fight:
                 for way in (-1, 1)
             }
             sideways = (scene.motion.velocity / vector(enemy.bearing_deg)).imag
-            if not tic and abs(sideways) > 4 and _under_fire(scene):
-                side = 1 if sideways > 0 else -1  # turning back would cross the missile's path
+            if not tic and abs(sideways) > self.onward_speed:
+                side = 1 if sideways > 0 else -1
             cramped = room[side] < min(self.room_units, room[-side] - 20)
             if cramped or (room[-side] > self.room_units and self._would_hide(scene, enemy, side)):
                 side = -side
-            wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
-            closing = min(max((enemy.range_units - wanted_units) / self.slack_units, -1.0), 1.0)
-            heading_deg = enemy.bearing_deg + bearing_of(complex(closing, side * self.strafe))
+            way = complex(self._closing(scene, enemy), side * self.strafe)
+            heading_deg = enemy.bearing_deg + bearing_of(way)
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
+
+    def _closing(self, scene: Scene, enemy: Enemy) -> float:
+        wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
+        if scene.known.reload_tics > self.ready_tics:
+            wanted_units = max(wanted_units, self.wary_units)
+        closing = (enemy.range_units - wanted_units) / self.slack_units
+        return min(max(closing, -1.0), 1.0)
 
     def _would_hide(self, scene: Scene, enemy: Enemy, side: int) -> bool:
         """Is something near beside the line of fire, on this side and not on the other?"""
@@ -55,7 +61,3 @@ class Fight:
             for way in (side, -side)
         )
         return here < min(self.cover_units, 0.6 * enemy.range_units, 0.6 * there)
-
-
-def _under_fire(scene: Scene) -> bool:
-    return any(one.kind in MISSILES and one.range_units < INCOMING_UNITS for one in scene.things)

@@ -25,7 +25,7 @@ class MarksmanSettings:
     priorities: Priorities = field(default_factory=Priorities)
     blast: Blast = field(default_factory=Blast)
     chooses_weapons: bool = True
-    switch_gain: float = 2.0  # how much better another weapon must be, to change in a fight
+    switch_gain: float = 4.0  # how much better another weapon must be, to change in a fight
     tap_beyond_units: float = 260.0
 
     def start(self) -> "Marksman":
@@ -107,7 +107,7 @@ class Marksman:
             if (weapon := ARMOURY[name]).loaded(scene.status)
         }
         best = max(worths, key=worths.__getitem__, default=scene.known.weapon)
-        gain = 1.0 if target is None else settings.switch_gain
+        gain = settings.switch_gain if target or scene.known.vanished else 1.0
         if worths.get(best, 0.0) <= gain * worths.get(scene.known.weapon, 0.0):
             return None
         if best == "shotgun" and "super_shotgun" in scene.known.arsenal:

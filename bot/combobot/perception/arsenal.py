@@ -2,7 +2,7 @@
 
 from combobot.world.controls import Controls
 from combobot.world.observation import SLOTS, Status
-from combobot.world.weapons import ARMOURY
+from combobot.world.weapons import ARMOURY, RAISE_TICS
 
 _SHOTGUNS = ("shotgun", "super_shotgun")
 _SHOTGUN_SLOT = ARMOURY["shotgun"].slot
@@ -12,6 +12,7 @@ class Arsenal:
     def __init__(self) -> None:
         self._shotgun = "shotgun"  # the one that its slot raises
         self._status = Status()
+        self.reload_tics = 0  # until we can fire again
 
     def acted(self, controls: Controls) -> None:
         both = self._status.weapons[SLOTS.index(_SHOTGUN_SLOT)] > 1
@@ -34,4 +35,15 @@ class Arsenal:
             if name not in _SHOTGUNS or name == self._shotgun
         }
         held = dict.fromkeys((*raised.values(), *(_SHOTGUNS if both else ())))
-        return raised.get(status.weapon_slot, "fist"), tuple(held)
+        weapon = raised.get(status.weapon_slot, "fist")
+        self.reload_tics = self._reload_tics(before, status, weapon)
+        return weapon, tuple(held)
+
+    def _reload_tics(self, before: Status, status: Status, weapon: str) -> int:
+        if status.weapon_slot != before.weapon_slot:
+            return RAISE_TICS
+        if sum(status.weapons) > sum(before.weapons):  # the engine changes to the new one
+            return self.reload_tics + 2 * RAISE_TICS
+        if status.ammo < before.ammo:
+            return ARMOURY[weapon].reload_tics
+        return 0 if status.attack_ready else max(self.reload_tics - 1, 0)

@@ -94,6 +94,7 @@ class Memory:
             hit=scene.status.health < self._health,
             peril=self._perils.follow(observation, motion),
             lure=self._lure.follow(observation, sightings, motion.facing_deg),
+            reload_tics=self._arsenal.reload_tics,
         )
         self._health = scene.status.health
         return replace(scene, known=known)

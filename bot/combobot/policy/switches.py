@@ -13,6 +13,7 @@ SWITCHES: dict[str, dict[str, dict[str, object]]] = {
             ("shoot.priorities.still_patience_tics", "shoot.priorities.patience_tics"), 10**9
         ),
         "strafe": {"combos.fight.strafe": 0},
+        "wariness": {"combos.fight.wary_units": 0},
         "skew": {f"combos.{name}.gait.skew_deg": 0 for name in ("roam", "collect", "chase")},
         "glances": {"combos.roam.glances": False},
         "lure": {"combos.roam.eagerness": 0},

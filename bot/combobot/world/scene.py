@@ -92,6 +92,7 @@ class Recollection:
     lure: complex = (
         0j  # towards the fights, relative to the view; its length is our belief, up to 1
     )
+    reload_tics: int = 0  # until we can fire again
 
 
 AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)

@@ -8,6 +8,7 @@ import numpy as np
 from combobot.world.observation import SLOTS, Status
 
 USUAL_RANGE_UNITS = 330.0
+RAISE_TICS = 16  # lowering a weapon takes as long
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Weapon:
     speed: float = 0.0  # of its missile, in map units a tic; a bullet arrives at once
     windup_tics: int = 3  # from the pull to the shot
     taps: bool = False  # the first shot of a pull flies dead straight
+    reload_tics: int = 0  # from one shot to the next, where that is long
 
     def worth(self, range_units: float) -> float:
         return float(np.interp(range_units, self.ranges_units, self.worths))
@@ -36,9 +38,11 @@ class Weapon:
 ARMOURY = {
     "fist": Weapon(1, 0, (60, 100), (12, 1), 0, 100),
     "pistol": Weapon(2, 1, (0, 1000), (20, 14), 220, 1400, taps=True),
-    "shotgun": Weapon(3, 1, (300, 600, 1000), (70, 38, 20), 160, 1100),
-    "super_shotgun": Weapon(3, 2, (200, 400, 700, 1000), (150, 65, 28, 15), 100, 480),
-    "chaingun": Weapon(4, 1, (0, 1000), (105, 80), 300, 1600, taps=True),
+    "shotgun": Weapon(3, 1, (300, 600, 1000), (70, 38, 20), 160, 1100, reload_tics=37),
+    "super_shotgun": Weapon(
+        3, 2, (200, 400, 700, 1000), (150, 65, 28, 15), 100, 1000, reload_tics=51
+    ),
+    "chaingun": Weapon(4, 1, (0, 1000), (105, 80), 550, 1600, taps=True),
     "rocket_launcher": Weapon(5, 1, (110, 200, 450, 1000), (0, 65, 52, 20), 300, 720, 20, 8),
     "plasma_rifle": Weapon(6, 1, (200, 400, 700, 1000), (90, 42, 25, 15), 130, 750, 25, 0),
     "bfg": Weapon(7, 40, (600, 1000), (120, 60), 280, 1000, 25, 30),
