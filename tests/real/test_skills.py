@@ -9,6 +9,7 @@ from combobot.engine import assets
 from combobot.engine.process import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.policy.player import Player
+from combobot.policy.profiles import CHAMPION
 from rooms import EXIT, LIFT, MIRROR, SLIME, write_rooms
 
 HIGH = {"heightfloor": 128}
@@ -68,8 +69,9 @@ def test_tuning_writes_a_profile_and_resumes(box):
     )
     first = box.bot(*command).result()
     tuned = Player.checked(box.cwd / first["path"]).profile
-    assert first["after"] != first["before"] == {"combos.roam.tics": 12, "shoot.switch_gain": 2}
-    assert [tuned.combos[0].tics, tuned.shoot.switch_gain] == list(first["after"].values())
+    assert first["after"] != first["before"]
+    for profile, values in ((CHAMPION, first["before"]), (tuned, first["after"])):
+        assert [profile.combos[0].tics, profile.shoot.switch_gain] == list(values.values())
     saved = (journal := box.cwd / "tuning/tune-journal.json").stat().st_mtime_ns
     assert box.bot(*command).result() == first and journal.stat().st_mtime_ns == saved
     assert "differs in seed" in box.bot(*command, "--seed", 1).wait(2).err
