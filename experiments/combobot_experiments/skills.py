@@ -83,7 +83,7 @@ def run(lab: Lab, wanted: Sequence[str], models: Path | None) -> Findings:
     table = Table(
         f"The change per 10 minutes, from {games} with a mean of {means}",
         ("Profile", *map(str.capitalize, FIGURES)),
-        [(name, *(one and one[n] for one in changes.values())) for n, name in enumerate(names)],
+        list(zip(names, *(one or [None] * len(names) for one in changes.values()), strict=True)),
     )
     return Findings((table,), _plot(names, changes))
 
