@@ -156,6 +156,21 @@ def test_fight_backs_off_while_it_cannot_fire():
     assert [round(abs(heading(first(Fight(), scene)))) for scene in scenes] == [135, 45]
 
 
+def test_where_the_dead_respawn_at_once_fight_does_not_back_off():
+    scene = holding("super_shotgun", enemy(), reload_tics=50, peril=Peril(dead_tics=40))
+    assert round(abs(heading(first(Fight(), scene)))) == 45
+
+
+@pytest.mark.parametrize(
+    ("weapon", "rocket_deg", "side"),
+    [("shotgun", 3, -1), ("shotgun", -3, 1), ("shotgun", 30, 1), ("rocket_launcher", 3, 1)],
+)
+def test_fight_steps_away_from_a_rocket_unless_it_goes_wide_or_is_ours(weapon, rocket_deg, side):
+    scene = holding(weapon, enemy(range_units=500), motion=Motion(velocity=9j))
+    scene = replace(scene, things=(Thing("rocket", rocket_deg, 0, 250),))
+    assert side * heading(first(Fight(), scene)) > 0
+
+
 def test_trace_keeps_the_wall_on_one_side_and_turns_away_from_a_corner():
     def course(is_wall):
         scene = knowing(free=lambda b: 15 if is_wall(b) else 600, motion=Motion(velocity=9))
@@ -200,6 +215,25 @@ def test_bullets_are_tapped_at_a_distance_and_shells_are_spared():
         )
 
     assert [pulls("chaingun", 100), pulls("chaingun", 700), pulls("shotgun", 1200)] == [9, 3, 0]
+
+
+def test_the_last_shells_are_kept_for_a_near_enemy():
+    def fires(range_units, shells):
+        scene = holding("shotgun", enemy(range_units=range_units))
+        return shots([replace(scene, status=replace(scene.status, ammo=shells))])[0].attack
+
+    assert [fires(900, 20), fires(900, 2), fires(400, 2)] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("fired", "hits", "bearing_deg"), [(1, 0, 30), (1, 1, -20), (0, 0, -20)], ids=str
+)
+def test_an_enemy_whom_our_shot_leaves_unhurt_gives_way_to_another(fired, hits, bearing_deg):
+    near, far = enemy(-20, range_units=200, track=1), enemy(30, range_units=400, track=2)
+    before = holding("shotgun", near, far)
+    after = replace(before.status, hits=hits, stocks=(0, 100, 100 - fired, 100, 100, 100, 100))
+    last = shots([before, *[replace(before, status=after)] * 20])[-1]
+    assert last.turn_deg == pytest.approx(bearing_deg)
 
 
 def test_a_rocket_goes_at_the_feet_and_never_into_a_near_wall():

@@ -179,6 +179,14 @@ def test_a_floor_hurts_in_time_with_the_levels_clock(first_tic, burns):
     assert (peril.likeliest == "floor" and peril.safe_floor.real < -1000) == bool(burns)
 
 
+def test_the_hosts_respawn_delay_is_learnt_from_a_death():
+    life = Life()
+    assert life.live(5).known.peril.dead_tics == 350
+    life.tic += 70
+    life.memory.reset()
+    assert life.live(5, seen=scene(deaths=1)).known.peril.dead_tics == 71
+
+
 def test_the_colour_of_a_floor_that_hurt_is_feared_in_any_light():
     floors, frame = Floors(), np.full((180, 320, 3), (90, 70, 50), np.uint8)
     floors.stood_on(frame, burnt=False)

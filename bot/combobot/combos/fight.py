@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from combobot.combos.combo import Run
 from combobot.combos.steering import drive, way_to
 from combobot.world.controls import wrap_deg
+from combobot.world.kinds import ROCKET
 from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import Enemy, Scene
 from combobot.world.weapons import ARMOURY
@@ -23,7 +24,9 @@ class Fight:
     cover_units: float = 220.0  # likewise, if something so near would come between us
     onward_speed: float = 2.0  # from this on we keep our side, since turning back stops us
     wary_units: float = 800.0  # the range to wait at while we cannot fire,
-    ready_tics: int = 12  # until this long before we can
+    ready_tics: int = 12  # until this long before we can,
+    cheap_death_tics: int = 140  # unless a death keeps us out for no longer than this
+    dodge_units: float = 90.0  # we step away from a rocket that would pass nearer than this
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         side = rng.choice((-1, 1))
@@ -40,6 +43,7 @@ class Fight:
             sideways = (scene.motion.velocity / vector(enemy.bearing_deg)).imag
             if not tic and abs(sideways) > self.onward_speed:
                 side = 1 if sideways > 0 else -1
+            side = self._away_from_rocket(scene, enemy) or side
             cramped = room[side] < min(self.room_units, room[-side] - 20)
             if cramped or (room[-side] > self.room_units and self._would_hide(scene, enemy, side)):
                 side = -side
@@ -49,10 +53,23 @@ class Fight:
 
     def _closing(self, scene: Scene, enemy: Enemy) -> float:
         wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
-        if scene.known.reload_tics > self.ready_tics:
+        dear = scene.known.peril.dead_tics > self.cheap_death_tics
+        if dear and scene.known.reload_tics > self.ready_tics:
             wanted_units = max(wanted_units, self.wary_units)
         closing = (enemy.range_units - wanted_units) / self.slack_units
         return min(max(closing, -1.0), 1.0)
+
+    def _away_from_rocket(self, scene: Scene, enemy: Enemy) -> int:
+        """A rocket that we see to one side of its shooter will pass us on that side."""
+        if scene.known.weapon == "rocket_launcher":  # it may be ours
+            return 0
+        for thing in scene.things:
+            flown_units = enemy.range_units - thing.range_units
+            if thing.kind == ROCKET and flown_units > 0.2 * enemy.range_units:
+                aside_units = vector(thing.bearing_deg - enemy.bearing_deg, thing.range_units).imag
+                if abs(aside_units) * enemy.range_units < self.dodge_units * flown_units:
+                    return -1 if aside_units > 0 else 1
+        return 0
 
     def _would_hide(self, scene: Scene, enemy: Enemy, side: int) -> bool:
         """Is something near beside the line of fire, on this side and not on the other?"""

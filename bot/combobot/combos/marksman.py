@@ -25,8 +25,9 @@ class MarksmanSettings:
     priorities: Priorities = field(default_factory=Priorities)
     blast: Blast = field(default_factory=Blast)
     chooses_weapons: bool = True
-    switch_gain: float = 4.0  # how much better another weapon must be, to change in a fight
+    switch_gain: float = 3.0  # how much better another weapon must be, to change in a fight
     tap_beyond_units: float = 260.0
+    spare_rounds: float = 16.0  # with fewer, a weapon's reach shrinks, to half with none
 
     def start(self) -> "Marksman":
         return Marksman(self)
@@ -90,7 +91,9 @@ class Marksman:
 
     def _pulls(self, scene: Scene, target: Enemy) -> bool:
         settings, weapon = self._settings, ARMOURY[scene.known.weapon]
-        if target.range_units > weapon.reach_units or target.unseen_tics > 1:
+        short = weapon.rounds and scene.status.ammo < settings.spare_rounds
+        share = (1 + scene.status.ammo / settings.spare_rounds) / 2 if short else 1.0
+        if target.range_units > share * weapon.reach_units or target.unseen_tics > 1:
             return False
         if weapon.taps and target.range_units > settings.tap_beyond_units:
             return self._tics % TAP_EVERY_TICS == 0

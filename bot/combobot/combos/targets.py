@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from combobot.world.observation import Status
 from combobot.world.plane import vector
 from combobot.world.scene import Enemy, Scene
 from combobot.world.weapons import ARMOURY
@@ -10,6 +11,8 @@ from combobot.world.weapons import ARMOURY
 @dataclass(frozen=True)
 class Priorities:
     loyalty: float = 1.8  # the present target counts as this much nearer: it is already hurt
+    doubt: float = 3.0  # one that our shots leave unhurt counts as this much farther,
+    doubt_tics: int = 12  # from this long after the first of them: it may be a fresh spawn
     still_patience_tics: int = 50  # without a hit, on a target that does not move
     patience_tics: int = 150  # on any; a fresh spawn is protected for 105
     still_speed: float = 2.0
@@ -21,7 +24,8 @@ class Targets:
     def __init__(self, priorities: Priorities) -> None:
         self._priorities = priorities
         self._track: int | None = None
-        self._hits = self._tics = 0
+        self._doubted: int | None = None
+        self._hits = self._tics = self._rounds = self._missed_tics = 0
         self._speed = self._fruitless_tics = 0.0
         self._truces: list[tuple[int, int, complex]] = []  # until when, with which track, where
 
@@ -34,11 +38,13 @@ class Targets:
     def choose(self, scene: Scene) -> Enemy | None:
         """The nearest, who is easiest to kill and likeliest to kill us."""
         priorities, reach_units = self._priorities, ARMOURY[scene.known.weapon].reach_units
+        self._judge_shots(scene.status)
+        weights = {self._track: 1 / priorities.loyalty, self._doubted: priorities.doubt}
         target = min(
-            scene.enemies,
-            key=lambda e: e.range_units / (priorities.loyalty if e.track == self._track else 1),
-            default=None,
+            scene.enemies, key=lambda e: e.range_units * weights.get(e.track, 1), default=None
         )
+        if target is None or target.track != self._track:
+            self._missed_tics = 0
         if target is None or scene.status.hits != self._hits:
             self._hits, self._fruitless_tics = scene.status.hits, 0
         if target is None:
@@ -53,6 +59,16 @@ class Targets:
             self._truces.append((until, target.track, _place(target, scene)))
             self._fruitless_tics = 0
         return target
+
+    def _judge_shots(self, status: Status) -> None:
+        fired, self._rounds = sum(status.stocks) < self._rounds, sum(status.stocks)
+        self._missed_tics += fired or self._missed_tics > 0
+        if status.hits != self._hits:
+            self._missed_tics = 0
+            if self._doubted == self._track:
+                self._doubted = None
+        elif self._missed_tics > self._priorities.doubt_tics:
+            self._doubted = self._track
 
     def _spared(self, enemy: Enemy, scene: Scene) -> bool:
         still = abs(enemy.rightward_speed) < 2 * self._priorities.still_speed

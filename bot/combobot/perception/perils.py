@@ -21,9 +21,10 @@ class Perils:
     def __init__(self) -> None:
         self._status = Status()
         self._tic = 0
-        # These two outlast a life.
+        # These outlast a life.
         self.floors = Floors()
         self._exit_kills = False
+        self._dead_tics = Peril().dead_tics
         self._begin_life()
 
     def _begin_life(self) -> None:
@@ -42,6 +43,7 @@ class Perils:
         self._tics_since_rocket += 1
         if now.deaths != before.deaths:
             self._exit_kills |= now.frags < before.frags and self._likeliest() == "exit"
+            self._dead_tics = tics
             self._begin_life()
         elif now.stocks[_ROCKETS] < before.stocks[_ROCKETS]:
             self._tics_since_rocket = 0
@@ -57,6 +59,7 @@ class Perils:
             self._burns,
             (self._safe_place - motion.place) / vector(motion.facing_deg),
             self._exit_kills,
+            self._dead_tics,
         )
 
     def _likeliest(self) -> str:

@@ -8,11 +8,14 @@ SWITCHES: dict[str, dict[str, dict[str, object]]] = {
     "champion": {
         "lead": {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead": 0},
         "weapons": {"shoot.chooses_weapons": False},
+        "thrift": {"shoot.spare_rounds": 0},
         "rocket-care": {"shoot.blast.clear_units": 0, "shoot.blast.frail_clear_units": 0},
         "disbelief": dict.fromkeys(
             ("shoot.priorities.still_patience_tics", "shoot.priorities.patience_tics"), 10**9
         ),
+        "doubt": {"shoot.priorities.doubt_tics": 10**9},
         "strafe": {"combos.fight.strafe": 0},
+        "dodge": {"combos.fight.dodge_units": 0},
         "wariness": {"combos.fight.wary_units": 0},
         "skew": {f"combos.{name}.gait.skew_deg": 0 for name in ("roam", "collect", "chase")},
         "glances": {"combos.roam.glances": False},

@@ -7,5 +7,6 @@ ARMOR = "armor"
 BONUS = "bonus"  # one point of health or armour
 AMMO = "ammo"
 PICKUPS = (*WEAPONS, HEALTH, ARMOR, BONUS, AMMO)
-MISSILES = ("rocket", "plasma")  # in flight
+ROCKET = "rocket"
+MISSILES = (ROCKET, "plasma")  # in flight
 KINDS = (ENEMY, *PICKUPS, *MISSILES)

@@ -72,6 +72,7 @@ class Peril:
     burns: int = 0  # by the floor, in a row
     safe_floor: complex = 0j  # where we last stood unhurt, relative to the view
     exit_kills: bool = False  # one has killed us in this match
+    dead_tics: int = 350  # for which our last death kept us out; before any, a competition's
 
 
 @dataclass(frozen=True, slots=True)
