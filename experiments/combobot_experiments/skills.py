@@ -83,7 +83,10 @@ def run(lab: Lab, wanted: Sequence[str], models: Path | None) -> Findings:
     table = Table(
         f"The change per 10 minutes, from {games} with a mean of {means}",
         ("Profile", *map(str.capitalize, FIGURES)),
-        list(zip(names, *(one or [None] * len(names) for one in changes.values()), strict=True)),
+        [
+            (name, *(one[n] if one else None for one in changes.values()))
+            for n, name in enumerate(names)
+        ],
     )
     return Findings((table,), _plot(names, changes))
 
