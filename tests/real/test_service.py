@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 import socket
+import sys
 import time
 from functools import partial
 
@@ -149,6 +150,27 @@ def test_killed_while_the_engine_starts_we_leave_nothing(box, port):
         box.note(engine)
         join.process.kill()
         box.assert_clean()
+
+
+DYING_PARENT = """
+import os, subprocess, sys
+from combobot.engine.process import EngineProcess
+start = subprocess.Popen
+
+def die(*words, **options):
+    if sys.argv[1] == "after":
+        start(*words, **options)
+    os._exit(9)
+
+subprocess.Popen = die
+EngineProcess("time:sleep", 60)
+"""
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_killed_as_a_child_starts_we_leave_nothing(box, when):
+    box.start([sys.executable, "-c", DYING_PARENT, when]).wait(9)
+    box.assert_clean()
 
 
 def test_another_wad_is_noticed_and_played_to_the_end(box, port):

@@ -16,6 +16,8 @@ from typing import BinaryIO, NoReturn
 
 from combobot.world.errors import CombobotError, EngineLost
 
+REMOVALS = 3
+
 
 @dataclass(frozen=True)
 class EngineStarted:
@@ -40,7 +42,7 @@ class _Link:
         self.sending = threading.Lock()
         self.leaving = threading.Lock()
         self.inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
-        self.scratch = Path.cwd()
+        self.scratch = Path(sys.argv.pop())
         self.clean_ups: list[Callable[[], None]] = []
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
@@ -63,7 +65,9 @@ class _Link:
         with self.leaving:
             for clean_up in self.clean_ups:
                 clean_up()
-            shutil.rmtree(self.scratch, ignore_errors=True)  # last: an engine writes there
+            # Last, since an engine writes there. So may the main thread, which is still at work.
+            for _ in range(REMOVALS):
+                shutil.rmtree(self.scratch, ignore_errors=True)
             os._exit(0)  # the main thread may be blocked inside the engine's library
 
 
@@ -89,6 +93,8 @@ def main() -> NoReturn:
     global _link
     _link = _Link()
     try:
+        _link.scratch.mkdir(mode=0o700)
+        os.chdir(_link.scratch)
         sys.path[:] = pickle.load(_link.orders)
         target, arguments = pickle.load(_link.orders)
         threading.Thread(target=_link.leave_with_parent, daemon=True).start()

@@ -8,6 +8,7 @@ a child that can be lost. It works in an empty folder of its own, where no stale
 import os
 import pickle
 import queue
+import secrets
 import shutil
 import subprocess
 import sys
@@ -43,17 +44,18 @@ class EngineProcess:
         self._heard_at = time.monotonic()
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         try:
-            self._scratch = Path(tempfile.mkdtemp(prefix="combobot-"))
+            self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         except OSError as error:
             raise BadInput(f"no temporary folder is writable: set TMPDIR ({error})") from None
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+        # The child makes it, so that it never exists without someone who outlives us to remove it.
+        self._scratch = Path(tempfile.gettempdir(), f"combobot-{secrets.token_hex(8)}")
         path = [str(Path(entry).absolute()) for entry in sys.path]
         self._child = subprocess.Popen(
-            [sys.executable, "-c", _ENTRY],
+            [sys.executable, "-P", "-c", _ENTRY, str(self._scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            cwd=self._scratch,
+            cwd=self._scratch.parent,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": str(Path(__file__).parents[2])},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
