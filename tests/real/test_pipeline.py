@@ -39,6 +39,13 @@ def test_collect_train_export_and_play(box):
 
     for network in ("detector", "depth"):
         box.bot("train", network, "--steps", 3, "--seed", 5, "--threads", 1).wait()
+    fed = Run.prepare(box.folder / "fed", "cpu", 1, None, workers=2)
+    alone = Checkpoint.load(box.cwd / "runs/depth.safetensors", "depth").tensors
+    torch.testing.assert_close(
+        depth.train_depth(data, depth.DepthSettings(3, 5), fed).tensors, alone
+    )
+    settings = detector.DetectorSettings(3, mined_frames=3)
+    assert detector.train_detector(data, settings, fed).finished
     errors = box.bot("export", "--out", "mine", "--json").result()["max_error"]
     assert set(errors) == {"detector", "depth"}
     assert Model(box.cwd / "mine/depth.onnx", "depth").metadata.recipe["seed"] == 5

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from combobot.jobs.cores import usable_cores
 from combobot.world.errors import BadInput
 from combobot.world.files import make_folder, sha256
 from combobot_training.checkpoint import Checkpoint
@@ -21,16 +23,30 @@ class Run:
     out: Path
     device: torch.device
     init: Path | None = None  # a checkpoint to start from instead of random weights
+    workers: int = 0  # processes that make batches
 
     @classmethod
-    def prepare(cls, out: Path, device: str, threads: int | None, init: Path | None) -> "Run":
+    def prepare(
+        cls,
+        out: Path,
+        device: str,
+        threads: int | None,
+        init: Path | None,
+        workers: int | None = None,
+    ) -> "Run":
+        forks = sys.platform == "linux"
+        if workers and not forks:
+            raise BadInput("--workers: batches are made in other processes only on Linux")
         if device == "cuda" and not torch.cuda.is_available():
             raise BadInput("--device cuda: torch finds no CUDA device")
         if threads:
             torch.set_num_threads(threads)
         _keep_freed_memory()
         on_cuda = device != "cpu" and torch.cuda.is_available()
-        return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init)
+        torch.backends.cudnn.benchmark = True
+        if workers is None:
+            workers = max(usable_cores() - 2, 0) if on_cuda and forks else 0
+        return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init, workers)
 
     def open(self, name: str, network: nn.Module, settings: Any, **inputs: object) -> Checkpoint:
         """This run's checkpoint, with `network` moved to the device and set to its weights."""

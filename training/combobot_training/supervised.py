@@ -35,6 +35,10 @@ class Schedule:
     def __post_init__(self) -> None:
         check_ranges(self, ("steps",), ("warm_up",))
 
+    def rng(self, step: int, purpose: int = 0) -> np.random.Generator:
+        """Each step is seeded by its number, so a resumed run goes on as an unbroken one would."""
+        return np.random.default_rng((self.seed, step, purpose))
+
     def share_of_rate(self, step: int) -> float:
         progress = (step + 0.5) / self.steps
         return progress / max(progress, self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
@@ -47,10 +51,7 @@ def fit(
     checkpoint: Checkpoint,
     run: Run,
 ) -> None:
-    """Train on from the checkpoint's step.
-
-    Each step is seeded by its number, so a resumed run ends with the same weights as an unbroken.
-    """
+    """Train on from the checkpoint's step."""
     network.train()
     optimisers = _optimisers(network, schedule)
     for name, optimiser in optimisers.items():
@@ -58,7 +59,7 @@ def fit(
     saved_at, mean_loss = time.monotonic(), None
     with progress_bar(checkpoint.network, schedule.steps, checkpoint.step) as advance:
         for step in range(checkpoint.step, schedule.steps):
-            rng = np.random.default_rng((schedule.seed, step))
+            rng = schedule.rng(step)
             torch.manual_seed(int(rng.integers(2**31)))
             loss = batch_loss(step, rng)
             if not loss.isfinite():

@@ -40,6 +40,15 @@ PresetName = Annotated[
 Data = Annotated[Path, Option(help="The output of `bot collect`.", metavar="DIR")]
 Out = Annotated[Path, Option(help="Where the checkpoint goes.", metavar="DIR")]
 Steps = Annotated[int, Option(min=1, help="Batches to train on.", metavar="N")]
+BatchWorkers = Annotated[
+    int | None,
+    Option(
+        min=0,
+        max=1024,
+        help="Processes that make batches. Default: with CUDA, all cores but two; else none.",
+        metavar="N",
+    ),
+]
 Init = Annotated[Path | None, Option(help="Start from this checkpoint's weights.", metavar="F")]
 
 
@@ -54,6 +63,7 @@ def detector(
     init: Init = None,
     device: options.DeviceName = options.Device.AUTO,
     threads: Threads = None,
+    workers: BatchWorkers = None,
     as_json: options.Json = False,
 ) -> None:
     """RPNmini, which finds enemies, pickups and missiles."""
@@ -63,7 +73,8 @@ def detector(
     from combobot_training.run import Run
 
     settings = overridden(DetectorSettings(steps, seed, **PRESETS[preset]), assignments or ())
-    _print(train_detector(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
+    run = Run.prepare(out, device, threads, init, workers)
+    _print(train_detector(data, settings, run), out, as_json)
 
 
 @app.command()
@@ -77,6 +88,7 @@ def depth(
     init: Init = None,
     device: options.DeviceName = options.Device.AUTO,
     threads: Threads = None,
+    workers: BatchWorkers = None,
     as_json: options.Json = False,
 ) -> None:
     """The 3 x 6 grid of mean depth, and how far one can walk."""
@@ -86,7 +98,8 @@ def depth(
     from combobot_training.run import Run
 
     settings = overridden(DepthSettings(steps, seed, **PRESETS[preset]), assignments or ())
-    _print(train_depth(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
+    run = Run.prepare(out, device, threads, init, workers)
+    _print(train_depth(data, settings, run), out, as_json)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """`bot train depth`."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards, painted
 from combobot_training.depth.network import DESIGNS, DepthNetwork, FrameDepth, Spaces
 from combobot_training.depth.scoring import depth_errors
+from combobot_training.feeding import fed
 from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
@@ -52,8 +54,11 @@ def train_depth(data: Path, settings: DepthSettings, run: Run) -> Checkpoint:
         return checkpoint
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
+    rngs = (settings.rng(step, purpose=1) for step in range(checkpoint.step, settings.steps))
+    batches = fed(partial(_batch, training, settings, network.input_size), rngs, run)
+
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        frames, truth = _batch(training, settings, network.input_size, rng)
+        frames, truth = next(batches)
         wanted = Spaces(*(part.to(run.device) for part in truth)).normalised()
         given = network(frames.to(run.device))
         if settings.design == "paper":  # its equation 6

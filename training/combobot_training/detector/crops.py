@@ -95,6 +95,7 @@ class Cropper:
         self.shards = shards
         self._mix = mix
         self._lighting = lighting
+        self._limits = np.array([(len(one.frames), FRAME_WIDTH, FRAME_HEIGHT) for one in shards])
         self._suited: dict[int, Places] = {}
         self._numbers = [  # of each box's kind; scenery has none
             np.array([kinds.index(k) if k in kinds else -1 for k in shard.box_kind.tolist()], int)
@@ -115,8 +116,7 @@ class Cropper:
 
     def anywhere(self, rng: np.random.Generator, count: int) -> Places:
         numbers = rng.integers(len(self.shards), size=count)
-        limits = [(len(self.shards[n].frames), FRAME_WIDTH, FRAME_HEIGHT) for n in numbers]
-        return np.column_stack((numbers, rng.integers(limits)))
+        return np.column_stack((numbers, rng.integers(self._limits[numbers])))
 
     def pick(self, rng: np.random.Generator, count: int, crop_px: int, mistakes: Places) -> Places:
         """Small crops go to the enemies that fit them, and large ones to those that need them."""

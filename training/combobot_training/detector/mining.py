@@ -23,12 +23,14 @@ def find_mistakes(
     device = next(network.parameters()).device
     picks = cropper.anywhere(rng, frames)[:, :2].tolist()
     anchors = anchor_boxes(network.design, FRAME_HEIGHT, FRAME_WIDTH).to(device)
+    pictures = np.stack([cropper.shards[number].frame(index) for number, index in picks])
+    logits, offsets = network(torch.from_numpy(pictures).to(device))
+    all_scores = network.scores(logits)[:, 0].cpu().numpy()
+    boxes = decode(offsets.transpose(0, 1), anchors[:, None])
+    all_centres = boxes[:2].permute(1, 2, 0).cpu().numpy()
     places = []
-    for number, index in picks:
+    for (number, index), scores, centres in zip(picks, all_scores, all_centres, strict=True):
         shard = cropper.shards[number]
-        logits, offsets = network(torch.from_numpy(shard.frame(index))[None].to(device))
-        scores = network.scores(logits)[0, 0].cpu().numpy()
-        centres = decode(offsets[0], anchors)[:2].T.cpu().numpy()
         span = shard.boxes_of(index)
         enemies = shard.box[span][shard.box_kind[span] == ENEMY]
         middles = enemies[:, :2] + enemies[:, 2:] / 2

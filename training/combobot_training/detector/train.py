@@ -15,11 +15,12 @@ from combobot.world.sighting import Detection
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards
-from combobot_training.detector.crops import CropMix, Cropper
+from combobot_training.detector.crops import CropMix, Cropper, Places
 from combobot_training.detector.loss import Labels, paper_loss, quality_loss
 from combobot_training.detector.mining import find_mistakes
 from combobot_training.detector.network import Design, FrameDetector, RpnMini, anchor_boxes
 from combobot_training.detector.scoring import MIN_SCORE, answer_frames, match
+from combobot_training.feeding import fed
 from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
@@ -81,6 +82,14 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     checkpoint.tensors.setdefault("mistakes", torch.zeros(0, 4, dtype=torch.int64))
 
+    def order(step: int) -> tuple[np.random.Generator, Places, int, int]:
+        count, width, height = settings.batches[step % len(settings.batches)]
+        rng, mistakes = settings.rng(step, purpose=1), checkpoint.tensors["mistakes"].numpy()
+        return rng, cropper.pick(rng, count, height, mistakes), width, height
+
+    orders = map(order, range(checkpoint.step, settings.steps))
+    batches = fed(lambda order: cropper.batch(*order), orders, run)
+
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         progress, mistakes = step / settings.steps, checkpoint.tensors["mistakes"].numpy()
         if progress >= settings.mine_from and settings.mined_frames:
@@ -91,11 +100,8 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
             layer.training = progress < settings.freeze_from or not isinstance(
                 layer, nn.BatchNorm2d
             )
-        count, width, height = settings.batches[step % len(settings.batches)]
-        crops, labels = cropper.batch(
-            rng, cropper.pick(rng, count, height, mistakes), width, height
-        )
-        anchors = anchor_boxes(design, height, width).to(run.device)
+        crops, labels = next(batches)
+        anchors = anchor_boxes(design, *crops.shape[1:3]).to(run.device)
         labels = Labels(*(part.to(run.device) for part in labels))
         logits, offsets = network(crops.to(run.device))
         if design.softmax:
