@@ -156,9 +156,13 @@ def test_fight_backs_off_while_it_cannot_fire():
     assert [round(abs(heading(first(Fight(), scene)))) for scene in scenes] == [135, 45]
 
 
-def test_where_the_dead_respawn_at_once_fight_does_not_back_off():
+def test_where_the_dead_respawn_at_once_fight_charges():
     scene = holding("super_shotgun", enemy(), reload_tics=50, peril=Peril(dead_tics=40))
-    assert round(abs(heading(first(Fight(), scene)))) == 45
+    assert round(abs(heading(first(Fight(), scene)))) == 22
+    scenes = (
+        holding("chaingun", enemy(range_units=450), peril=Peril(dead_tics=n)) for n in (40, 350)
+    )
+    assert [abs(heading(first(Fight(), scene))) < 90 for scene in scenes] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -215,6 +219,40 @@ def test_bullets_are_tapped_at_a_distance_and_shells_are_spared():
         )
 
     assert [pulls("chaingun", 100), pulls("chaingun", 700), pulls("shotgun", 1200)] == [9, 3, 0]
+
+
+def test_the_super_shotgun_waits_for_a_sure_range_but_not_for_ever():
+    def first_pull(weapon, range_units):
+        scenes = [holding(weapon, enemy(range_units=range_units))] * 60
+        return [one.attack for one in shots(scenes)].index(True)
+
+    assert [first_pull("super_shotgun", units) for units in (300, 600)] == [0, 39]
+    assert first_pull("shotgun", 600) == 0
+
+
+def looked_round(weapon, reload_tics, glimpse_units=None):
+    """Where the view points after each tic, with the enemy at 0."""
+    marksman, facings = MarksmanSettings().start(), [0.0]
+    for _ in range(25):
+        target = enemy(-facings[-1], unseen_tics=int(facings[-1] != 0))
+        scene = holding(
+            weapon, target, motion=Motion(facing_deg=facings[-1]), reload_tics=reload_tics
+        )
+        if glimpse_units and facings[-1]:
+            scene = replace(scene, glimpses=(enemy(range_units=glimpse_units),))
+        controls = marksman.beside(marksman.watch(scene), Controls.running(90 - facings[-1]))
+        assert wrap_deg(facings[-1] + heading(controls)) == pytest.approx(90)
+        facings.append(round(wrap_deg(facings[-1] + controls.turn_deg)))
+    return [facing for facing in facings if facing]
+
+
+def test_a_reload_is_spent_looking_behind_us_and_a_nearer_enemy_gets_a_second_look():
+    glimpses = (None, 900, 100)
+    assert [looked_round("shotgun", 30, g) for g in glimpses] == [[-120, 120]] * 2 + [[-120, -120]]
+
+
+def test_we_do_not_look_away_when_a_shot_is_due_or_a_missile_may_leave():
+    assert looked_round("shotgun", 8) == looked_round("rocket_launcher", 30) == []
 
 
 def test_the_last_shells_are_kept_for_a_near_enemy():
@@ -275,6 +313,12 @@ def test_weapons_are_chosen_by_range_and_ammunition():
 def test_a_slightly_better_weapon_waits_until_the_enemy_is_well_gone():
     scenes = (holding("shotgun", also=("chaingun",), vanished=one) for one in (enemy(), None))
     assert [shots([scene])[0].weapon_slot for scene in scenes] == [None, 4]
+
+
+def test_an_enemy_who_runs_straight_at_us_is_still_believed_after_a_reload():
+    marksman = MarksmanSettings().start()
+    scenes = (holding("super_shotgun", enemy(), reload_tics=max(51 - n, 0)) for n in range(60))
+    assert all(marksman.watch(scene).enemies for scene in scenes)
 
 
 def test_what_never_moves_and_takes_no_damage_is_left_alone():

@@ -26,6 +26,8 @@ class Fight:
     wary_units: float = 800.0  # the range to wait at while we cannot fire,
     ready_tics: int = 12  # until this long before we can,
     cheap_death_tics: int = 140  # unless a death keeps us out for no longer than this
+    bold_range_share: float = 0.6  # where a death is that cheap, we go nearer
+    bold_strafe_share: float = 0.4  # and straighter
     dodge_units: float = 90.0  # we step away from a rocket that would pass nearer than this
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
@@ -47,14 +49,19 @@ class Fight:
             cramped = room[side] < min(self.room_units, room[-side] - 20)
             if cramped or (room[-side] > self.room_units and self._would_hide(scene, enemy, side)):
                 side = -side
-            way = complex(self._closing(scene, enemy), side * self.strafe)
+            strafe = self.strafe * (self.bold_strafe_share if self._bold(scene) else 1.0)
+            way = complex(self._closing(scene, enemy), side * strafe)
             heading_deg = enemy.bearing_deg + bearing_of(way)
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
 
+    def _bold(self, scene: Scene) -> bool:
+        return scene.known.peril.dead_tics <= self.cheap_death_tics
+
     def _closing(self, scene: Scene, enemy: Enemy) -> float:
         wanted_units = self.range_share * ARMOURY[scene.known.weapon].best_units
-        dear = scene.known.peril.dead_tics > self.cheap_death_tics
-        if dear and scene.known.reload_tics > self.ready_tics:
+        if self._bold(scene):
+            wanted_units *= self.bold_range_share
+        elif scene.known.reload_tics > self.ready_tics:
             wanted_units = max(wanted_units, self.wary_units)
         closing = (enemy.range_units - wanted_units) / self.slack_units
         return min(max(closing, -1.0), 1.0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from combobot.combos.aim import Aim
 from combobot.combos.blast import Blast
+from combobot.combos.lookout import Lookout, Sentry
 from combobot.combos.targets import Priorities, Targets
 from combobot.world.controls import Controls
 from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Scene
@@ -25,9 +26,11 @@ class MarksmanSettings:
     priorities: Priorities = field(default_factory=Priorities)
     blast: Blast = field(default_factory=Blast)
     chooses_weapons: bool = True
-    switch_gain: float = 3.0  # how much better another weapon must be, to change in a fight
+    switch_gain: float = 1.8  # how much better another weapon must be, to change in a fight
     tap_beyond_units: float = 260.0
     spare_rounds: float = 16.0  # with fewer, a weapon's reach shrinks, to half with none
+    hold_tics: int = 40  # for so long, a shot that takes long to reload waits for a sure range
+    lookout: Lookout = field(default_factory=Lookout)
 
     def start(self) -> "Marksman":
         return Marksman(self)
@@ -41,11 +44,14 @@ class Marksman:
         self._switched_tic = -SWITCH_TICS
         self._committed_tics = 0  # until the last shot that we asked for has left
         self._target: Enemy | None = None
+        self._held_tics = 0  # with a target, since the weapon became ready
+        self._sentry = Sentry(settings.lookout)
 
     def watch(self, scene: Scene) -> Scene:
         self._tics += 1
         scene = replace(scene, enemies=self._targets.credible(scene))
         self._target = self._targets.choose(scene)
+        self._held_tics = self._held_tics + bool(self._target) if scene.status.attack_ready else 0
         return scene
 
     def alone(self, scene: Scene) -> Controls | None:
@@ -55,6 +61,8 @@ class Marksman:
         target, motion, name = self._target, scene.motion, scene.known.weapon
         legs = replace(legs, weapon_slot=self._better_slot(scene))
         self._committed_tics -= 1
+        if (glance_deg := self._sentry.turn_deg(scene, target)) is not None:
+            return replace(legs.turning(glance_deg), use=False)
         turn_deg, look_deg, attack = 0.0, -motion.pitch_deg, False
         if target is not None:
             feet = name == ROCKETS and motion.pitch_deg + target.elevation_deg < 2
@@ -94,6 +102,8 @@ class Marksman:
         short = weapon.rounds and scene.status.ammo < settings.spare_rounds
         share = (1 + scene.status.ammo / settings.spare_rounds) / 2 if short else 1.0
         if target.range_units > share * weapon.reach_units or target.unseen_tics > 1:
+            return False
+        if target.range_units > weapon.sure_units and self._held_tics < settings.hold_tics:
             return False
         if weapon.taps and target.range_units > settings.tap_beyond_units:
             return self._tics % TAP_EVERY_TICS == 0

@@ -37,7 +37,7 @@ class Targets:
 
     def choose(self, scene: Scene) -> Enemy | None:
         """The nearest, who is easiest to kill and likeliest to kill us."""
-        priorities, reach_units = self._priorities, ARMOURY[scene.known.weapon].reach_units
+        priorities, weapon = self._priorities, ARMOURY[scene.known.weapon]
         self._judge_shots(scene.status)
         weights = {self._track: 1 / priorities.loyalty, self._doubted: priorities.doubt}
         target = min(
@@ -51,7 +51,8 @@ class Targets:
             return None
         self._track = target.track
         self._speed += 0.1 * (abs(target.rightward_speed) - self._speed)
-        self._fruitless_tics += 1 if target.range_units <= reach_units else 0.5
+        in_reach = target.range_units <= min(weapon.reach_units, weapon.sure_units)
+        self._fruitless_tics += 1 if in_reach and not scene.known.reload_tics else 0.5
         still = self._speed < priorities.still_speed
         patience_tics = priorities.still_patience_tics if still else priorities.patience_tics
         if self._fruitless_tics > patience_tics:

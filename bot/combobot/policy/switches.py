@@ -9,6 +9,8 @@ SWITCHES: dict[str, dict[str, dict[str, object]]] = {
         "lead": {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead": 0},
         "weapons": {"shoot.chooses_weapons": False},
         "thrift": {"shoot.spare_rounds": 0},
+        "patience": {"shoot.hold_tics": 0},
+        "lookout": {"shoot.lookout.every_tics": 10**9},
         "rocket-care": {"shoot.blast.clear_units": 0, "shoot.blast.frail_clear_units": 0},
         "disbelief": dict.fromkeys(
             ("shoot.priorities.still_patience_tics", "shoot.priorities.patience_tics"), 10**9
@@ -17,6 +19,7 @@ SWITCHES: dict[str, dict[str, dict[str, object]]] = {
         "strafe": {"combos.fight.strafe": 0},
         "dodge": {"combos.fight.dodge_units": 0},
         "wariness": {"combos.fight.wary_units": 0},
+        "boldness": {"combos.fight.bold_range_share": 1, "combos.fight.bold_strafe_share": 1},
         "skew": {f"combos.{name}.gait.skew_deg": 0 for name in ("roam", "collect", "chase")},
         "glances": {"combos.roam.glances": False},
         "lure": {"combos.roam.eagerness": 0},
