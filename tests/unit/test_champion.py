@@ -158,7 +158,7 @@ def test_fight_backs_off_while_it_cannot_fire():
 
 def test_where_the_dead_respawn_at_once_fight_charges():
     scene = holding("super_shotgun", enemy(), reload_tics=50, peril=Peril(dead_tics=40))
-    assert round(abs(heading(first(Fight(), scene)))) == 22
+    assert round(abs(heading(first(Fight(), scene)))) == 14
     scenes = (
         holding("chaingun", enemy(range_units=450), peril=Peril(dead_tics=n)) for n in (40, 350)
     )

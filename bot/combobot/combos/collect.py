@@ -23,7 +23,7 @@ class Collect:
     health_need: float = 70.0  # when nearly dead
     armor_need: float = 35.0
     bonus_need: float = 4.0
-    ammo_need: float = 40.0  # when nearly empty
+    ammo_need: float = 70.0  # when nearly empty
     spare_weapon_need: float = 15.0
     half_units: float = 250.0  # a pickup this far away is half as attractive
     blocked_share: float = 0.4  # likewise, if no straight run leads to it

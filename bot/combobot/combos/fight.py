@@ -27,7 +27,7 @@ class Fight:
     ready_tics: int = 12  # until this long before we can,
     cheap_death_tics: int = 140  # unless a death keeps us out for no longer than this
     bold_range_share: float = 0.6  # where a death is that cheap, we go nearer
-    bold_strafe_share: float = 0.4  # and straighter
+    bold_strafe_share: float = 0.25  # and straighter
     dodge_units: float = 90.0  # we step away from a rocket that would pass nearer than this
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
