@@ -11,6 +11,12 @@ settings.register_profile("quick", max_examples=100, derandomize=True, deadline=
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def _outside_the_clone(tmp_path, monkeypatch):
+    """What a test writes under a relative name must not meet the next run."""
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def box(tmp_path):
     """Runs commands, and fails the test if they leave a process or a file behind."""
@@ -22,7 +28,6 @@ def box(tmp_path):
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory, and none of the user's settings."""
-    monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
         if name.startswith(("COMBOBOT_", "CROWDAI_", "DOOMWAD")):
             monkeypatch.delenv(name)
