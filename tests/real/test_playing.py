@@ -122,7 +122,8 @@ def test_agent_and_detector_in_a_plain_vizdoom_loop(game):
     for _ in range(7):
         game.send_game_command("addbot")
     found = []
-    while len(found) < 60 or game.get_game_variable(vizdoom.GameVariable.HITCOUNT) <= 10:
+    # The game varies despite its seed, and one fight gives many like sightings.
+    while len(found) < 200 or game.get_game_variable(vizdoom.GameVariable.HITCOUNT) <= 10:
         state = game.get_state()
         assert state, "the episode ended with too few sightings or hits"
         large = [
