@@ -9,13 +9,13 @@ import numpy as np
 import onnx
 from hypothesis import strategies as st
 
-from combobot.engine import assets
-from combobot.engine.wad import Wad
-from combobot.inference.store import shipped_models
-from combobot.perception.camera import compose_scene
+from combobot.agent.vision.camera import compose_scene
+from combobot.agent.vision.model_files import shipped_models
+from combobot.engine.files import assets
+from combobot.engine.files.wad import Wad
+from combobot.world.detections import Space
 from combobot.world.observation import Observation, Status
-from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Motion, Recollection
-from combobot.world.sighting import Space
+from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Knowledge, Motion
 
 BLANK = np.zeros((180, 320, 3), np.uint8)
 
@@ -40,7 +40,7 @@ def knowing(*enemies, free=lambda bearing: 600, motion=None, status=None, **know
     around = Fan(AROUND_BEARINGS_DEG, np.float32([free(one) for one in AROUND_BEARINGS_DEG]))
     known = {"novelty": lambda: np.ones_like(around.units), **known}
     plain = scene(*enemies, walk=free(0), **status or {})
-    return replace(plain, motion=motion or Motion(), known=Recollection(around, **known))
+    return replace(plain, motion=motion or Motion(), known=Knowledge(around, **known))
 
 
 def observation(tic=1, **status):

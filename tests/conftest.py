@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from sandbox import Sandbox
+from harness import Harness
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and torch's idle threads spin
@@ -20,9 +20,9 @@ def _outside_the_clone(tmp_path, monkeypatch):
 @pytest.fixture
 def box(tmp_path):
     """Runs commands, and fails the test if they leave a process or a file behind."""
-    with Sandbox(tmp_path) as sandbox:
-        yield sandbox
-        sandbox.assert_clean()
+    with Harness(tmp_path) as harness:
+        yield harness
+        harness.assert_clean()
 
 
 @pytest.fixture

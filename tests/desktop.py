@@ -8,7 +8,7 @@ import numpy as np
 from Xlib import XK, X, display, error, protocol
 from Xlib.ext import xtest
 
-from sandbox import wait_until
+from harness import wait_until
 
 
 @contextmanager

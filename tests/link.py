@@ -9,7 +9,7 @@ from collections import deque
 from contextlib import suppress
 
 from combobot.engine import packets
-from sandbox import wait_until
+from harness import wait_until
 
 
 class Link:

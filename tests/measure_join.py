@@ -11,10 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from combobot.arena.statistics import estimate
-from combobot.arena.suites import Course
+from combobot.arena.evaluation.statistics import estimate
+from combobot.arena.evaluation.suites import PreparedSuite
+from harness import Harness, free_port
 from link import Link
-from sandbox import Sandbox, free_port
 
 
 def play(setup, flags):
@@ -23,7 +23,7 @@ def play(setup, flags):
         tempfile.TemporaryDirectory() as folder,
         Link(port, flags.loss, flags.delay_ms / 1000) as link,
     ):
-        box, wad = Sandbox(Path(folder)), ("--wad", setup.files.wad)
+        box, wad = Harness(Path(folder)), ("--wad", setup.files.wad)
         host = box.host(port, *wad, "--map", setup.map, minutes=setup.rules.minutes, bots=7)
         join = box.join(link.port if flags.loss or flags.delay_ms else port, *wad)
         while join.process.poll() is None:
@@ -47,7 +47,7 @@ def main():
     parser.add_argument("--workers", type=int, default=1)
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(flags.workers) as pool:
-        course = Course.prepare(flags.suite, None, None, (), Path(scratch))
+        course = PreparedSuite.prepare(flags.suite, None, None, (), Path(scratch))
         setups = [course.setup(number, 0, flags.minutes) for number in range(flags.matches)]
         scores = list(pool.map(play, setups, [flags] * len(setups)))
     print(json.dumps({"frags_per_10_minutes": asdict(estimate(scores))}))

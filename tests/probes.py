@@ -8,20 +8,19 @@ from itertools import islice
 import numpy as np
 from vizdoom import GameVariable
 
+from combobot.agent.agent import load_agent
+from combobot.agent.memory.arsenal import Arsenal
+from combobot.agent.memory.fight_direction import FightDirection
+from combobot.agent.policy.choosers import ScriptedChooser
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.camera import locate
 from combobot.client.ledger import Bookkeeper
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.setup import GameFiles, Rules, Setup
-from combobot.perception.arsenal import Arsenal
-from combobot.perception.camera import locate
-from combobot.perception.lure import Lure
-from combobot.policy.assembly import assemble
-from combobot.policy.choosers import ScriptedChooser
-from combobot.policy.player import Player
-from combobot.policy.scheduler import Scheduler
+from combobot.lockstep.loop import play_agent
 from combobot.world.controls import Controls
-from combobot.world.plane import vector
-from combobot.world.view import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS
+from combobot.world.geometry import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS, vector
 
 
 def turn_slowly(address):
@@ -72,16 +71,13 @@ def play_alone(wad, tics, only=None, far_units=math.inf):
 
     Says how far it came, and gives its ledger.
     """
-    scheduler, books = assemble(Player.checked(device="cpu"), 0).scheduler, Bookkeeper()
+    agent, books = load_agent(AgentSpec.checked(device="cpu"), 0), Bookkeeper()
     if only:
-        profile = scheduler.profile
-        chooser = ScriptedChooser(lambda *_: only, profile.combo_names)
-        scheduler = Scheduler(profile, scheduler.sight, chooser, random.Random(0))
+        agent.policy.chooser = ScriptedChooser(lambda *_: only, agent.profile.combo_names)
     setup = Setup(GameFiles.checked(wad), "map01", Rules(5, 1), 0, 1)
-    with lockstep_game(setup, with_truth=False, hears=scheduler.profile.hears) as game:
-        for seen in islice(game, tics):
-            game.act(scheduler.act(seen))
-            books.count(seen.status, scheduler.scene)
+    with lockstep_game(setup, with_truth=False, hears=agent.profile.hears) as game:
+        for tick in islice(play_agent(game, agent), tics):
+            books.count(tick.observation.status, agent.scene)
             if (east := game.situation().position[0]) > far_units:
                 break
     return east, books.ledger()
@@ -101,27 +97,29 @@ def hold_the_trigger(wad):
 
 def face_a_mirror(wad):
     """For each tic of a sidestep: is there an enemy in the picture, and do we believe in one?"""
-    assembly = assemble(Player.checked(device="cpu"), 0)
-    scheduler, beliefs = assembly.scheduler, []
+    agent = load_agent(AgentSpec.checked(device="cpu"), 0)
+    beliefs = []
     with lockstep_game(Setup(GameFiles.checked(wad), "map01", bots=0), with_truth=False) as game:
         game.act(Controls(), 90)  # the teleport fog
         for seen in islice(game, 40):
             step = Controls(right=0.2)
-            scheduler.act(seen, given=step)
+            agent.act(seen, given=step)
             game.act(step)
-            found = any(b.kind == "enemy" and b.score > 0.7 for b in assembly.sight.latest[0])
-            beliefs.append((found, bool(scheduler.scene.enemies)))
+            found = any(b.kind == "enemy" and b.score > 0.7 for b in agent.sight.latest[0])
+            beliefs.append((found, bool(agent.scene.enemies)))
     return beliefs
 
 
 def listen(setup):
     """The lure, and the true way to the only bot, while we turn on the spot."""
-    lure, facing_deg, pairs = Lure(), 0.0, []
+    lure, facing_deg, pairs = FightDirection(), 0.0, []
     with lockstep_game(setup, with_truth=True, hears=True) as game:
         for seen in islice(game, 500):
-            lure = Lure() if seen.status.dead else lure
+            lure = FightDirection() if seen.status.dead else lure
             heard = lure.follow(seen, (), facing_deg)
-            bots = [locate(box) for box in game.truth(survey=False).boxes if box.kind == "enemy"]
+            bots = [
+                locate(box) for box in game.truth(depth_pass=False).boxes if box.kind == "enemy"
+            ]
             pairs += [(heard, vector(bot.bearing_deg)) for bot in bots if not seen.status.dead]
             game.act(Controls(turn_deg=17))
             facing_deg += 17

@@ -3,26 +3,26 @@
 from contextlib import closing
 from pathlib import Path
 
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
 from combobot.engine.lockstep import lockstep_game
-from combobot.engine.process import call_in_child
+from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Setup
-from combobot.policy.assembly import assemble
-from combobot.policy.player import Player
+from combobot.support.files import sha256
 from combobot.view.moment import Moment, Opening
 from combobot.view.recording import Recorder
-from combobot.world.files import sha256
 
 TICS, SEED = 36, 1
 
 
 def record(path):
-    player = Player.checked(device="cpu")
-    scout, fresh, moments = assemble(player, SEED).scheduler, assemble(player, SEED), []
+    player = AgentSpec.checked(device="cpu")
+    scout, fresh, moments = load_agent(player, SEED), load_agent(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)
     with lockstep_game(setup, with_truth=False, hears=scout.profile.hears) as game:
         for seen in game:
             if moments or (scout.scene and any(e.range_units < 350 for e in scout.scene.enemies)):
-                moments.append(Moment.of(fresh, seen, fresh.scheduler.act(seen), 0.0))
+                moments.append(Moment.of(fresh, seen, fresh.act(seen), 0.0))
             if len(moments) == TICS:
                 break
             game.act(moments[-1].controls if moments else scout.act(seen))
@@ -33,4 +33,6 @@ def record(path):
 
 
 if __name__ == "__main__":
-    call_in_child("record_fight:record", Path(__file__).absolute().with_name("fight.rec"))
+    import record_fight  # A child cannot find a function of `__main__`.
+
+    call_in_child(record_fight.record, Path(__file__).absolute().with_name("fight.rec"))

@@ -8,8 +8,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from harness import Harness, free_port, wait_until
 from link import Link
-from sandbox import Sandbox, free_port, wait_until
 
 
 def soak(box, matches):
@@ -41,5 +41,5 @@ def soak(box, matches):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, Sandbox(Path(folder)) as sandbox:
-        soak(sandbox, int(sys.argv[1]) if sys.argv[1:] else 50)
+    with tempfile.TemporaryDirectory() as folder, Harness(Path(folder)) as harness:
+        soak(harness, int(sys.argv[1]) if sys.argv[1:] else 50)

@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from combobot.embed.agent import Agent
-    from combobot.embed.environment import DeathmatchEnv
-    from combobot.perception.detector import Detector
-    from combobot.policy.profiles import Profile
+    from combobot.agent.policy.profiles import Profile
+    from combobot.agent.vision.detector import Detector
+    from combobot.api.agent import Agent
+    from combobot.api.environment import DeathmatchEnv
+    from combobot.support.errors import CombobotError
     from combobot.world.controls import Controls
-    from combobot.world.errors import CombobotError
+    from combobot.world.detections import Detection
     from combobot.world.scene import Scene
-    from combobot.world.sighting import Detection
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,13 +27,13 @@ __all__ = [
 
 # Imported on first use, so that the CLI and its watchdog load neither vizdoom nor onnxruntime.
 _HOMES = {
-    "Agent": "combobot.embed.agent",
-    "CombobotError": "combobot.world.errors",
+    "Agent": "combobot.api.agent",
+    "CombobotError": "combobot.support.errors",
     "Controls": "combobot.world.controls",
-    "DeathmatchEnv": "combobot.embed.environment",
-    "Detection": "combobot.world.sighting",
-    "Detector": "combobot.perception.detector",
-    "Profile": "combobot.policy.profiles",
+    "DeathmatchEnv": "combobot.api.environment",
+    "Detection": "combobot.world.detections",
+    "Detector": "combobot.agent.vision.detector",
+    "Profile": "combobot.agent.policy.profiles",
     "Scene": "combobot.world.scene",
 }
 

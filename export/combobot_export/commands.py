@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import require_extra
+from combobot.support import options, terminal
+from combobot.support.extras import require_extra
 
 app = Typer()
 

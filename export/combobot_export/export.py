@@ -6,11 +6,10 @@ from pathlib import Path
 
 import torch
 
-from combobot.inference.metadata import LAYOUTS, Q_NETWORKS
-from combobot.inference.model import Model
-from combobot.inference.store import shipped_models
-from combobot.world.errors import BadInput, CheckFailed
-from combobot.world.files import make_folder, write_atomically
+from combobot.agent.vision.model import Model
+from combobot.agent.vision.model_files import LAYOUTS, Q_NETWORKS, shipped_models
+from combobot.support.errors import BadInput, CheckFailed
+from combobot.support.files import make_folder, write_atomically
 from combobot_export.graphs import Graph, load_graph, write_onnx
 from combobot_export.parity import check_parity, real_frames
 from combobot_training.checkpoint import Checkpoint, checkpoint_path, find_snapshots

@@ -12,12 +12,13 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from combobot.inference.metadata import FORMAT, KEY, LAYOUTS, Q_NETWORKS, Metadata
+from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
+from combobot.support import formats
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.depth import network as depth
 from combobot_training.detector import network as detector
-from combobot_training.drqn.actor import committee
+from combobot_training.drqn.actor import load_ensemble
 from combobot_training.layers import Stem
 
 OPSET = 18  # pinned: onnx's default is newer than onnxruntime accepts
@@ -36,7 +37,7 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
     """Several checkpoints of a Q-network make an ensemble."""
     last = checkpoints[-1]
     if last.network in Q_NETWORKS:
-        members = committee(checkpoints)
+        members = load_ensemble(checkpoints)
         shape, labels = members.design, last.recipe["labels"]
         status = torch.zeros(shape.status_size(len(labels)))
         example = _frame(*shape.frame_size), status, members.blank_state
@@ -89,7 +90,7 @@ def write_onnx(graph: Graph, path: Path) -> None:
     last = graph.checkpoints[-1]
     model, gflop = to_onnx(graph.module, graph.example, *LAYOUTS[last.network])
     metadata = Metadata(
-        format=FORMAT,
+        format=formats.MODEL.version,
         network=last.network,
         inputs={port.name: _shape(port) for port in model.graph.input},
         outputs={port.name: _shape(port) for port in model.graph.output},

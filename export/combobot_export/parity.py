@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from combobot.agent.vision.camera import resized
+from combobot.agent.vision.model import Model
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import InChild
 from combobot.engine.setup import GameFiles, Rules, Setup
-from combobot.inference.model import Model
-from combobot.jobs.executor import Executor
-from combobot.jobs.job import InChild
-from combobot.perception.frames import resized
-from combobot.world.errors import CheckFailed
+from combobot.support.errors import CheckFailed
 from combobot.world.observation import Frame
-from combobot_training.data.collect import Recording
+from combobot_training.data.record import Recording, record
 from combobot_training.data.shard import Shard
 
 STEPS = 200
@@ -27,7 +27,7 @@ def real_frames() -> list[Frame]:
     recording = Recording("parity", "parity", "check", setup, STEPS)
     frames: list[Frame] = []
     with Executor(1) as executor:
-        for outcome in executor.run(InChild("combobot_training.data.record:record"), [recording]):
+        for outcome in executor.run(InChild(record), [recording]):
             if outcome.error is not None:
                 raise outcome.error
             shard = Shard.open(outcome.folder)

@@ -53,7 +53,7 @@ def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
     def frame(height: int, width: int) -> Tensor:
         return torch.zeros(height, width, 3, dtype=torch.uint8)
 
-    arnold = drqn.Committee([drqn.QNetwork(3, drqn.ARNOLD)])
+    arnold = drqn.Ensemble([drqn.QNetwork(3, drqn.ARNOLD)])
     detector = FrameDetector(RpnMini(PRESETS["paper"]["design"]), 576, 1024)
     nn.init.normal_(detector.network.head.weight)
     peers: dict[str, tuple[nn.Module, tuple[Tensor, ...]]] = {

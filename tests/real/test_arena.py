@@ -4,18 +4,19 @@ import json
 import socket
 import sys
 from pathlib import Path
+from shutil import copy
 
 import pytest
 
 from builders import crashing_wad
-from combobot.arena.suites import SUITES, Course
-from combobot.engine import assets
-from combobot.engine.wad import Wad
-from combobot.jobs.cluster import ClusterExecutor
-from combobot.jobs.job import InChild
-from combobot.world.files import write_atomically
+from combobot.arena.evaluation.suites import SUITES, PreparedSuite
+from combobot.arena.jobs.cluster import ClusterExecutor
+from combobot.arena.jobs.job import InChild
+from combobot.engine.files import assets
+from combobot.engine.files.wad import Wad
+from combobot.support.files import write_atomically
 from combobot_training.data.shard import open_shards
-from sandbox import RANDOM_PLAYER, wait_until
+from harness import RANDOM_PLAYER, wait_until
 
 CIG = assets.default_wad()
 
@@ -57,7 +58,7 @@ def test_a_void_match_is_reported_and_the_rest_count(box):
 
 @pytest.mark.skipif(not assets.find_wad("freedm.wad"), reason="needs FreeDM")
 def test_validation_plays_freedms_maps_with_freedooms_art(tmp_path):
-    course = Course.prepare(None, None, None, (), tmp_path)
+    course = PreparedSuite.prepare(None, None, None, (), tmp_path)
     assert not Wad.open(course.files.wad).has_lump("PLAYPAL")
     assert tuple(course.setup(n, 0, None).map for n in range(8)) == SUITES["validation"].maps
 
@@ -165,7 +166,7 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
     with ClusterExecutor(address, 1) as executor:  # as a learner's weights change between rounds
         for content in (b"first", b"other"):
             write_atomically(weights := box.cwd / "weights", content)
-            copies = executor.run(InChild("shutil:copy"), [weights])
+            copies = executor.run(InChild(copy), [weights])
             assert [(copy.folder / "weights").read_bytes() for copy in copies] == [content]
     for process in (workers[1].process, scheduler.process):
         process.kill()

@@ -11,8 +11,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 from combobot import CombobotError, DeathmatchEnv
-from combobot.engine.remains import instance_id_of
-from sandbox import ROOT
+from combobot.engine.process.cleanup import instance_id_of
+from harness import ROOT
 
 EXAMPLES = ROOT / "examples"
 

@@ -5,11 +5,11 @@ import json
 import cv2
 import pytest
 
-from combobot.engine import assets
-from combobot.inference.model import Model
-from combobot.inference.store import model_path
+from combobot.agent.vision.model import Model
+from combobot.agent.vision.model_files import model_path
+from combobot.engine.files import assets
 from combobot_training.checkpoint import Checkpoint, milestone_path
-from sandbox import wait_until
+from harness import wait_until
 
 needs_freedm = pytest.mark.skipif(not assets.find_wad("freedm.wad"), reason="needs FreeDM")
 

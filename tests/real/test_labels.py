@@ -5,12 +5,13 @@ import random
 import numpy as np
 import pytest
 
-from combobot.engine import assets
-from combobot.engine.map_lines import Lines
-from combobot.engine.process import call_in_child
+from combobot.engine.files import assets
+from combobot.engine.files.map_lines import Lines
+from combobot.engine.files.wad import Wad
+from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
-from combobot.engine.wad import Wad
 from combobot_training.data.remix import Remix, RemixSettings
+from probes import walk_until_stopped
 
 MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, and Doom's format
 
@@ -18,7 +19,7 @@ MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, 
 @pytest.mark.parametrize(("wad", "name"), MAPS)
 def test_one_can_walk_as_far_as_the_label_says(wad, name):
     setup = Setup(GameFiles.checked(wad), name, Rules(), bots=0, seed=1)
-    promised, walked = np.array(call_in_child("probes:walk_until_stopped", setup)).T
+    promised, walked = np.array(call_in_child(walk_until_stopped, setup)).T
     # A real player is a square, which reaches a slanting wall up to 7 units sooner than a disc.
     assert np.mean(np.abs(promised - walked) < 12) >= 0.8 and promised.std() > 20
 

@@ -6,12 +6,12 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from builders import BLANK, crashing_wad
-from combobot.engine import assets
-from combobot.engine.scenario_file import Scenario
-from combobot.inference.model import Model
-from combobot.inference.store import model_path, shipped_models
-from combobot.jobs.executor import Executor
-from combobot.world.errors import CheckFailed
+from combobot.agent.vision.model import Model
+from combobot.agent.vision.model_files import model_path, shipped_models
+from combobot.arena.jobs.executor import Executor
+from combobot.engine.files import assets
+from combobot.engine.files.scenario_file import Scenario
+from combobot.support.errors import CheckFailed
 from combobot_export.export import export_models
 from combobot_export.graphs import load_graph
 from combobot_export.parity import check_parity
@@ -23,7 +23,7 @@ from combobot_training.drqn.scenario import Episodes
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.train import train
 from combobot_training.run import Run
-from sandbox import wait_until
+from harness import wait_until
 
 CIG = assets.default_wad()
 

@@ -12,8 +12,8 @@ import vizdoom
 
 from builders import copied_models, crashing_wad
 from combobot import Agent, CombobotError, Detector
-from combobot.engine import assets
-from sandbox import BOT, RANDOM_PLAYER, free_port
+from combobot.engine.files import assets
+from harness import BOT, RANDOM_PLAYER, free_port
 
 
 def test_a_joined_player_and_the_host_agree(box):

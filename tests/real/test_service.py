@@ -11,12 +11,14 @@ from functools import partial
 import pytest
 
 from builders import copied_models, lumps_of, poison, wad_bytes
-from combobot.engine import assets, packets
+from combobot.engine import packets
+from combobot.engine.files import assets
 from combobot.engine.names import Address
-from combobot.engine.process import call_in_child
-from combobot.engine.remains import all_end
+from combobot.engine.process.cleanup import all_end
+from combobot.engine.process.parent import call_in_child
+from harness import free_port, wait_until
 from link import Link
-from sandbox import free_port, wait_until
+from probes import turn_slowly
 
 
 @pytest.fixture
@@ -153,8 +155,8 @@ def test_killed_while_the_engine_starts_we_leave_nothing(box, port):
 
 
 DYING_PARENT = """
-import os, subprocess, sys
-from combobot.engine.process import EngineProcess
+import os, subprocess, sys, time
+from combobot.engine.process.parent import EngineProcess
 start = subprocess.Popen
 
 def die(*words, **options):
@@ -163,7 +165,7 @@ def die(*words, **options):
     os._exit(9)
 
 subprocess.Popen = die
-EngineProcess("time:sleep", 60)
+EngineProcess(time.sleep, 60)
 """
 
 
@@ -210,7 +212,7 @@ def test_a_starved_player_counts_what_it_misses_and_keeps_up(box, port, link):
 def test_a_starved_player_sees_each_turn_once_and_at_once(box, port):
     """Were a turn repeated over missed tics, or shown late, aiming would oscillate."""
     host = box.host(port, bots=0)
-    distances = call_in_child("probes:turn_slowly", Address("127.0.0.1", port))
+    distances = call_in_child(turn_slowly, Address("127.0.0.1", port))
     assert max(distances[1::2]) < min(distances[::2]) / 3
     host.process.terminate()
     host.wait(143)
@@ -230,7 +232,7 @@ def test_an_organisers_container_waits_for_a_late_host_and_rejoins(box, port):
     )
     shutil.copy(assets.scenario("cig_with_unknown.wad"), box.cwd / "final maps.wad")
     (box.cwd / "doom2.wad").write_text("junk")
-    (box.cwd / "_vizdoom.ini").write_text("[Doom.Player]\nname=stale\n")
+    (box.cwd / "_vizdoom.ini").write_text("[Doom.AgentSpec]\nname=stale\n")
     box.cwd.chmod(0o555)
     before, alive = set(box.cwd.iterdir()), box.folder / "alive"
     env = {"CROWDAI_AGENT_NAME": "Team Zoë", "COMBOBOT_FOREVER": "1", "COMBOBOT_TIMEOUT": "4"}

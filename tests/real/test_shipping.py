@@ -7,9 +7,9 @@ import zipfile
 import pypdf
 
 from builders import copied_models
-from combobot.arena import checkup
 from combobot.client.report import Report, TickTimes
-from sandbox import ROOT
+from combobot.tools import doctor
+from harness import ROOT
 
 # Runs `bot` from the folder given first, where importing the extras fails as if they were absent.
 BARE = """
@@ -61,13 +61,13 @@ def test_the_doctor_plays_a_game_and_names_what_is_wrong(box):
 
 
 def test_the_doctors_other_findings(tmp_path, monkeypatch):
-    assert not checkup.check_shared_memory(tmp_path / "none").ok
+    assert not doctor.check_shared_memory(tmp_path / "none").ok
     verdicts = [
-        checkup.check_headroom(Report("x", tick_ms=TickTimes(5, p99, 30))).ok for p99 in (19, 21)
+        doctor.check_headroom(Report("x", tick_ms=TickTimes(5, p99, 30))).ok for p99 in (19, 21)
     ]
     assert verdicts == [True, False]
     for wheel in ("onnxruntime", "onnxruntime_gpu"):
         (tmp_path / f"{wheel}-1.0.dist-info").mkdir()
         (tmp_path / f"{wheel}-1.0.dist-info/METADATA").write_text(f"Name: {wheel}\nVersion: 1.0\n")
     monkeypatch.syspath_prepend(tmp_path)
-    assert "overwrite each other" in checkup.check_wheels().detail
+    assert "overwrite each other" in doctor.check_wheels().detail

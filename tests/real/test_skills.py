@@ -5,11 +5,12 @@ from ctypes.util import find_library
 import numpy as np
 import pytest
 
-from combobot.engine import assets
-from combobot.engine.process import call_in_child
+from combobot.agent.policy.profiles import CHAMPION
+from combobot.agent.spec import AgentSpec
+from combobot.engine.files import assets
+from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
-from combobot.policy.player import Player
-from combobot.policy.profiles import CHAMPION
+from probes import face_a_mirror, hold_the_trigger, listen, play_alone
 from rooms import EXIT, LIFT, MIRROR, SLIME, write_rooms
 
 HIGH = {"heightfloor": 128}
@@ -25,24 +26,24 @@ HIGH = {"heightfloor": 128}
 )
 def test_climb_leaves_a_pit(tmp_path, plan):
     wad = write_rooms(tmp_path / "pit.wad", start=100, **plan)
-    assert call_in_child("probes:play_alone", wad, 4000, "climb", 400)[0] > 400
+    assert call_in_child(play_alone, wad, 4000, "climb", 400)[0] > 400
 
 
 def test_an_exit_kills_us_once(tmp_path):
     wad = write_rooms(tmp_path / "exit.wad", [(160, {})], 100, east=EXIT)
-    suicides = call_in_child("probes:play_alone", wad, 500, "roam")[1].suicides
+    suicides = call_in_child(play_alone, wad, 500, "roam")[1].suicides
     assert sum(suicides.values()) == 1
 
 
 def test_a_death_in_slime_is_put_down_to_the_floor(tmp_path):
     wad = write_rooms(tmp_path / "slime.wad", [(600, {**SLIME, "special": 80})], 100)
-    assert call_in_child("probes:play_alone", wad, 300)[1].suicides["floor"] == 1
+    assert call_in_child(play_alone, wad, 300)[1].suicides["floor"] == 1
 
 
 @pytest.mark.parametrize("pickup", [2001, 82], ids=["shotgun", "super_shotgun"])
 def test_we_know_how_long_a_change_of_weapon_and_a_reload_take(tmp_path, pickup):
     wad = write_rooms(tmp_path / "armoury.wad", [(600, {})], 100, pickup=pickup)
-    shells, waits = np.array(call_in_child("probes:hold_the_trigger", wad)).T
+    shells, waits = np.array(call_in_child(hold_the_trigger, wad)).T
     taken, *shots = np.flatnonzero(np.diff(shells)) + 1
     assert waits[taken] == pytest.approx(shots[0] - taken, abs=4)
     assert len(shots) > 1 and list(waits[shots[:-1]]) == list(np.diff(shots))
@@ -50,7 +51,7 @@ def test_we_know_how_long_a_change_of_weapon_and_a_reload_take(tmp_path, pickup)
 
 def test_our_reflection_is_seen_and_not_believed(tmp_path):
     wad = write_rooms(tmp_path / "mirror.wad", [(256, {})], 100, east=MIRROR)
-    seen, believed = np.array(call_in_child("probes:face_a_mirror", wad)).T
+    seen, believed = np.array(call_in_child(face_a_mirror, wad)).T
     assert seen.mean() > 0.8 and not believed.any()
 
 
@@ -58,7 +59,7 @@ def test_our_reflection_is_seen_and_not_believed(tmp_path):
 def test_gunfire_draws_a_listener(tmp_path):
     wad = write_rooms(tmp_path / "hall.wad", [(900, {})], 100, more_starts=[800])
     setup = Setup(GameFiles.checked(wad), "map01", Rules(respawn_delay_s=1), bots=1, seed=1)
-    pairs = call_in_child("probes:listen", setup)
+    pairs = call_in_child(listen, setup)
     assert np.mean([(heard / true).real for heard, true in pairs]) > 0.3
 
 
@@ -68,7 +69,7 @@ def test_tuning_writes_a_profile_and_resumes(box):
         *("--generations", 1, "--setting", "combos.roam.tics", "--setting", "shoot.switch_gain"),
     )
     first = box.bot(*command).result()
-    tuned = Player.checked(box.cwd / first["path"]).profile
+    tuned = AgentSpec.checked(box.cwd / first["path"]).profile
     assert first["after"] != first["before"]
     for profile, values in ((CHAMPION, first["before"]), (tuned, first["after"])):
         assert [profile.combos[0].tics, profile.shoot.switch_gain] == list(values.values())

@@ -8,7 +8,7 @@ import pytest
 
 from combobot.view import overlay
 from desktop import virtual_desktop
-from sandbox import free_port, wait_until
+from harness import free_port, wait_until
 
 
 @pytest.fixture

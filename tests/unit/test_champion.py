@@ -9,26 +9,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import enemy, knowing, observation
-from combobot.combos.aim import Aim
-from combobot.combos.chase import Chase
-from combobot.combos.collect import Collect
-from combobot.combos.escape import Escape
-from combobot.combos.fight import Fight
-from combobot.combos.marksman import MarksmanSettings
-from combobot.combos.roam import Roam
-from combobot.combos.scan import Scan
-from combobot.combos.steering import Gait, drive, way_to
-from combobot.combos.trace import Trace
-from combobot.combos.wade import Wade
-from combobot.policy.assembly import assemble
-from combobot.policy.handicap import SKILLS, Handicap
-from combobot.policy.player import Player
-from combobot.policy.profiles import CHAMPION
+from builders import enemy, knowing
+from combobot.agent.agent import load_agent
+from combobot.agent.combos.collect import Collect
+from combobot.agent.combos.fight import Chase, Fight, Scan
+from combobot.agent.combos.roam import Roam
+from combobot.agent.combos.shooting.aim import Aim
+from combobot.agent.combos.shooting.marksman import MarksmanSettings
+from combobot.agent.combos.steering import Gait, drive, way_to
+from combobot.agent.combos.traps import Escape, Trace, Wade
+from combobot.agent.policy.difficulty import DIFFICULTIES, Handicap
+from combobot.agent.policy.profiles import CHAMPION
+from combobot.agent.spec import AgentSpec
 from combobot.world.controls import Controls, wrap_deg
-from combobot.world.plane import bearing_of, vector
-from combobot.world.scene import AROUND_BEARINGS_DEG, Motion, Peril, Thing
-from combobot.world.weapons import ARMOURY
+from combobot.world.geometry import bearing_of, vector
+from combobot.world.scene import AROUND_BEARINGS_DEG, HazardState, Motion, Thing
+from combobot.world.weapons import WEAPON_STATS
 
 angles = st.floats(-180, 180)
 LOADED = {"stocks": (0, *[100] * 6)}
@@ -48,7 +44,9 @@ def holding(weapon, *enemies, also=(), **more):
 
 def shots(scenes, legs=None):
     marksman = MarksmanSettings().start()
-    return [marksman.beside(marksman.watch(scene), legs or Controls()) for scene in scenes]
+    return [
+        marksman.add_aim(marksman.filter_enemies(scene), legs or Controls()) for scene in scenes
+    ]
 
 
 @given(angles, angles, angles)
@@ -90,7 +88,7 @@ def test_where_there_is_room_we_run_askew_and_faster():
 
 def test_wade_goes_back_and_jumps_at_the_bank():
     steps = [
-        first(Wade(), knowing(free=lambda b, n=n: n, peril=Peril(safe_floor=-200j)))
+        first(Wade(), knowing(free=lambda b, n=n: n, peril=HazardState(safe_floor=-200j)))
         for n in (300, 20)
     ]
     assert [(round(heading(one)), one.jump) for one in steps] == [(-90, False), (-90, True)]
@@ -157,10 +155,11 @@ def test_fight_backs_off_while_it_cannot_fire():
 
 
 def test_where_the_dead_respawn_at_once_fight_charges():
-    scene = holding("super_shotgun", enemy(), reload_tics=50, peril=Peril(dead_tics=40))
+    scene = holding("super_shotgun", enemy(), reload_tics=50, peril=HazardState(dead_tics=40))
     assert round(abs(heading(first(Fight(), scene)))) == 14
     scenes = (
-        holding("chaingun", enemy(range_units=450), peril=Peril(dead_tics=n)) for n in (40, 350)
+        holding("chaingun", enemy(range_units=450), peril=HazardState(dead_tics=n))
+        for n in (40, 350)
     )
     assert [abs(heading(first(Fight(), scene))) < 90 for scene in scenes] == [True, False]
 
@@ -195,7 +194,7 @@ def test_aim_leads_by_the_lag_the_flight_and_our_own_steps():
     def lead_units(weapon, speed=10.0, **motion):
         aim, target = Aim(1, 1, 99), enemy(range_units=500, rightward_speed=speed)
         return 500 * math.tan(
-            math.radians(aim.at(target, ARMOURY[weapon], Motion(**motion), False)[0])
+            math.radians(aim.at(target, WEAPON_STATS[weapon], Motion(**motion), False)[0])
         )
 
     assert [lead_units("chaingun", lag_tics=n) for n in (1, 3, 4)] == pytest.approx([0, 20, 30])
@@ -240,7 +239,9 @@ def looked_round(weapon, reload_tics, glimpse_units=None):
         )
         if glimpse_units and facings[-1]:
             scene = replace(scene, glimpses=(enemy(range_units=glimpse_units),))
-        controls = marksman.beside(marksman.watch(scene), Controls.running(90 - facings[-1]))
+        controls = marksman.add_aim(
+            marksman.filter_enemies(scene), Controls.running(90 - facings[-1])
+        )
         assert wrap_deg(facings[-1] + heading(controls)) == pytest.approx(90)
         facings.append(round(wrap_deg(facings[-1] + controls.turn_deg)))
     return [facing for facing in facings if facing]
@@ -318,7 +319,7 @@ def test_a_slightly_better_weapon_waits_until_the_enemy_is_well_gone():
 def test_an_enemy_who_runs_straight_at_us_is_still_believed_after_a_reload():
     marksman = MarksmanSettings().start()
     scenes = (holding("super_shotgun", enemy(), reload_tics=max(51 - n, 0)) for n in range(60))
-    assert all(marksman.watch(scene).enemies for scene in scenes)
+    assert all(marksman.filter_enemies(scene).enemies for scene in scenes)
 
 
 def test_what_never_moves_and_takes_no_damage_is_left_alone():
@@ -327,7 +328,7 @@ def test_what_never_moves_and_takes_no_damage_is_left_alone():
         scenes = (
             replace(scene, status=replace(scene.status, hits=n * hitting)) for n in range(120)
         )
-        return sum(bool(marksman.watch(one).enemies) for one in scenes)
+        return sum(bool(marksman.filter_enemies(one).enemies) for one in scenes)
 
     assert [believed(0, False), believed(8, False), believed(0, True)] == [51, 120, 120]
 
@@ -342,7 +343,7 @@ def test_the_script():
         "chase": holding("chaingun", vanished=enemy()),
         "trace": knowing(lonely_tics=300, roamed_units=200),
         "climb": knowing(lonely_tics=700, roamed_units=200),
-        "wade": knowing(enemy(), peril=Peril(burns=2)),
+        "wade": knowing(enemy(), peril=HazardState(burns=2)),
         "escape": knowing(motion=Motion(stuck_tics=20)),
     }
     assert [CHAMPION.script(scene, calm) for scene in cases.values()] == list(cases)
@@ -358,13 +359,17 @@ def test_with_an_empty_weapon_a_pickup_comes_before_a_fight():
 
 def test_each_skill_reacts_sooner_and_aims_better_than_the_last():
     delays, errors = [], []
-    for skill in SKILLS.values():
+    for skill in DIFFICULTIES.values():
         handicap = Handicap(skill, random.Random(0))
         seen = [one for _ in range(3000) for one in handicap.applied(knowing(enemy())).enemies]
         delays.append(3000 - len(seen))
         errors.append(np.std([one.bearing_deg for one in seen]))
-    assert delays == [skill.reaction_tics for skill in SKILLS.values()] == sorted(delays)[::-1]
-    assert errors == pytest.approx([skill.aim_error_deg for skill in SKILLS.values()], rel=0.2)
+    assert (
+        delays == [skill.reaction_tics for skill in DIFFICULTIES.values()] == sorted(delays)[::-1]
+    )
+    assert errors == pytest.approx(
+        [skill.aim_error_deg for skill in DIFFICULTIES.values()], rel=0.2
+    )
 
 
 @pytest.mark.parametrize(
@@ -377,7 +382,7 @@ def test_each_skill_reacts_sooner_and_aims_better_than_the_last():
     ],
 )
 def test_the_shipped_supervisor_makes_the_plain_choices(wanted, enemies, known):
-    chooser = assemble(Player.checked(device="cpu"), 0).chooser
+    chooser = load_agent(AgentSpec.checked(device="cpu"), 0).policy.chooser
     scene = replace(holding("shotgun", *enemies, free=lambda b: 250, **known), doing="roam")
-    choices = [chooser.choose(observation(), scene) for _ in range(3)]
+    choices = [chooser.choose(scene) for _ in range(3)]
     assert CHAMPION.combo_names[choices[-1]] == wanted

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 from combobot_training import supervised
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.layers import convolution

@@ -5,10 +5,8 @@ import numpy as np
 import pytest
 
 from builders import enemy, scene
-from combobot.combos.forward import Forward
-from combobot.combos.rotate import Rotate
-from combobot.combos.shoot import Shoot, ShootSettings
-from combobot.combos.turn import Turn
+from combobot.agent.combos.paper import Forward, Rotate, Turn
+from combobot.agent.combos.shooting.paper import Shoot, ShootSettings
 from combobot.world.controls import Controls, wrap_deg
 
 
@@ -57,45 +55,45 @@ def test_a_glimpse_gets_a_second_look():
 
 def test_shoot_aims_both_ways_and_fires_only_inside_the_box():
     shoot = Shoot(ShootSettings())
-    assert shoot.alone(scene()) is None
-    assert shoot.alone(scene(enemy(-20, 2))) == Controls(turn_deg=-20, look_deg=2)
-    assert shoot.alone(scene(enemy(1, -8))) == Controls(turn_deg=1, look_deg=-8)
-    assert shoot.alone(scene(enemy(-2, 4))) == Controls(turn_deg=-2, look_deg=4, attack=True)
+    assert shoot.take_over(scene()) is None
+    assert shoot.take_over(scene(enemy(-20, 2))) == Controls(turn_deg=-20, look_deg=2)
+    assert shoot.take_over(scene(enemy(1, -8))) == Controls(turn_deg=1, look_deg=-8)
+    assert shoot.take_over(scene(enemy(-2, 4))) == Controls(turn_deg=-2, look_deg=4, attack=True)
 
 
 @pytest.mark.parametrize(("ahead", "turns"), [(True, [2, 2, 4, 4, -2]), (False, [2, 2, 2, 2, -2])])
 def test_repeated_turns_to_one_side_are_doubled(ahead, turns):
     shoot = Shoot(ShootSettings(aim_ahead=ahead))
-    assert [shoot.alone(scene(enemy(b))).turn_deg for b in (2, 2, 2, 2, -2)] == turns
+    assert [shoot.take_over(scene(enemy(b))).turn_deg for b in (2, 2, 2, 2, -2)] == turns
 
 
 @pytest.mark.parametrize("drift_deg", [0.0, 1.0, 5.0])
 def test_aiming_ahead_stays_within_one_ticks_drift_however_long_a_tick_is(drift_deg):
     shoot, bearing = Shoot(ShootSettings()), 40.0
     for _ in range(30):
-        bearing += drift_deg - shoot.alone(scene(enemy(bearing))).turn_deg
+        bearing += drift_deg - shoot.take_over(scene(enemy(bearing))).turn_deg
         assert abs(bearing) <= drift_deg
 
 
 def test_the_view_is_levelled_by_what_the_engine_allowed():
     shoot = Shoot(ShootSettings())
-    assert [shoot.alone(scene(enemy(0, 20))).look_deg for _ in range(3)] == [20, 12, 0]
-    assert [shoot.beside(scene(), Controls()).look_deg for _ in range(2)] == [-32, 0]
+    assert [shoot.take_over(scene(enemy(0, 20))).look_deg for _ in range(3)] == [20, 12, 0]
+    assert [shoot.add_aim(scene(), Controls()).look_deg for _ in range(2)] == [-32, 0]
 
 
 def test_the_trigger_is_released_between_bursts():
     shoot = Shoot(ShootSettings(burst_tics=2))
-    assert [shoot.alone(scene(enemy())).attack for _ in range(6)] == [True, True, False] * 2
+    assert [shoot.take_over(scene(enemy())).attack for _ in range(6)] == [True, True, False] * 2
 
 
 def test_a_target_that_takes_no_hit_is_left():
     settings = ShootSettings(patience_tics=5, truce_tics=3)
     idle, hitting = Shoot(settings), Shoot(settings)
-    engaged = [idle.alone(scene(enemy())) is not None for _ in range(9)]
+    engaged = [idle.take_over(scene(enemy())) is not None for _ in range(9)]
     assert engaged == [True] * 5 + [False] * 3 + [True]
-    assert all(hitting.alone(scene(enemy(), hits=n // 3)) for n in range(20))
+    assert all(hitting.take_over(scene(enemy(), hits=n // 3)) for n in range(20))
 
 
 def test_fists_ignore_far_enemies():
-    assert Shoot(ShootSettings()).alone(scene(enemy(), weapon_slot=1)) is None
-    assert Shoot(ShootSettings()).alone(scene(enemy(range_units=60), weapon_slot=1)).attack
+    assert Shoot(ShootSettings()).take_over(scene(enemy(), weapon_slot=1)) is None
+    assert Shoot(ShootSettings()).take_over(scene(enemy(range_units=60), weapon_slot=1)).attack

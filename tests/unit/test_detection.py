@@ -6,8 +6,8 @@ import torch
 from hypothesis import given
 
 from builders import boxes
-from combobot.perception.detector import select_detections
-from combobot.world.errors import BadInput
+from combobot.agent.vision.detector import select_detections
+from combobot.support.errors import BadInput
 from combobot_training.data.shard import Palette, painted
 from combobot_training.detector.crops import crop_boxes
 from combobot_training.detector.loss import IGNORED, Labels, overlaps, paper_loss, quality_loss

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from combobot.arena.statistics import Estimate
-from combobot.engine.scenario_file import CENTER, Scenario
-from combobot.policy.profiles import Profile
-from combobot.world.errors import BadInput
+from combobot.agent.policy.profiles import Profile
+from combobot.arena.evaluation.statistics import Estimate
+from combobot.engine.files.scenario_file import CENTER, Scenario
+from combobot.support.errors import BadInput
 from combobot_experiments import center, curves, eight_agents, skills
 from combobot_experiments.budget import LEAST, MOST, SHORTEST_MINUTES, Budget, Games
 from combobot_experiments.findings import Table
@@ -67,13 +67,15 @@ def test_an_effect_is_told_apart_from_the_others():
 
 def _switches(blocks):
     games = range(skills.BLOCK_GAMES)
-    plan = [[skills.switched(skills.SKILLS, b, g) for g in games] for b in range(blocks)]
-    return np.array([[[s in those for s in skills.SKILLS] for those in b] for b in plan], float)
+    plan = [[skills.switched(skills.DIFFICULTIES, b, g) for g in games] for b in range(blocks)]
+    return np.array(
+        [[[s in those for s in skills.DIFFICULTIES] for those in b] for b in plan], float
+    )
 
 
 def test_every_skill_is_switched_once_in_a_block_and_every_mix_is_a_profile():
     assert (_switches(20).sum(1) == 1).all()
-    profile = Profile.named(skills.profile_name(skills.SKILLS))
+    profile = Profile.named(skills.profile_name(skills.DIFFICULTIES))
     assert profile.hears and profile.combo_names == ("roam",)
     assert not profile.shoot.chooses_weapons and not profile.combos[0].glances
     assert skills.profile_name([]) == "champion"
@@ -81,7 +83,7 @@ def test_every_skill_is_switched_once_in_a_block_and_every_mix_is_a_profile():
 
 def test_the_intervals_of_skills_hold_their_true_worth_19_times_in_20():
     rng, switches, held = np.random.default_rng(0), _switches(16), []
-    worths = rng.uniform(-20, 5, len(skills.SKILLS))
+    worths = rng.uniform(-20, 5, len(skills.DIFFICULTIES))
     for _ in range(100):
         maps = rng.uniform(30, 100, (len(switches), 1))
         found = skills.effects(switches, maps + switches @ worths + rng.normal(0, 15, (16, 5)))

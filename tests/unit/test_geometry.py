@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import boxes
+from combobot.agent.vision.camera import locate
+from combobot.engine.files.map_lines import VOID, Lines
 from combobot.engine.floorplan import RADIUS_UNITS, FloorPlan
-from combobot.engine.map_lines import VOID, Lines
-from combobot.perception.camera import locate
 from combobot.world.controls import wrap_deg
-from combobot.world.sighting import Detection
-from combobot.world.view import FOCAL_X_PX, FOCAL_Y_PX, WALK_LIMIT_UNITS, bearing_deg
+from combobot.world.detections import Detection
+from combobot.world.geometry import FOCAL_X_PX, FOCAL_Y_PX, WALK_LIMIT_UNITS, bearing_deg
 
 
 def test_the_view_and_a_players_height_are_as_measured():

@@ -11,9 +11,9 @@ from combobot.arena.league.file import League
 from combobot.arena.league.reports import write_reports
 from combobot.arena.league.standings import standings
 from combobot.arena.league.store import open_store
-from combobot.arena.results import MatchResult, PlayerResult
-from combobot.engine import assets
-from combobot.world.errors import BadInput
+from combobot.arena.match.results import MatchResult, PlayerResult
+from combobot.engine.files import assets
+from combobot.support.errors import BadInput
 
 TWO = '[[entrants]]\nname = "a"\nskill = 1\n[[entrants]]\nname = "b"\nskill = 2\n'
 

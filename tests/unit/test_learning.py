@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import observation
-from combobot.world.errors import BadInput
-from combobot.world.sighting import Situation
+from combobot.support.errors import BadInput
+from combobot.world.detections import Situation
 from combobot_training.drqn.learner import Learner, n_step_returns
-from combobot_training.drqn.network import ARNOLD, Committee, Design, QNetwork
+from combobot_training.drqn.network import ARNOLD, Design, Ensemble, QNetwork
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.priorities import SumTree
 from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
@@ -160,9 +160,9 @@ def test_the_schedules():
 
 def test_an_ensemble_averages_q_values_and_keeps_each_state():
     members = [constant_learner(q, q).network for q in ([1.0, 0.0], [0.0, 3.0])]
-    ensemble, frame = Committee(members), torch.zeros(60, 108, 3, dtype=torch.uint8)
+    ensemble, frame = Ensemble(members), torch.zeros(60, 108, 3, dtype=torch.uint8)
     q, state = ensemble(frame, torch.ones(2), ensemble.blank_state)
-    alone = Committee(members[1:])
+    alone = Ensemble(members[1:])
     assert q.tolist() == [0.5, 1.5]
     assert torch.equal(state[1], alone(frame, torch.ones(2), alone.blank_state)[1][0])
 

@@ -1,14 +1,14 @@
 from builders import enemy, knowing
 from combobot.client.ledger import Bookkeeper
 from combobot.world.observation import Status
-from combobot.world.scene import Motion, Peril
+from combobot.world.scene import HazardState, Motion
 
 
 def test_each_tic_and_each_death_is_entered_once():
     books, deaths, frags = Bookkeeper(), 0, 0
     for known, frags_lost in [
-        ({"weapon": "chaingun", "peril": Peril("rocket")}, 1),
-        ({"weapon": "chaingun", "peril": Peril("floor"), "motion": Motion(stuck_tics=1)}, 0),
+        ({"weapon": "chaingun", "peril": HazardState("rocket")}, 1),
+        ({"weapon": "chaingun", "peril": HazardState("floor"), "motion": Motion(stuck_tics=1)}, 0),
         ({"vanished": enemy()}, 0),
     ]:
         status = {"deaths": deaths, "frags": frags}

@@ -7,7 +7,7 @@ import pytest
 import typer
 
 from combobot.cli.main import build_app
-from sandbox import ROOT
+from harness import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from builders import enemy, knowing, scene
-from combobot.perception.arsenal import Arsenal
-from combobot.perception.floors import Floors
-from combobot.perception.memory import Memory
-from combobot.perception.mirrors import Mirrors
-from combobot.perception.tracker import TrackerSettings
+from combobot.agent.memory.arsenal import Arsenal
+from combobot.agent.memory.hazards import FloorColours
+from combobot.agent.memory.memory import Memory
+from combobot.agent.memory.mirrors import Mirrors
+from combobot.agent.memory.tracker import TrackerSettings
 from combobot.world.controls import Controls
+from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation, Status
-from combobot.world.plane import bearing_of, vector
 from combobot.world.scene import Motion, Thing
 
 RUN = Controls(forward=1.0)
@@ -90,7 +90,7 @@ def test_a_pickup_goes_stale_out_of_reach_and_is_forgotten_when_gone():
 def test_the_walls_are_surveyed_every_third_tic_and_after_a_large_turn():
     life, wanted = Life(), []
     for turn_deg in (0, 0, 0, 90, 20, 20, 0):
-        wanted.append(life.memory.wants_survey)
+        wanted.append(life.memory.wants_depth_pass)
         life.live(1, Controls(turn_deg=turn_deg))
     assert wanted == [True, False, False, True, True, False, True]
 
@@ -188,7 +188,7 @@ def test_the_hosts_respawn_delay_is_learnt_from_a_death():
 
 
 def test_the_colour_of_a_floor_that_hurt_is_feared_in_any_light():
-    floors, frame = Floors(), np.full((180, 320, 3), (90, 70, 50), np.uint8)
+    floors, frame = FloorColours(), np.full((180, 320, 3), (90, 70, 50), np.uint8)
     floors.stood_on(frame, burnt=False)
     assert floors.dread(frame) is None
     floors.stood_on(np.full_like(frame, (40, 160, 30)), burnt=True)

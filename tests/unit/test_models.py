@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from builders import BLANK, copied_models, edit_metadata
 from combobot import Agent, CombobotError, Detector
-from combobot.inference.model import CPU, Model
-from combobot.inference.store import model_path, shipped_models
-from combobot.world.errors import BadInput
+from combobot.agent.vision.model import CPU, Model
+from combobot.agent.vision.model_files import model_path, shipped_models
+from combobot.support.errors import BadInput
 from combobot_training.checkpoint import Checkpoint
 
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from builders import enemy, knowing, observation
+from builders import enemy, knowing
 from combobot import Profile
+from combobot.agent.agent import load_agent
+from combobot.agent.policy.profiles import SWITCHES
+from combobot.agent.spec import AgentSpec
 from combobot.cli.settings import JoinSettings
-from combobot.policy.assembly import assemble
-from combobot.policy.changes import read
-from combobot.policy.player import Player
-from combobot.policy.switches import SWITCHES
-from combobot.world.errors import BadInput
+from combobot.support.dotted_keys import read
+from combobot.support.errors import BadInput
 from combobot_training.tuning import DEFAULT_SETTINGS
-from sandbox import ROOT
+from harness import ROOT
 
 EXAMPLE = ROOT / "examples" / "ambush.py"
 
@@ -46,7 +46,7 @@ def test_a_faulty_file_gets_one_line(here, text, saying):
     if text is not None:
         (here / "mine.py").write_text(text)
     with pytest.raises(BadInput, match=saying):
-        Player.checked("mine.py")
+        AgentSpec.checked("mine.py")
 
 
 def test_every_skill_can_be_switched_off_by_name():
@@ -63,8 +63,8 @@ def test_every_skill_can_be_switched_off_by_name():
 
 
 def test_a_supervisor_chooses_only_among_what_is_left():
-    chooser = assemble(Player.checked("paper-no-turn", device="cpu"), 0).chooser
-    assert {chooser.choose(observation(), knowing(free=lambda b: 5)) for _ in range(60)} == {0, 1}
+    chooser = load_agent(AgentSpec.checked("paper-no-turn", device="cpu"), 0).policy.chooser
+    assert {chooser.choose(knowing(free=lambda b: 5)) for _ in range(60)} == {0, 1}
     assert list(chooser.values) == ["forward", "rotate"]
 
 

@@ -11,16 +11,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from combobot.policy.player import Player
-from combobot.view import audience, overlay
+from combobot.agent.spec import AgentSpec
+from combobot.support.errors import BadInput, CheckFailed
+from combobot.view import outlets, overlay
 from combobot.view.moment import Moment, Opening
 from combobot.view.outlets import Outlets, Wishes
 from combobot.view.recording import Recording
 from combobot.view.replay import Comparison, replay
 from combobot.world.controls import Controls
-from combobot.world.errors import BadInput, CheckFailed
 from combobot.world.observation import Observation, Status
-from sandbox import ROOT
+from harness import ROOT
 
 FIGHT = ROOT / "tests" / "fight.rec"
 OPENING = Opening("paper", "full", 7, {})
@@ -46,7 +46,7 @@ def three(tmp_path_factory):
 
 def compared(profile):
     comparison, moments = Comparison(), []
-    for entry, replayed in replay(Recording(FIGHT), Player.checked(profile, device="cpu")):
+    for entry, replayed in replay(Recording(FIGHT), AgentSpec.checked(profile, device="cpu")):
         comparison.add(entry, replayed)
         moments.append(replayed)
     return comparison, moments
@@ -118,14 +118,14 @@ def test_a_match_that_never_starts_overwrites_nothing(tmp_path):
 def test_a_slow_audience_drops_moments(monkeypatch):
     go, served = threading.Event(), []
     monkeypatch.setattr(Outlets, "add", lambda _, one, hurried: served.append(go.wait()))
-    with audience.Audience(Wishes()) as slow:
+    with outlets.Audience(Wishes()) as slow:
         assert all(slow.hear(replace(moment(1), tick_ms=n)) for n in range(1000))
         assert not slow.hear("a report")
         go.set()
-    assert len(served) - audience.MOST_WAITING in (0, 1)
+    assert len(served) - outlets.MOST_WAITING in (0, 1)
 
 
 def test_a_full_disk_is_reported_once_the_match_is_over():
-    full = audience.Audience(Wishes(record=Path("/dev/full")))
+    full = outlets.Audience(Wishes(record=Path("/dev/full")))
     with pytest.raises(CheckFailed, match="No space left"), full:
         assert all(map(full.hear, (OPENING, moment(1), moment(2))))

@@ -6,15 +6,15 @@ import zlib
 import pytest
 import torch
 
-from builders import BLANK, copied_models, knowing, observation
-from combobot.arena.results import PlayerResult
-from combobot.inference.model import Model
-from combobot.inference.store import shipped_models
-from combobot.policy.assembly import assemble
-from combobot.policy.player import Player
+from builders import BLANK, copied_models, knowing
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.model import Model
+from combobot.agent.vision.model_files import shipped_models
+from combobot.arena.match.results import PlayerResult
+from combobot.support.errors import BadInput
 from combobot.view.recording import Recording
 from combobot.world.controls import Controls
-from combobot.world.errors import BadInput
 from combobot_export.graphs import load_graph, write_onnx
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.drqn.network import Design, QNetwork
@@ -75,8 +75,8 @@ def test_a_checkpoint_starts_a_new_run_and_its_model_plays(supervisor, tmp_path)
     models = copied_models(tmp_path / "models")
     write_onnx(load_graph(Checkpoint.load(supervisor, "supervisor")), models / "supervisor.onnx")
     assert Model(models / "supervisor.onnx", "supervisor").metadata.inputs["status"] == [2]
-    chooser = assemble(Player.checked("paper", models, "cpu"), 0).chooser
-    assert chooser.choose(observation(), knowing()) == 2
+    chooser = load_agent(AgentSpec.checked("paper", models, "cpu"), 0).policy.chooser
+    assert chooser.choose(knowing()) == 2
 
 
 def test_a_recording(tmp_path):
@@ -103,5 +103,5 @@ def test_a_leagues_result_has_an_empty_ledger():
 def test_a_model_folder_without_the_champions_network_borrows_the_shipped_one(tmp_path):
     models = copied_models(tmp_path / "models")
     (models / "champion.onnx").unlink()
-    folders = [path.parent for path in Player.checked("champion", models).model_files]
+    folders = [path.parent for path in AgentSpec.checked("champion", models).model_files]
     assert folders == [models, models, shipped_models()]

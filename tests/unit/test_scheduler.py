@@ -4,10 +4,11 @@ from dataclasses import replace
 import pytest
 
 from builders import enemy, knowing, observation, scene
-from combobot.arena.lag import Lag
-from combobot.perception.tracker import TrackerSettings
-from combobot.policy.profiles import PAPER
-from combobot.policy.scheduler import Scheduler
+from combobot.agent.agent import LoadedAgent
+from combobot.agent.memory.tracker import TrackerSettings
+from combobot.agent.policy.profiles import PAPER
+from combobot.agent.policy.scheduler import Scheduler
+from combobot.lockstep.lag import Lag
 from combobot.world.controls import Controls
 from combobot.world.scene import Motion, Thing
 
@@ -20,10 +21,10 @@ class Script:
     def __init__(self):
         self.enemies, self.asked, self.resets = (), 0, 0
 
-    def see(self, seen, survey):
+    def see(self, seen, depth_pass=True):
         return replace(scene(*self.enemies, depth=140), status=seen.status)
 
-    def choose(self, seen, scene):
+    def choose(self, scene):
         self.asked += 1
         return 0
 
@@ -37,66 +38,67 @@ def script():
 
 
 @pytest.fixture
-def scheduler(script):
+def agent(script):
     profile = replace(PAPER, tracker=TrackerSettings(bridge_tics=0))
-    return Scheduler(profile, script, script, random.Random(0))
+    rng = random.Random(0)
+    return LoadedAgent(profile, script, Scheduler(profile, script, rng), rng)
 
 
-def test_the_chooser_is_asked_when_a_combo_ends_and_no_tic_is_idle(script, scheduler):
-    assert all(scheduler.act(observation()).forward for _ in range(21))
+def test_the_chooser_is_asked_when_a_combo_ends_and_no_tic_is_idle(script, agent):
+    assert all(agent.act(observation()).forward for _ in range(21))
     assert script.asked == 3
 
 
-def test_shoot_interrupts_and_the_chooser_is_asked_afterwards(script, scheduler):
-    scheduler.act(observation())
+def test_shoot_interrupts_and_the_chooser_is_asked_afterwards(script, agent):
+    agent.act(observation())
     script.enemies = (enemy(10, 7),)
-    assert scheduler.act(observation()).forward  # one sighting may be a flicker
-    assert scheduler.act(observation()) == Controls(turn_deg=10, look_deg=7)
+    assert agent.act(observation()).forward  # one sighting may be a flicker
+    assert agent.act(observation()) == Controls(turn_deg=10, look_deg=7)
     script.enemies = ()
-    assert scheduler.act(observation()) == Controls(forward=1.0, look_deg=-7)
+    assert agent.act(observation()) == Controls(forward=1.0, look_deg=-7)
     assert script.asked == 2
 
 
-def test_being_hit_asks_again(script, scheduler):
+def test_being_hit_asks_again(script, agent):
     for health in (100, 100, 80, 80, 95):
-        scheduler.act(observation(health=health))
+        agent.act(observation(health=health))
     assert script.asked == 2
 
 
 @pytest.mark.parametrize("dead_tics", [0, 3])
-def test_death_resets_memory_even_if_its_tics_are_skipped(script, scheduler, dead_tics):
+def test_death_resets_memory_even_if_its_tics_are_skipped(script, agent, dead_tics):
     script.enemies = (enemy(9, 20),)
-    assert [scheduler.act(observation()).look_deg for _ in range(2)] == [0, 20]
+    assert [agent.act(observation()).look_deg for _ in range(2)] == [0, 20]
     script.enemies = ()
     for _ in range(dead_tics):
-        assert not scheduler.act(observation(dead=True, deaths=1)).forward
+        assert not agent.act(observation(dead=True, deaths=1)).forward
     frozen = [Controls()] * (5 if dead_tics else 0)  # until they would take effect
-    after = [scheduler.act(observation(deaths=1)) for _ in range(len(frozen) + 1)]
+    after = [agent.act(observation(deaths=1)) for _ in range(len(frozen) + 1)]
     assert after == [*frozen, Controls(forward=1.0)]
     assert script.resets > 0
 
 
-def test_what_a_match_taught_outlasts_a_life_but_not_a_new_start(scheduler):
-    scheduler.act(observation(), given=Controls(use=True))
-    scheduler.act(observation(2, deaths=1, frags=-1))
-    assert scheduler.scene.known.peril.exit_kills
-    scheduler.start_over()
-    scheduler.act(observation(deaths=1, frags=-1))
-    assert not scheduler.scene.known.peril.exit_kills
+def test_what_a_match_taught_outlasts_a_life_but_not_a_new_start(agent):
+    agent.act(observation(), given=Controls(use=True))
+    agent.act(observation(2, deaths=1, frags=-1))
+    assert agent.scene.known.peril.exit_kills
+    agent.start_over()
+    agent.act(observation(deaths=1, frags=-1))
+    assert not agent.scene.known.peril.exit_kills
 
 
 def test_lag_delays_actions_but_not_our_view_of_them(script):
     script.enemies = (enemy(10),)
-    lag = Lag(script, 3, lambda: 0j)
+    lag = Lag(3, lambda: 0j)
     aim = Controls(turn_deg=10, attack=True)
     assert lag.delayed(aim) == Controls()
-    seen = lag.see(observation())
+    seen = lag.corrected(script.see(observation()))
     assert (seen.enemies[0].bearing_deg, seen.walk.bearings_deg.mean()) == pytest.approx((0, -10))
     assert [lag.delayed(Controls()), lag.delayed(Controls())] == [Controls(), aim]
 
 
-def test_lag_loses_no_turn(script):
-    lag, turns = Lag(script, 4, lambda: 0j), [3, 90, -2, 90, 90, 5, -170, 1]
+def test_lag_loses_no_turn():
+    lag, turns = Lag(4, lambda: 0j), [3, 90, -2, 90, 90, 5, -170, 1]
     applied = [lag.delayed(Controls(turn_deg=turn)).turn_deg for turn in [*turns, 0, 0, 0]]
     assert applied[1] == 93
     assert sum(applied) == sum(turns)

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from combobot.cli.settings import JoinSettings
-from combobot.engine import assets
+from combobot.engine.files import assets
+from combobot.engine.files.organiser import Organiser
 from combobot.engine.names import Address, adapted_name, checked_name
-from combobot.engine.organiser import Organiser
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 
 ORGANISERS = """\
 # Lines starting with # are comments.

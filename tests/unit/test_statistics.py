@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from combobot.arena.statistics import Estimate, estimate, running_estimate, student_t, verdict
+from combobot.arena.evaluation.statistics import (
+    Estimate,
+    estimate,
+    running_estimate,
+    student_t,
+    verdict,
+)
 from combobot.client.report import Tally, TickTimes
 from combobot.engine.scoreboard import Scoreboard
 from combobot.world.observation import Status

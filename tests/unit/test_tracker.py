@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import enemy, scene
-from combobot.perception.tracker import Tracker, TrackerSettings
+from combobot.agent.memory.tracker import Tracker, TrackerSettings
 from combobot.world.controls import Controls
 
 

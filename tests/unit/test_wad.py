@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import lumps_of, wad_bytes
-from combobot.engine import assets
-from combobot.engine.holdout import held_out_maps
+from combobot.engine.files import assets
+from combobot.engine.files.holdout import held_out_maps
+from combobot.engine.files.wad import Wad
 from combobot.engine.setup import GameFiles
-from combobot.engine.wad import Wad
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 from combobot_training.data.maps import checking_maps, training_maps
 
 LUMPS = [

@@ -10,10 +10,10 @@ import torch
 from pydantic import TypeAdapter, ValidationError
 from torch import Tensor, nn
 
-from combobot.world.errors import BadInput
-from combobot.world.files import check_file, write_atomically
+from combobot.support import formats
+from combobot.support.errors import BadInput
+from combobot.support.files import check_file, write_atomically
 
-FORMAT = 1
 LIMIT_MB = 2048
 Settings = TypeVar("Settings")
 
@@ -53,8 +53,7 @@ class Checkpoint:
             version = about.pop("format")
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
             raise BadInput(f"{path} is damaged, or is not a combobot checkpoint") from None
-        if version != FORMAT:
-            raise BadInput(f"{path} has format {version}, and this release reads {FORMAT}")
+        formats.CHECKPOINT.check(version, path)
         if about["network"] != network:
             raise BadInput(f"{path} holds the {about['network']} network, not the {network}")
         return cls(**about, tensors=safetensors.torch.load(path.read_bytes()))
@@ -88,7 +87,10 @@ class Checkpoint:
         self.save_as(checkpoint_path(folder, self.network))
 
     def save_as(self, path: Path) -> None:
-        about = {"format": FORMAT, **{k: v for k, v in vars(self).items() if k != "tensors"}}
+        about = {
+            "format": formats.CHECKPOINT.version,
+            **{k: v for k, v in vars(self).items() if k != "tensors"},
+        }
         content = safetensors.torch.save(self.tensors, {"combobot": json.dumps(about)})
         write_atomically(path, content)
 

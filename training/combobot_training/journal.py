@@ -5,15 +5,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from combobot.cli.terminal import progress_bar
-from combobot.jobs.executor import Executor
-from combobot.jobs.job import JobFunction
-from combobot.world.errors import BadInput, EngineLost
-from combobot.world.files import check_file, make_folder, write_atomically
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import JobFunction
+from combobot.support import formats
+from combobot.support.errors import BadInput, EngineLost
+from combobot.support.files import check_file, make_folder, write_atomically
+from combobot.support.terminal import progress_bar
 
-FORMAT = 1
 LIMIT_MB = 256
-_PARTS = ("plan", "results")
 
 
 class Journal:
@@ -49,19 +48,19 @@ class Journal:
         return {key: self._results[key] for key in jobs}
 
     def _write(self) -> None:
-        content = {"format": FORMAT, "plan": self._plan, "results": self._results}
+        content = {"format": formats.JOURNAL.version, "plan": self._plan, "results": self._results}
         write_atomically(self._path, json.dumps(content).encode())
 
     def _read(self) -> dict[str, Any]:
         check_file(self._path, "journal", LIMIT_MB)
         try:
             found = json.loads(self._path.read_bytes())
-            version = found["format"]
-            plan, results = (dict(found[key]) if version == FORMAT else {} for key in _PARTS)
+            formats.JOURNAL.check(found["format"], self._path)
+            plan, results = dict(found["plan"]), dict(found["results"])
+        except BadInput:
+            raise
         except (ValueError, KeyError, TypeError, RecursionError):
             raise BadInput(f"{self._path} is damaged") from None
-        if version != FORMAT:
-            raise BadInput(f"{self._path} has format {version}, and this release reads {FORMAT}")
         if differing := [key for key, value in self._plan.items() if plan.get(key) != value]:
             raise BadInput(
                 f"{self._path} holds a run that differs in {', '.join(differing)}: "

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

@@ -10,9 +10,9 @@ from typing import Any
 import torch
 from torch import nn
 
-from combobot.jobs.cores import usable_cores
-from combobot.world.errors import BadInput
-from combobot.world.files import make_folder, sha256
+from combobot.arena.jobs.executor import usable_cores
+from combobot.support.errors import BadInput
+from combobot.support.files import make_folder, sha256
 from combobot_training.checkpoint import Checkpoint
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from combobot.cli.terminal import progress_bar
-from combobot.world.errors import CheckFailed
+from combobot.support.errors import CheckFailed
+from combobot.support.terminal import progress_bar
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.muon import Muon
 from combobot_training.overrides import check_ranges

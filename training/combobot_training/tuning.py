@@ -11,15 +11,15 @@ import numpy as np
 from cmaes import CMA
 from numpy.typing import NDArray
 
-from combobot.arena.evaluation import Trial, play_trial
-from combobot.arena.lag import REAL_LAG_TICS
-from combobot.arena.suites import match_seed
+from combobot.agent.spec import AgentSpec
+from combobot.arena.evaluation.suites import match_seed
+from combobot.arena.evaluation.trials import Trial, play_trial
+from combobot.arena.jobs.executor import Executor
 from combobot.engine.setup import Rules, Setup
-from combobot.jobs.executor import Executor
-from combobot.policy.changes import read
-from combobot.policy.player import Player
-from combobot.world.errors import BadInput
-from combobot.world.files import read_text, sha256, write_atomically
+from combobot.lockstep.lag import REAL_LAG_TICS
+from combobot.support.dotted_keys import read
+from combobot.support.errors import BadInput
+from combobot.support.files import read_text, sha256, write_atomically
 from combobot_training.data.maps import TrainingMap
 from combobot_training.journal import Journal
 
@@ -51,7 +51,7 @@ class Tuned:
 
 
 def tune(
-    player: Player,
+    player: AgentSpec,
     maps: Sequence[TrainingMap],
     search: Search,
     generations: int,
@@ -93,7 +93,7 @@ def tune(
     return Tuned(_write_profile(player, after, out / "tuned.py"), before, after, frags)
 
 
-def _positive(player: Player, name: str) -> float:
+def _positive(player: AgentSpec, name: str) -> float:
     value: float = read(player.profile, name)
     if type(value) not in (int, float) or value <= 0:
         raise BadInput(f"only numbers above 0 can be tuned, and {name} is not one")
@@ -108,7 +108,7 @@ def _scaled(values: dict[str, float], point: NDArray[np.float64]) -> dict[str, f
     }
 
 
-def _write_profile(player: Player, values: dict[str, float], path: Path) -> Path:
+def _write_profile(player: AgentSpec, values: dict[str, float], path: Path) -> Path:
     if isinstance(player.source, Path):
         start = read_text(player.source, "the profile")
     else:

@@ -3,15 +3,14 @@
 import math
 import tempfile
 import time
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import require_extra
-from combobot.world.errors import BadInput, CheckFailed
+from combobot.support import options, terminal
+from combobot.support.errors import BadInput, CheckFailed
+from combobot.support.extras import require_extra
 
 
 def bench(
@@ -28,27 +27,27 @@ def bench(
     as_json: options.Json = False,
 ) -> None:
     """Time the whole tick, from frame to controls."""
-    from combobot.engine.process import call_in_child
+    from combobot.agent.spec import AgentSpec
+    from combobot.engine.process.parent import call_in_child
     from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules, Setup
-    from combobot.policy.player import Player
+    from combobot.tools.bench import film, measure, write_peers
 
     if fail_over_ms is not None and not 0 < fail_over_ms < math.inf:
         raise BadInput(f"--fail-over-ms must be a positive number, not {fail_over_ms:g}")
     if peers:
         require_extra("train")
-    player, files = Player.checked(profile, models, device.value), GameFiles.checked()
+    player, files = AgentSpec.checked(profile, models, device.value), GameFiles.checked()
     setup = Setup(files, files.require_map(None), Rules(MAX_MINUTES, respawn_delay_s=1), seed=0)
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch, terminal.status_line() as show:
         show("recording a game")
         path = Path(scratch, "frames")
-        reel = call_in_child("combobot.arena.bench:film", setup, player, tics, path)
+        reel = call_in_child(film, setup, player, tics, path)
         written = {}
         if peers:
             show("building the peers")
-            target = entry_points(group="combobot.bench")["peers"].value
-            written = call_in_child(target, Path(scratch))
+            written = call_in_child(write_peers, Path(scratch))
         show("timing")
-        result = call_in_child("combobot.arena.bench:measure", player, reel, time.time(), written)
+        result = call_in_child(measure, player, reel, time.time(), written)
     if as_json:
         terminal.print_json(result)
     else:

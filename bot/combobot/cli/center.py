@@ -4,10 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from combobot.cli import terminal
+from combobot.support import terminal
 
 if TYPE_CHECKING:
-    from combobot.jobs.executor import Executor
+    from combobot.arena.jobs.executor import Executor
 
 NAME = "center"
 GAMES = 100
@@ -23,11 +23,12 @@ def evaluate(
     executor: "Executor",
     as_json: bool,
 ) -> None:
-    from combobot.arena.statistics import estimate
-    from combobot.arena.suites import match_seed
-    from combobot.inference.store import model_path
-    from combobot.jobs.job import InChild
-    from combobot.world.files import sha256
+    from combobot.agent.vision.model_files import model_path
+    from combobot.arena.evaluation.center import play
+    from combobot.arena.evaluation.statistics import estimate
+    from combobot.arena.evaluation.suites import match_seed
+    from combobot.arena.jobs.job import InChild
+    from combobot.support.files import sha256
 
     model = model_path(models, "drqn")
     seeds = [match_seed(seed, number) for number in range(games or GAMES)]
@@ -37,7 +38,7 @@ def evaluate(
     ]
     rows: list[dict[str, int]] = []
     with terminal.progress_bar(NAME, len(jobs)) as advance:
-        for outcome in executor.run(InChild("combobot.arena.center:play"), jobs):
+        for outcome in executor.run(InChild(play), jobs):
             if outcome.error is not None:
                 raise outcome.error
             rows += outcome.value

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
-from combobot.cli import options, terminal
-from combobot.world.errors import CheckFailed
+from combobot.support import options, terminal
+from combobot.support.errors import CheckFailed
 
 
 def doctor(
@@ -15,9 +15,9 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check that this machine can play, and say what to fix."""
-    from combobot.arena.checkup import examine
-    from combobot.engine.organiser import Organiser
-    from combobot.policy.player import find_profile
+    from combobot.agent.spec import find_profile
+    from combobot.engine.files.organiser import Organiser
+    from combobot.tools.doctor import examine
 
     find_profile(profile)
     findings = []

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from combobot.cli import center, options, terminal
-from combobot.cli.extras import open_executor
-from combobot.world.errors import BadInput, EngineLost
+from combobot.arena.jobs.executor import open_executor
+from combobot.cli import center
+from combobot.support import options, terminal
+from combobot.support.errors import BadInput, EngineLost
 
 if TYPE_CHECKING:
-    from combobot.arena.evaluation import Evaluation
-    from combobot.arena.suites import Suite
-    from combobot.arena.summary import MatchRow
-    from combobot.policy.player import Player
+    from combobot.agent.spec import AgentSpec
+    from combobot.arena.evaluation.suites import Suite
+    from combobot.arena.evaluation.summary import MatchRow
+    from combobot.arena.evaluation.trials import Evaluation
 
 log = logging.getLogger(__name__)
 
@@ -83,10 +84,10 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure strength, or compare two profiles, skills or model folders."""
-    from combobot.arena.evaluation import Evaluation
-    from combobot.arena.lag import REAL_LAG_TICS
-    from combobot.arena.suites import Course
-    from combobot.policy.player import Player
+    from combobot.agent.spec import AgentSpec
+    from combobot.arena.evaluation.suites import PreparedSuite
+    from combobot.arena.evaluation.trials import Evaluation
+    from combobot.lockstep.lag import REAL_LAG_TICS
 
     compares = any((against_profile, against_skill, against_models))
     if all_pairs and not compares:
@@ -101,13 +102,13 @@ def evaluate(
             return center.evaluate(models, device.value, matches, seed, executor, as_json)
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
-    players = [Player.checked(profile, models, device.value, skill)]
+    players = [AgentSpec.checked(profile, models, device.value, skill)]
     if compares:
         rival = against_profile or profile, against_models or models
-        players.append(Player.checked(*rival, device.value, against_skill or skill))
+        players.append(AgentSpec.checked(*rival, device.value, against_skill or skill))
     lag_tics = (lag or REAL_LAG_TICS) if lockstep else None
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
-        course = Course.prepare(suite, wad, iwad, map_names or (), Path(scratch))
+        course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch))
         count = matches or (MOST_PAIRS if len(players) == 2 else course.suite.matches)
         evaluation, started = Evaluation(course, players, lag_tics, all_pairs), time.monotonic()
         try:
@@ -138,10 +139,10 @@ def _print(
     heading: dict[str, Any],
     suite: "Suite",
     evaluation: "Evaluation",
-    players: list["Player"],
+    players: list["AgentSpec"],
     as_json: bool,
 ) -> None:
-    from combobot.arena.statistics import verdict
+    from combobot.arena.evaluation.statistics import verdict
 
     sides = [[rows[number] for number in sorted(rows)] for rows in evaluation.rows]
     _warn([row for rows in sides for row in rows])
@@ -171,9 +172,9 @@ def _print(
         )
 
 
-def _as_json(player: "Player", rows: list["MatchRow"], suite: "Suite") -> dict[str, object]:
-    from combobot.arena.summary import Summary, by_map
-    from combobot.world.files import sha256
+def _as_json(player: "AgentSpec", rows: list["MatchRow"], suite: "Suite") -> dict[str, object]:
+    from combobot.arena.evaluation.summary import Summary, by_map
+    from combobot.support.files import sha256
 
     return {
         "profile": player.profile_name,
@@ -186,7 +187,7 @@ def _as_json(player: "Player", rows: list["MatchRow"], suite: "Suite") -> dict[s
 
 
 def _print_table(rows: list["MatchRow"], suite: "Suite") -> None:
-    from combobot.arena.summary import Summary, by_map
+    from combobot.arena.evaluation.summary import Summary, by_map
 
     summaries = {**by_map(rows, suite.per_minutes), "all": Summary.of(rows, suite.per_minutes)}
     terminal.print_table(
@@ -203,7 +204,7 @@ def _print_table(rows: list["MatchRow"], suite: "Suite") -> None:
 
 
 def _print_ledger(rows: list["MatchRow"], suite: "Suite") -> None:
-    from combobot.arena.summary import Summary
+    from combobot.arena.evaluation.summary import Summary
 
     for heading, entries in Summary.of(rows, suite.per_minutes).ledger.items():
         form = ".0%" if heading == "time" else ".1f"

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, scores, terminal
+from combobot.cli import scores
 from combobot.engine.names import DEFAULT_PORT
+from combobot.support import options, terminal
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +28,8 @@ def host(
     as_json: options.Json = False,
 ) -> None:
     """Host a deathmatch, as a spectator."""
-    from combobot.arena.host import Host, default_bots
-    from combobot.engine.organiser import Organiser
+    from combobot.arena.match.host import Host, default_bots
+    from combobot.engine.files.organiser import Organiser
     from combobot.engine.setup import Rules, Setup
 
     files = Organiser.read().files(wad, iwad)

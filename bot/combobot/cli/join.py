@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from combobot import __version__
-from combobot.cli import options, scores, showing, terminal
-from combobot.world.errors import BadInput, CombobotError
+from combobot.cli import scores, showing
+from combobot.support import options, terminal
+from combobot.support.errors import BadInput, CombobotError
 
 if TYPE_CHECKING:
     from combobot.client.entry import Entry
     from combobot.client.report import Report
-    from combobot.engine.process import Tap
+    from combobot.engine.process.parent import Tap
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +115,7 @@ def _play(
 def _introduce(entry: "Entry", provider: str) -> None:
     from importlib.metadata import version
 
-    from combobot.world.files import sha256
+    from combobot.support.files import sha256
 
     log.info(
         "combobot %s, profile %s, ViZDoom %s, %s",

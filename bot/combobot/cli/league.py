@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import open_executor
-from combobot.world.errors import EngineLost
+from combobot.arena.jobs.executor import open_executor
+from combobot.support import options, terminal
+from combobot.support.errors import EngineLost
 
 if TYPE_CHECKING:
+    from combobot.arena.jobs.executor import Executor
     from combobot.arena.league.file import League
     from combobot.arena.league.store import Store
-    from combobot.jobs.executor import Executor
 
 log = logging.getLogger(__name__)
 

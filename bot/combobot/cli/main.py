@@ -19,9 +19,9 @@ from combobot.cli import (
     play,
     replay,
     signals,
-    terminal,
 )
-from combobot.world.errors import BadInput, CombobotError
+from combobot.support import terminal
+from combobot.support.errors import BadInput, CombobotError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "join": join.join,

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, scores, showing
+from combobot.cli import scores, showing
 from combobot.engine.names import DEFAULT_NAME
-from combobot.world.errors import EngineLost, OutOfSync
+from combobot.support import options
+from combobot.support.errors import EngineLost, OutOfSync
 
 log = logging.getLogger(__name__)
 
@@ -38,16 +39,16 @@ def match(
     as_json: options.Json = False,
 ) -> None:
     """Host a match on this machine and play in it."""
-    from combobot.arena.command import Command
-    from combobot.arena.host import check_players, default_bots
-    from combobot.arena.match import Match
-    from combobot.arena.seats import Entrant
-    from combobot.engine.organiser import Organiser
+    from combobot.agent.spec import AgentSpec
+    from combobot.arena.match.command import Command
+    from combobot.arena.match.entrants import Entrant
+    from combobot.arena.match.host import check_players, default_bots
+    from combobot.arena.match.referee import Match
+    from combobot.engine.files.organiser import Organiser
     from combobot.engine.setup import Rules, Setup
-    from combobot.policy.player import Player
 
     files = Organiser.read().files(wad, iwad)
-    own = Player.checked(profile, models, device.value, skill)
+    own = AgentSpec.checked(profile, models, device.value, skill)
     others = [Entrant(None, Command.checked(Command.split(c), Path.cwd())) for c in player or ()]
     bot_count = default_bots(1 + len(others)) if bots is None else bots
     check_players(1 + len(others) + bot_count)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, terminal
 from combobot.engine.names import DEFAULT_NAME
+from combobot.support import options, terminal
 
 
 def package(
@@ -17,10 +17,10 @@ def package(
     as_json: options.Json = False,
 ) -> None:
     """Write a competition submission, TEAM_track1n2.zip."""
-    from combobot.embed.submission import write_submission
-    from combobot.policy.player import Player
+    from combobot.agent.spec import AgentSpec
+    from combobot.tools.submission import write_submission
 
-    path = write_submission(team, Player.checked(profile, models, "cpu"), out)
+    path = write_submission(team, AgentSpec.checked(profile, models, "cpu"), out)
     if as_json:
         terminal.print_json({"path": str(path), "bytes": path.stat().st_size})
     else:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, scores
+from combobot.cli import scores
 from combobot.engine.names import DEFAULT_NAME
-from combobot.world.errors import EngineLost
+from combobot.support import options
+from combobot.support.errors import EngineLost
 
 log = logging.getLogger(__name__)
 
@@ -27,19 +28,19 @@ def play(
     as_json: options.Json = False,
 ) -> None:
     """Fight the bot yourself, in a window."""
-    from combobot.arena.host import check_players
-    from combobot.arena.match import Match
-    from combobot.arena.seats import Entrant, Person
+    from combobot.agent.spec import AgentSpec
+    from combobot.arena.match.entrants import Entrant, Person
+    from combobot.arena.match.host import check_players
+    from combobot.arena.match.referee import Match
+    from combobot.engine.files.organiser import Organiser
     from combobot.engine.names import checked_name
-    from combobot.engine.organiser import Organiser
     from combobot.engine.setup import Rules, Setup
-    from combobot.policy.player import Player
     from combobot.view.display import require_display
 
     check_players(1 + copies + bots)
     files, player = (
         Organiser.read().files(wad, iwad),
-        Player.checked(profile, models, device, skill),
+        AgentSpec.checked(profile, models, device, skill),
     )
     setup = Setup(files, files.require_map(map_name), Rules(minutes, respawn_delay_s=1), bots)
     names = [f"{DEFAULT_NAME}{number + 1 if copies > 1 else ''}" for number in range(copies)]

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import require_extra
-from combobot.world.errors import BadInput, CheckFailed
+from combobot.support import options, terminal
+from combobot.support.errors import BadInput, CheckFailed
+from combobot.support.extras import require_extra
 
 SHOWN_STRETCHES = 20
 
@@ -25,8 +25,7 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Run a player over a recording, and show where it decides otherwise."""
-    from combobot.policy.player import Player
-    from combobot.policy.profile_file import names_a_file
+    from combobot.agent.spec import AgentSpec, names_a_file
     from combobot.view import replay as replaying
     from combobot.view.outlets import Outlets, Wishes
     from combobot.view.recording import Recording
@@ -39,7 +38,7 @@ def replay(
             raise BadInput(f"--video would overwrite the recording {file}")
     if profile is None and names_a_file(opening.profile):  # a recording must not run code
         raise BadInput(f"{file} was played by the file {opening.profile}: name it with --profile")
-    player = Player.checked(profile or opening.profile, models, device, opening.skill)
+    player = AgentSpec.checked(profile or opening.profile, models, device, opening.skill)
     comparison = replaying.Comparison()
     with Outlets(Wishes(video)) as outlets, terminal.status_line() as show:
         for entry, moment in replaying.replay(recording, player):

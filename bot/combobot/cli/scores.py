@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from combobot.cli import terminal
 from combobot.cli.signals import Stopped
 from combobot.engine.scoreboard import Scoreboard
-from combobot.world.errors import EngineLost
+from combobot.support import terminal
+from combobot.support.errors import EngineLost
 
 if TYPE_CHECKING:
-    from combobot.arena.match import Match
-    from combobot.arena.results import MatchResult
+    from combobot.arena.match.referee import Match
+    from combobot.arena.match.results import MatchResult
 
 _SHOWN_LIVE = 4
 
@@ -31,7 +31,7 @@ def live_text(board: Scoreboard) -> str:
 
 def referee_and_print(match: "Match", as_json: bool) -> "MatchResult":
     """The score is printed also when the match is cut short."""
-    from combobot.arena.match import Referee
+    from combobot.arena.match.referee import Referee
 
     try:
         with terminal.status_line() as show:

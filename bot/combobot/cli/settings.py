@@ -13,13 +13,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from combobot.agent.spec import AgentSpec, beside
 from combobot.client.entry import Entry
+from combobot.engine.files.organiser import Organiser
 from combobot.engine.names import DEFAULT_NAME, Address, adapted_name, checked_name
-from combobot.engine.organiser import Organiser
-from combobot.policy.player import Player
-from combobot.policy.profile_file import beside
-from combobot.world.errors import BadInput
-from combobot.world.forms import Form, lowered, read_toml, validated
+from combobot.support.errors import BadInput
+from combobot.support.toml_files import TomlModel, lowered, read_toml, validated
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +27,7 @@ PREFIX = "COMBOBOT_"
 _PATHS = ("wad", "iwad", "models", "heartbeat")
 
 
-class JoinSettings(Form):
+class JoinSettings(TomlModel):
     format: Literal[1] = 1
     host: str | None = None
     wad: Path | None = None
@@ -79,7 +78,7 @@ class JoinSettings(Form):
             ),
             name=checked_name(self.name),
             files=organiser.files(self.wad, self.iwad),
-            player=Player.checked(self.profile, self.models, self.device, self.skill),
+            player=AgentSpec.checked(self.profile, self.models, self.device, self.skill),
             timeout_s=self.timeout,
             synchronous=organiser.synchronous and self.host is None,
         )

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from combobot.cli.extras import require_extra
+from combobot.support.extras import require_extra
 
 if TYPE_CHECKING:
-    from combobot.engine.process import Tap
+    from combobot.engine.process.parent import Tap
 
 
 @contextmanager
@@ -19,8 +19,7 @@ def audience(video: Path | None, record: Path | None, watch: bool) -> Iterator["
         return
     if video is not None:
         require_extra("video")
-    from combobot.view.audience import Audience
-    from combobot.view.outlets import Wishes
+    from combobot.view.outlets import Audience, Wishes
 
     with Audience(Wishes(video, record, watch)) as listening:
         yield listening.hear

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from combobot.agent.spec import AgentSpec
 from combobot.engine.names import Address
 from combobot.engine.setup import GameFiles
-from combobot.policy.player import Player
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Entry:
     address: Address
     name: str
     files: GameFiles
-    player: Player
+    player: AgentSpec
     timeout_s: float  # for the host to appear and its lobby to fill
     synchronous: bool = False
 

@@ -29,7 +29,7 @@ class Bookkeeper:
         self._alive: Scene | None = None
 
     def count(self, status: Status, scene: Scene | None) -> None:
-        """Call it on each tic, with the scheduler's scene."""
+        """Call it on each tic, with the agent's scene."""
         before, self._alive = self._alive, scene
         if before is not None and status.deaths > before.status.deaths:
             if status.frags < before.status.frags:

@@ -1,26 +1,57 @@
 """The tick loop. It runs in the child, with the engine and the networks."""
 
 import math
+import queue
 import random
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Self
 
+from combobot.agent.agent import LoadedAgent, load_agent
 from combobot.client.banner import shows_out_of_sync
 from combobot.client.entry import Connecting, Entry, Trouble
-from combobot.client.outbox import Outbox
 from combobot.client.report import Report, Tally
 from combobot.engine.guest import guest_game
-from combobot.policy.assembly import assemble
-from combobot.policy.scheduler import Scheduler
+from combobot.engine.process import child
+from combobot.support.files import sha256
 from combobot.view.moment import Moment, Opening
 from combobot.world.controls import Controls
-from combobot.world.files import sha256
 from combobot.world.observation import TICS_PER_SECOND, Observation
 
 CHECK_EVERY_TICS = 10
 # At a match's end the host may leave a moment before our own clock runs out.
 ALONE_TICS = 2 * TICS_PER_SECOND
+
+
+MOST_WAITING = 70
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self._waiting: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._deliver, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._waiting.put(None)
+        self._thread.join()
+
+    def send(self, message: object) -> None:
+        self._waiting.put(message)
+
+    def offer(self, message: object) -> None:
+        """It is dropped if the parent is behind."""
+        if self._waiting.qsize() < MOST_WAITING:
+            self.send(message)
+
+    def _deliver(self) -> None:
+        while (message := self._waiting.get()) is not None:
+            child.report(message)
 
 
 def play(entry: Entry, watched: bool) -> Report:
@@ -30,9 +61,9 @@ def play(entry: Entry, watched: bool) -> Report:
 
 def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
     player, seed = entry.player, random.getrandbits(31)
-    assembly = assemble(player, seed)
-    tally = Tally(entry.name, assembly.provider)
-    outbox.send(Connecting(assembly.provider))
+    agent = load_agent(player, seed)
+    tally = Tally(entry.name, agent.sight.provider)
+    outbox.send(Connecting(agent.sight.provider))
     if watched:
         models = {path.name: sha256(path) for path in player.model_files}
         outbox.send(Opening(player.profile_name, player.skill, seed, models))
@@ -49,13 +80,13 @@ def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
             started = time.perf_counter()
             if (observation := game.observe()) is None:
                 break
-            controls = safe_controls(assembly.scheduler, observation, tally, outbox.send)
+            controls = safe_controls(agent, observation, tally, outbox.send)
             tally.count_time(tick_ms := 1000 * (time.perf_counter() - started))
             tally.count_tic(observation.tic)
             scored = tally.count_status(observation.status)
-            tally.bookkeeper.count(observation.status, assembly.scheduler.scene)
+            tally.bookkeeper.count(observation.status, agent.scene)
             if watched:
-                outbox.offer(Moment.of(assembly, observation, controls, tick_ms))
+                outbox.offer(Moment.of(agent, observation, controls, tick_ms))
 
             if scored or observation.tic - checked_tic >= CHECK_EVERY_TICS:
                 checked_tic = observation.tic
@@ -71,11 +102,11 @@ def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
 
 
 def safe_controls(
-    scheduler: Scheduler, observation: Observation, tally: Tally, tell: Callable[[Trouble], None]
+    agent: LoadedAgent, observation: Observation, tally: Tally, tell: Callable[[Trouble], None]
 ) -> Controls:
     """A fault costs one tic, never the match."""
     try:
-        controls = scheduler.act(observation)
+        controls = agent.act(observation)
         if not math.isfinite(
             controls.forward + controls.right + controls.turn_deg + controls.look_deg
         ):
@@ -84,7 +115,7 @@ def safe_controls(
         if not tally.failed_tics:
             tell(Trouble(f"a tick failed with {error!r}; more are only counted"))
         tally.failed_tics += 1
-        scheduler.reset()
+        agent.reset()
         return Controls()
     return controls
 

@@ -8,8 +8,8 @@ from typing import Self
 
 from combobot.client.entry import Connecting, Entry, Trouble
 from combobot.client.report import Ending, Report
-from combobot.engine.process import EngineProcess, Tap
-from combobot.world.errors import CombobotError, CouldNotConnect, EngineLost, OutOfSync
+from combobot.engine.process.parent import EngineProcess, Tap
+from combobot.support.errors import CombobotError, CouldNotConnect, EngineLost, OutOfSync
 
 log = logging.getLogger(__name__)
 
@@ -17,8 +17,14 @@ LOAD_LIMIT_S = 120.0
 SILENCE_LIMIT_S = 10.0  # a shorter pause of the host is ridden out
 SUSPICION_S = 3.0
 
-_PLAY = "combobot.client.loop:play"
 _TURNED_AWAY = ("host cancelled the game", "game is full")  # the engine's last words
+
+
+def _play(entry: Entry, watched: bool) -> Report:
+    """Only the child imports the loop, so that the watchdog never loads vizdoom."""
+    from combobot.client.loop import play
+
+    return play(entry, watched)
 
 
 class Client:
@@ -30,7 +36,7 @@ class Client:
         self.joined = False
         self._entry = entry
         self._connecting_since: float | None = None
-        self._start = partial(EngineProcess, _PLAY, entry, audience is not None, tap=audience)
+        self._start = partial(EngineProcess, _play, entry, audience is not None, tap=audience)
         self._process = self._start()
 
     def __enter__(self) -> Self:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.engine.map_lines import VOID, Lines
-from combobot.world.view import WALK_LIMIT_UNITS
+from combobot.engine.files.map_lines import VOID, Lines
+from combobot.world.geometry import WALK_LIMIT_UNITS
 
 # A player's radius is 16. One unit less keeps a wall that we lean on from stopping us.
 RADIUS_UNITS = 15.0

@@ -4,7 +4,8 @@ import time
 
 import vizdoom
 
-from combobot.engine import child, launch
+from combobot.engine import launch
+from combobot.engine.process import child
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 

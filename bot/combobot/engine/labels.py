@@ -8,14 +8,14 @@ import vizdoom
 from numpy.typing import NDArray
 from vizdoom import GameVariable
 
+from combobot.engine.files.map_lines import Lines
+from combobot.engine.files.wad import Wad
 from combobot.engine.floorplan import FloorPlan
-from combobot.engine.map_lines import Lines
 from combobot.engine.setup import Setup
-from combobot.engine.wad import Wad
 from combobot.world import kinds
+from combobot.world.detections import Detection, Situation, Space, Truth
+from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_BEARINGS_DEG
 from combobot.world.observation import SLOTS
-from combobot.world.sighting import Detection, Situation, Space, Truth
-from combobot.world.view import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_BEARINGS_DEG
 
 UNITS_PER_DEPTH_STEP = 7.45
 
@@ -63,8 +63,8 @@ class Labeller:
         self._setup = setup
         self._space: Space | None = None
 
-    def truth(self, state: vizdoom.GameState, survey: bool) -> Truth:
-        """Without `survey`, the space is that of the last survey, which saves half the work."""
+    def truth(self, state: vizdoom.GameState, depth_pass: bool) -> Truth:
+        """Without `depth_pass`, the space is that of the last pass, which saves half the work."""
         read = self._game.get_game_variable
         assert state.labels is not None
         now = situation(self._game, state)
@@ -83,7 +83,7 @@ class Labeller:
             boxes.append(box)
             if _is_solid(label, box):
                 obstacles.append(place)
-        if survey or self._space is None:
+        if depth_pass or self._space is None:
             assert state.sectors is not None
             walk = self._walk(state.sectors, (x, y), angle_deg, obstacles)
             grid = _depth_grid(np.asarray(state.depth_buffer))

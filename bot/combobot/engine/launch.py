@@ -8,7 +8,7 @@ from pathlib import Path
 
 import vizdoom
 
-from combobot.engine import child, remains
+from combobot.engine.process import child, cleanup
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import GameFiles, Setup
 
@@ -66,13 +66,13 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
     """Run the engine for the length of the block, such that the parent can clean up after it."""
     scratch, started = Path.cwd(), threading.Event()
 
-    def dismiss() -> None:
+    def stop_engine() -> None:
         if started.is_set():
-            remains.dismiss(instance_id)
+            cleanup.stop_engine(instance_id)
         elif drawn := _instance_id(game):
-            remains.dismiss_from_outside(drawn, scratch)
+            cleanup.stop_engine_from_outside(drawn, scratch)
 
-    child.on_leaving(dismiss)
+    child.on_leaving(stop_engine)
     threading.Thread(target=_announce, args=(game,), daemon=True).start()
     try:
         game.init()

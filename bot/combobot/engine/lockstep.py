@@ -13,9 +13,9 @@ from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby, Turn
 from combobot.world.controls import Controls
+from combobot.world.detections import Situation, Truth
+from combobot.world.geometry import vector
 from combobot.world.observation import Observation, Status
-from combobot.world.plane import vector
-from combobot.world.sighting import Situation, Truth
 
 
 class LockstepGame:
@@ -27,6 +27,7 @@ class LockstepGame:
         self.game = game
         self._turn = turn
         self._labeller = labeller
+        self._truth: tuple[int, bool, Truth] | None = None  # with its tic, and whether it is whole
 
     def __iter__(self) -> Iterator[Observation]:
         while (state := self.game.get_state()) is not None:
@@ -59,10 +60,12 @@ class LockstepGame:
         """Without `with_truth`, it names no enemies."""
         return situation(self.game, self._state)
 
-    def truth(self, survey: bool = True) -> Truth:
+    def truth(self, depth_pass: bool = True) -> Truth:
         """The current frame's labels. The game must have been started `with_truth`."""
         assert self._labeller is not None
-        return self._labeller.truth(self._state, survey)
+        if self._truth is None or self._truth[:2] < (self._state.tic, depth_pass):
+            self._truth = self._state.tic, depth_pass, self._labeller.truth(self._state, depth_pass)
+        return self._truth[2]
 
 
 @contextmanager

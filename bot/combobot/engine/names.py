@@ -9,7 +9,7 @@ import socket
 import unicodedata
 from dataclasses import dataclass
 
-from combobot.world.errors import BadInput, CouldNotConnect
+from combobot.support.errors import BadInput, CouldNotConnect
 
 DEFAULT_NAME = "combobot"
 DEFAULT_PORT = 5029

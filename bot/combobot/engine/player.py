@@ -7,8 +7,8 @@ import numpy as np
 import vizdoom
 from vizdoom import Button, GameVariable
 
+from combobot.support.errors import BadInput
 from combobot.world.controls import Controls, wrap_deg
-from combobot.world.errors import BadInput
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
 
 Game = vizdoom.DoomGame

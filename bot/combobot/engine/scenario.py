@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import vizdoom
 
 from combobot.engine import labels, launch, player
-from combobot.engine.scenario_file import Scenario
+from combobot.engine.files.scenario_file import Scenario
 from combobot.engine.setup import Rules
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
+from combobot.world.detections import Situation
 from combobot.world.observation import TICS_PER_SECOND, Observation
-from combobot.world.sighting import Situation
 
 
 class ScenarioGame:

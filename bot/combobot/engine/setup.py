@@ -5,9 +5,9 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from combobot.engine import assets
-from combobot.engine.wad import Wad
-from combobot.world.errors import BadInput
+from combobot.engine.files import assets
+from combobot.engine.files.wad import Wad
+from combobot.support.errors import BadInput
 
 SLOTS = 16
 MAX_MINUTES = 24 * 60

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 
 
 def require_display(wanted_by: str) -> None:

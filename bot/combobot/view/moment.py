@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from combobot.policy.assembly import Assembly
-from combobot.policy.supervisor import Supervisor
+from combobot.agent.agent import LoadedAgent
 from combobot.world.controls import Controls
+from combobot.world.detections import Detection, Space
 from combobot.world.observation import Observation
 from combobot.world.scene import Scene
-from combobot.world.sighting import Detection, Space
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,11 @@ class Moment:
 
     @classmethod
     def of(
-        cls, assembly: Assembly, observation: Observation, controls: Controls, tick_ms: float
+        cls, agent: LoadedAgent, observation: Observation, controls: Controls, tick_ms: float
     ) -> "Moment":
-        """Call it right after the scheduler has acted."""
-        scheduler, sight, chooser = assembly.scheduler, assembly.sight, assembly.chooser
-        values = chooser.values if isinstance(chooser, Supervisor) else {}
+        """Call it right after the agent has acted."""
         thoughts = None
-        if scheduler.scene is not None and sight.latest is not None:
-            thoughts = Thoughts(scheduler.scene, *sight.latest)
-        choices = tuple((name, values.get(name)) for name in scheduler.profile.combo_names)
-        return cls(observation, controls, scheduler.doing, tick_ms, choices, thoughts)
+        if agent.scene is not None and agent.sight.latest is not None:
+            thoughts = Thoughts(agent.scene, *agent.sight.latest)
+        choices = tuple(agent.policy.choices.items())
+        return cls(observation, controls, agent.doing, tick_ms, choices, thoughts)

@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from combobot.view.moment import Moment, Thoughts
+from combobot.world.geometry import FOCAL_X_PX, FOCAL_Y_PX, HALF_VIEW_DEG, WALK_LIMIT_UNITS, vector
 from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, TICS_PER_SECOND, Frame
-from combobot.world.plane import vector
 from combobot.world.scene import Scene
-from combobot.world.view import FOCAL_X_PX, FOCAL_Y_PX, HALF_VIEW_DEG, WALK_LIMIT_UNITS
 
 SCALE = 2
 VIEW_WIDTH = SCALE * FRAME_WIDTH

@@ -14,15 +14,15 @@ from typing import Annotated, BinaryIO
 import numpy as np
 from pydantic import ConfigDict, Field, TypeAdapter
 
+from combobot.support import formats
+from combobot.support.errors import BadInput
+from combobot.support.files import check_file
 from combobot.view.moment import Moment, Opening
 from combobot.world.controls import Controls
-from combobot.world.errors import BadInput
-from combobot.world.files import check_file
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 KIND = "combobot recording"
 LIMIT_MB = 1 << 17
 _LINE_LIMIT = 1 << 16
@@ -48,7 +48,7 @@ _ENTRY, _OPENING = TypeAdapter(Entry), TypeAdapter(Opening)
 class Recorder:
     def __init__(self, path: Path, opening: Opening) -> None:
         self._file = path.open("wb")
-        self._write({"kind": KIND, "format": FORMAT, **asdict(opening)})
+        self._write({"kind": KIND, "format": formats.RECORDING.version, **asdict(opening)})
 
     def add(self, moment: Moment) -> None:
         seen = moment.observation
@@ -74,15 +74,14 @@ class Recording:
             line = file.readline(_LINE_LIMIT)
         try:
             about = json.loads(line)
-            version = about["format"] if about["kind"] == KIND else None
-            if version == FORMAT:
-                self.opening = _OPENING.validate_python(about)
+            if about["kind"] != KIND:
+                raise ValueError("it is a file of another kind")
+            formats.RECORDING.check(about["format"], path)
+            self.opening = _OPENING.validate_python(about)
+        except BadInput:
+            raise
         except (ValueError, KeyError, TypeError, RecursionError):
-            version = None
-        if version is None:
-            raise BadInput(f"{path} is not a recording made by --record")
-        if version != FORMAT:
-            raise BadInput(f"{path} has format {version}, and this release reads {FORMAT}")
+            raise BadInput(f"{path} is not a recording made by --record") from None
 
     def __iter__(self) -> Iterator[tuple[Observation, Entry]]:
         with self.path.open("rb") as file:

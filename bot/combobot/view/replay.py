@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from combobot.policy.assembly import assemble
-from combobot.policy.player import Player
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
 from combobot.view.moment import Moment
 from combobot.view.recording import Entry, Recording
 from combobot.world.controls import wrap_deg
@@ -26,14 +26,14 @@ class Stretch:
     controls: list[str]  # those that differ
 
 
-def replay(recording: Recording, player: Player) -> Iterator[tuple[Entry, Moment]]:
+def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[Entry, Moment]]:
     """The frames followed from the recorded controls, so the player is told that it gave those."""
-    assembly = assemble(player, recording.opening.seed)
+    agent = load_agent(player, recording.opening.seed)
     for observation, entry in recording:
         started = time.perf_counter()
-        controls = assembly.scheduler.act(observation, given=entry.controls)
+        controls = agent.act(observation, given=entry.controls)
         tick_ms = 1000 * (time.perf_counter() - started)
-        yield entry, Moment.of(assembly, observation, controls, tick_ms)
+        yield entry, Moment.of(agent, observation, controls, tick_ms)
 
 
 class Comparison:

@@ -2,8 +2,8 @@
 
 import os
 
+from combobot.support.errors import BadInput
 from combobot.view.overlay import HEIGHT, WIDTH
-from combobot.world.errors import BadInput
 from combobot.world.observation import Frame
 
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # it would go to standard output

@@ -1,14 +1,13 @@
 """What the agent makes of a frame. Combo-Actions see nothing else."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import Frame, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +64,7 @@ class Motion:
 
 
 @dataclass(frozen=True, slots=True)
-class Peril:
+class HazardState:
     """What we may do to ourselves."""
 
     likeliest: str = "other"  # were we to kill ourselves now: "rocket", "floor", "exit" or "other"
@@ -76,7 +75,7 @@ class Peril:
 
 
 @dataclass(frozen=True, slots=True)
-class Recollection:
+class Knowledge:
     """What we know beyond the frame."""
 
     around: Fan  # how far one can walk, in every direction
@@ -89,7 +88,7 @@ class Recollection:
     lonely_tics: int = 0  # since we last saw an enemy
     roamed_units: float = 0.0  # the farthest that we were from here, in the last 10 s
     hit: bool = False  # in this very tic
-    peril: Peril = Peril()
+    peril: HazardState = HazardState()
     lure: complex = (
         0j  # towards the fights, relative to the view; its length is our belief, up to 1
     )
@@ -97,7 +96,7 @@ class Recollection:
 
 
 AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)
-_NOTHING_KNOWN = Recollection(
+_NOTHING_KNOWN = Knowledge(
     Fan(AROUND_BEARINGS_DEG, np.zeros_like(AROUND_BEARINGS_DEG)),
     partial(np.ones_like, AROUND_BEARINGS_DEG),
 )
@@ -113,16 +112,11 @@ class Scene:
     pitch_deg: float  # as the picture suggests it; positive when we look up
     glimpses: tuple[Enemy, ...] = ()  # seen in this frame alone, so worth a second look
     motion: Motion = Motion()
-    known: Recollection = _NOTHING_KNOWN
+    known: Knowledge = _NOTHING_KNOWN
     doing: str = "nothing"  # the name of the Combo-Action that played the last tic
+    tic: int = 0
+    frame: Frame = field(default_factory=lambda: np.zeros((1, 1, 3), np.uint8), compare=False)
 
     @classmethod
     def blank(cls) -> "Scene":
         return cls(Status(), (), (), _NOTHING_KNOWN.around, _NOTHING_KNOWN.around, 0.0)
-
-
-class Sight(Protocol):
-    """A source of scenes: the networks, or the engine's truth in a lockstep game."""
-
-    def see(self, observation: Observation, survey: bool = True) -> Scene:
-        """Without `survey`, the fans and the pitch may be those of the last survey."""

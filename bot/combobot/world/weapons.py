@@ -37,7 +37,7 @@ class Weapon:
         return status.stocks[SLOTS.index(self.slot)] >= self.rounds
 
 
-ARMOURY = {
+WEAPON_STATS = {
     "fist": Weapon(1, 0, (60, 100), (12, 1), 0, 100),
     "pistol": Weapon(2, 1, (0, 1000), (20, 14), 220, 1400, taps=True),
     "shotgun": Weapon(3, 1, (300, 600, 1000), (70, 38, 20), 160, 1100, reload_tics=37),

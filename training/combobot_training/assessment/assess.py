@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from combobot.arena.suites import Course
-from combobot.cli.terminal import progress_bar
-from combobot.inference.model import Model
-from combobot.jobs.executor import Executor
-from combobot.jobs.job import InChild
-from combobot.perception.detector import Detector
-from combobot.perception.frames import resized
-from combobot.policy.player import Player
-from combobot.world.errors import CheckFailed
-from combobot.world.files import make_folder
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.camera import resized
+from combobot.agent.vision.detector import Detector
+from combobot.agent.vision.model import Model
+from combobot.arena.evaluation.suites import PreparedSuite
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import InChild
+from combobot.support.errors import CheckFailed
+from combobot.support.files import make_folder
+from combobot.support.terminal import progress_bar
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT
 from combobot_training.assessment.frames import SEED, fingerprint, record_test_set
-from combobot_training.assessment.phantoms import Outing
+from combobot_training.assessment.phantoms import Outing, count_phantoms
 from combobot_training.assessment.pictures import draw_curves, draw_errors
 from combobot_training.data.shard import Shard
 from combobot_training.depth.scoring import depth_errors
@@ -41,7 +41,12 @@ MIN_THING_AREA_PX = 40
 
 
 def assess(
-    course: Course, player: Player, enemies: int, minutes: float, out: Path, executor: Executor
+    course: PreparedSuite,
+    player: AgentSpec,
+    enemies: int,
+    minutes: float,
+    out: Path,
+    executor: Executor,
 ) -> dict[str, Any]:
     detector = Model(player.detector, "detector", player.device)
     depth = Model(player.depth, "depth", player.device)
@@ -117,7 +122,7 @@ def _recall_and_alarms(answers: Sequence[Answer], threshold: float) -> dict[str,
 
 def _phantoms(outings: Sequence[Outing], executor: Executor) -> dict[str, float]:
     haunted = frames = 0
-    job = InChild("combobot_training.assessment.phantoms:count_phantoms")
+    job = InChild(count_phantoms)
     with progress_bar("tracking", len(outings)) as advance:
         for outcome in executor.run(job, outings):
             if outcome.error is not None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from combobot.arena.suites import Course
-from combobot.jobs.executor import Executor
-from combobot.world.errors import EngineLost
-from combobot.world.files import sha256
+from combobot.arena.evaluation.suites import PreparedSuite
+from combobot.arena.jobs.executor import Executor
+from combobot.support.errors import EngineLost
+from combobot.support.files import sha256
 from combobot.world.kinds import ENEMY
-from combobot_training.data.collect import Recording, collect
+from combobot_training.data.collect import collect
+from combobot_training.data.record import Recording
 from combobot_training.data.shard import Shard
 from combobot_training.detector.scoring import counted
 
@@ -21,7 +22,9 @@ FRAMES_PER_ENEMY = 3  # in a first round; at 0.01 false alarms a frame, few fram
 MOST_ROUNDS = 10
 
 
-def record_test_set(course: Course, enemies: int, folder: Path, executor: Executor) -> list[Shard]:
+def record_test_set(
+    course: PreparedSuite, enemies: int, folder: Path, executor: Executor
+) -> list[Shard]:
     """Go round the maps until enough enemies count. What `folder` holds is not played again."""
     maps, shards = course.suite.maps, list[Shard]()
     frames = -(-FRAMES_PER_ENEMY * enemies // len(maps))

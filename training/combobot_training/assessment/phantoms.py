@@ -3,21 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.engine import child
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.camera import locate
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.setup import Setup
-from combobot.perception.camera import locate
-from combobot.policy.assembly import assemble
-from combobot.policy.player import Player
+from combobot.lockstep.loop import play_agent
 from combobot.world.kinds import ENEMY
-from combobot.world.observation import TICS_PER_SECOND
 from combobot.world.scene import Enemy
 
 
 @dataclass(frozen=True)
 class Outing:
     setup: Setup
-    player: Player
+    player: AgentSpec
 
 
 def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
@@ -25,24 +24,22 @@ def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
 
     A track is false if its last sighting touched no enemy's label.
     """
-    scheduler = assemble(outing.player, outing.setup.seed).scheduler
+    agent = load_agent(outing.player, outing.setup.seed)
     is_false: dict[int, bool] = {}
     haunted = frames = 0
-    with lockstep_game(outing.setup, with_truth=True, hears=scheduler.profile.hears) as game:
-        for observation in game:
-            controls = scheduler.act(observation)
-            if not observation.status.dead:
-                real = [locate(box) for box in game.truth(survey=False).boxes if box.kind == ENEMY]
+    with lockstep_game(outing.setup, with_truth=True, hears=agent.profile.hears) as game:
+        for tick in play_agent(game, agent):
+            if not tick.observation.status.dead:
+                real = [
+                    locate(box) for box in game.truth(depth_pass=False).boxes if box.kind == ENEMY
+                ]
                 is_false = {
                     enemy.track: is_false[enemy.track]
                     if enemy.unseen_tics
                     else not any(_touch(enemy, other) for other in real)
-                    for enemy in scheduler.memory.tracked
+                    for enemy in agent.memory.tracked
                 }
                 haunted, frames = haunted + any(is_false.values()), frames + 1
-            game.act(controls)
-            if observation.tic % TICS_PER_SECOND == 0:
-                child.report(observation.tic)
     return haunted, frames
 
 

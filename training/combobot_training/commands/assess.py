@@ -7,8 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import open_executor, require_extra
+from combobot.arena.jobs.executor import open_executor
+from combobot.support import options, terminal
+from combobot.support.extras import require_extra
 from combobot_training.commands.shared import Maps
 
 
@@ -37,13 +38,13 @@ def assess(
 ) -> None:
     """Score the detector, the tracker and the depth network."""
     require_extra("train")
-    from combobot.arena.suites import Course
-    from combobot.policy.player import Player
+    from combobot.agent.spec import AgentSpec
+    from combobot.arena.evaluation.suites import PreparedSuite
     from combobot_training.assessment.assess import assess as figures_of
 
-    player = Player.checked(None, models, device.value)
+    player = AgentSpec.checked(None, models, device.value)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
-        course = Course.prepare(suite, wad, iwad, map_names or (), Path(scratch))
+        course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch))
         figures = figures_of(course, player, enemies, minutes, out, executor)
     if as_json:
         terminal.print_json({"suite": course.suite.name, "out": str(out), **figures})

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import open_executor, require_extra
+from combobot.arena.jobs.executor import open_executor
+from combobot.support import options, terminal
+from combobot.support.extras import require_extra
 from combobot_training.commands.shared import DATA, Maps, Wads
 
 
@@ -28,14 +29,14 @@ def collect(
 ) -> None:
     """Record engine-labelled frames from deathmatches."""
     require_extra("train")
-    from combobot.policy.player import Player
-    from combobot.world.files import make_folder
+    from combobot.agent.spec import AgentSpec
+    from combobot.support.files import make_folder
     from combobot_training.data import collect as collecting
     from combobot_training.data.maps import default_wads, training_maps
     from combobot_training.data.shard import describe, open_shards
 
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
-        player = Player.checked(None, models, "cpu") if models else None
+        player = AgentSpec.checked(None, models, "cpu") if models else None
         wads = wad or default_wads(deathmatch_only=player is not None)
         maps = training_maps(wads, map_names or (), iwad, Path(scratch))
         recordings = list(collecting.plan(maps, frames, seed, player))

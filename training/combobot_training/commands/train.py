@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import open_executor, require_extra
+from combobot.arena.jobs.executor import open_executor
+from combobot.support import options, terminal
+from combobot.support.extras import require_extra
 from combobot_training.commands.shared import DATA, Assignments, Maps, Threads, Wads
 
 if TYPE_CHECKING:
@@ -126,14 +127,14 @@ def supervisor(
 ) -> None:
     """The recurrent Q-network that chooses Combo-Actions in a deathmatch."""
     require_extra("train")
-    from combobot.policy.player import Player
+    from combobot.agent.spec import AgentSpec
     from combobot_training.data.maps import default_wads, training_maps
     from combobot_training.drqn.deathmatch import Deathmatches
     from combobot_training.drqn.presets import learner_settings
     from combobot_training.drqn.train import train
     from combobot_training.run import Run
 
-    player = Player.checked(profile, device="cpu", sight_only=True)
+    player = AgentSpec.checked(profile, device="cpu", sight_only=True)
     changes = _changes(assignments, games=games, minutes=minutes, seed=seed)
     settings = learner_settings(player.profile.network, preset, changes, out, init)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
@@ -161,7 +162,7 @@ def drqn(
 ) -> None:
     """The same learner, with primitive actions in any ViZDoom scenario."""
     require_extra("train")
-    from combobot.engine.scenario_file import Scenario
+    from combobot.engine.files.scenario_file import Scenario
     from combobot_training.drqn.presets import learner_settings
     from combobot_training.drqn.scenario import Episodes
     from combobot_training.drqn.train import train

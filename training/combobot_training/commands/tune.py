@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import options, terminal
-from combobot.cli.extras import open_executor, require_extra
-from combobot.world.errors import BadInput
+from combobot.arena.jobs.executor import open_executor
+from combobot.support import options, terminal
+from combobot.support.errors import BadInput
+from combobot.support.extras import require_extra
 from combobot_training.commands.shared import Maps, Wads
 
 
@@ -39,11 +40,11 @@ def tune(
 ) -> None:
     """Search for better settings of a profile. Run the same command again to resume."""
     require_extra("tune")
-    from combobot.policy.player import Player
+    from combobot.agent.spec import AgentSpec
     from combobot_training import tuning
     from combobot_training.data.maps import default_wads, training_maps
 
-    player = Player.checked(profile, models, "cpu")
+    player = AgentSpec.checked(profile, models, "cpu")
     if player.source == (out / "tuned.py").absolute():
         raise BadInput(f"{profile} would be overwritten: choose another --out")
     names = dict.fromkeys(name.lower() for name in settings or tuning.DEFAULT_SETTINGS)

@@ -5,18 +5,18 @@ import random
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from combobot.cli.terminal import progress_bar
-from combobot.engine.setup import Rules, Setup
-from combobot.jobs.executor import Executor
-from combobot.jobs.job import InChild
-from combobot.policy.player import Player
-from combobot.world.errors import BadInput, EngineLost
+from combobot.agent.spec import AgentSpec
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import InChild
+from combobot.engine.setup import Rules
+from combobot.support.errors import BadInput, EngineLost
+from combobot.support.terminal import progress_bar
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.data.maps import TrainingMap, checking_maps
-from combobot_training.data.shard import Split
+from combobot_training.data.record import Recording, record
 
 log = logging.getLogger(__name__)
 
@@ -29,22 +29,8 @@ CLUTTER = ("weapon", "crosshair", "decals", "particles", "effects_sprites", "cor
 CLUTTERED_SHARE = 0.15
 
 
-@dataclass(frozen=True)
-class Recording:
-    name: str
-    map_key: str
-    split: Split
-    setup: Setup
-    frames: int
-    step_tics: int = 6  # from one decision to the next
-    remix: bool = False
-    blinded_share: float = 1.0  # how many to keep of the frames that our own teleport fog fills
-    drawing: frozenset[str] = frozenset()
-    player: Player | None = None  # plays from pixels in the rover's place
-
-
 def plan(
-    maps: Sequence[TrainingMap], frames_per_map: int, seed: int, player: Player | None = None
+    maps: Sequence[TrainingMap], frames_per_map: int, seed: int, player: AgentSpec | None = None
 ) -> Iterator[Recording]:
     checking = checking_maps([one.key for one in maps])
     for start in range(0, frames_per_map, SHARD_FRAMES):
@@ -72,9 +58,8 @@ def collect(recordings: Sequence[Recording], out: Path, executor: Executor) -> l
     if needed > shutil.disk_usage(out).free:
         raise BadInput(f"the frames need {needed / 1e9:.1f} GB, more than is free in {out}")
     crashed: set[str] = set()
-    record = InChild("combobot_training.data.record:record")
     with progress_bar("collecting", len(recordings), len(recordings) - len(missing)) as advance:
-        for outcome in executor.run(record, missing, scratch=out):
+        for outcome in executor.run(InChild(record), missing, scratch=out):
             if outcome.error is None:
                 outcome.folder.chmod(out.stat().st_mode)
                 outcome.folder.rename(out / outcome.spec.name)

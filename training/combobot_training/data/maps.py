@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.engine import assets
-from combobot.engine.holdout import held_out_maps
+from combobot.engine.files import assets
+from combobot.engine.files.holdout import held_out_maps
+from combobot.engine.files.wad import Wad
 from combobot.engine.setup import Bot, GameFiles, Rules, Setup, random_colour
-from combobot.engine.wad import Wad
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 
 log = logging.getLogger(__name__)
 

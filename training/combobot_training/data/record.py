@@ -2,44 +2,56 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from combobot.engine import child
-from combobot.engine.lockstep import lockstep_game
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
+from combobot.engine.files.wad import Wad
+from combobot.engine.lockstep import LockstepGame, lockstep_game
 from combobot.engine.setup import Setup
-from combobot.engine.wad import Wad
-from combobot.policy.assembly import assemble
+from combobot.lockstep.loop import play
+from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
-from combobot.world.errors import EngineLost
+from combobot.world.detections import Truth
 from combobot.world.observation import FRAME_WIDTH, Observation
-from combobot.world.sighting import Truth
-from combobot_training.data.collect import Recording
 from combobot_training.data.remix import Remix, RemixSettings
 from combobot_training.data.rover import Rover
-from combobot_training.data.shard import ShardWriter
+from combobot_training.data.shard import ShardWriter, Split
 
 KEEP_EVERY_TICS = 6
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    map_key: str
+    split: Split
+    setup: Setup
+    frames: int
+    step_tics: int = 6  # from one decision to the next
+    remix: bool = False
+    blinded_share: float = 1.0  # how many to keep of the frames that our own teleport fog fills
+    drawing: frozenset[str] = frozenset()
+    player: AgentSpec | None = None  # plays from pixels in the rover's place
 
 
 def record(recording: Recording, folder: Path) -> None:
     rng = random.Random(recording.setup.seed)
     setup = _remixed(recording.setup, rng) if recording.remix else recording.setup
-    act = _actor(recording, rng)
     writer = ShardWriter(folder, recording.frames)
     kept_tic = 0
     hears = recording.player is not None and recording.player.profile.hears
     with lockstep_game(setup, with_truth=True, drawing=recording.drawing, hears=hears) as game:
-        for observation in game:
-            truth = game.truth()
+        decide = _driver(recording, game, rng)
+        for tick in play(game, decide, hold_tics=lambda _: recording.step_tics):
+            observation = tick.observation
             if observation.tic - kept_tic >= KEEP_EVERY_TICS and not observation.status.dead:
-                kept_tic = observation.tic
+                kept_tic, truth = observation.tic, game.truth()
                 if not _blinded(truth) or rng.random() < recording.blinded_share:
                     writer.add(observation.frame, truth)
-                child.report(kept_tic)
                 if len(writer) == recording.frames:
                     break
-            game.act(act(observation, truth), recording.step_tics)
     if not writer:
         raise EngineLost("the game ended before its first frame")
     writer.finish(recording.map_key, recording.split, setup.seed)
@@ -56,8 +68,10 @@ def _remixed(setup: Setup, rng: random.Random) -> Setup:
     return replace(setup, files=replace(setup.files, wad=path))
 
 
-def _actor(recording: Recording, rng: random.Random) -> Callable[[Observation, Truth], Controls]:
-    if recording.player is None:
-        return Rover(rng).act
-    scheduler = assemble(recording.player, recording.setup.seed).scheduler
-    return lambda observation, _: scheduler.act(observation)
+def _driver(
+    recording: Recording, game: LockstepGame, rng: random.Random
+) -> Callable[[Observation], Controls]:
+    if recording.player is not None:
+        return load_agent(recording.player, recording.setup.seed).act
+    rover = Rover(rng)
+    return lambda observation: rover.act(observation, game.truth())

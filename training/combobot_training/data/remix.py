@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
-from combobot.engine.wad import Wad, wad_bytes
+from combobot.engine.files.wad import Wad, wad_bytes
 
 _THING = struct.Struct("<hhhHH")  # x, y, angle, type, flags
 _LINE = struct.Struct("<10xHH")  # its two sides

@@ -7,12 +7,12 @@ import math
 import random
 from dataclasses import dataclass
 
-from combobot.perception.camera import locate
+from combobot.agent.vision.camera import locate
 from combobot.world.controls import Controls
+from combobot.world.detections import Truth
+from combobot.world.geometry import WALK_BEARINGS_DEG
 from combobot.world.kinds import ENEMY, PICKUPS
 from combobot.world.observation import Observation
-from combobot.world.sighting import Truth
-from combobot.world.view import WALK_BEARINGS_DEG
 
 MOOD_TICS = 70
 MIN_TARGET_PX = 6

@@ -13,11 +13,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.world.errors import BadInput
+from combobot.support import formats
+from combobot.support.errors import BadInput
+from combobot.world.detections import Truth
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
-from combobot.world.sighting import Truth
 
-FORMAT = 1
 COLOURS = 256
 Split = Literal["train", "check"]
 
@@ -79,7 +79,7 @@ class ShardWriter:
             box=np.array([(b.x, b.y, b.width, b.height) for b in boxes], np.int16).reshape(-1, 4),
             box_depth=np.array([box.depth_units for box in boxes], np.float32),
         )
-        about = {"format": FORMAT, "map": map_key, "split": split, "seed": seed}
+        about = {"format": formats.SHARD.version, "map": map_key, "split": split, "seed": seed}
         (self._folder / "shard.json").write_text(json.dumps(about))
 
 
@@ -101,15 +101,14 @@ class Shard:
     def open(cls, folder: Path) -> "Shard":
         try:
             about = json.loads((folder / "shard.json").read_text())
-            if about["format"] != FORMAT:
-                raise ValueError(
-                    f"it has format {about['format']}, and this release reads {FORMAT}"
-                )
+            formats.SHARD.check(about["format"], folder)
             with np.load(folder / "labels.npz") as labels:
                 arrays = {field.name: labels[field.name] for field in fields(cls)[3:]}
             frames = np.asarray(np.load(folder / "frames.npy", mmap_mode="r"))
             frames = frames[: len(arrays["depth"])]
             return cls(about["map"], about["split"], frames, **arrays)
+        except BadInput:
+            raise
         except Exception as error:  # numpy and zipfile raise a dozen kinds on a damaged file
             raise BadInput(f"cannot read the shard {folder}: {error}") from None
 

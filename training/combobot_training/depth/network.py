@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from combobot.world.view import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
+from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
 from combobot_training.layers import Stem, as_planes, convolution
 
 FAR_UNITS = 1900.0  # where the engine's depth buffer saturates

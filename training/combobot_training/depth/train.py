@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from combobot.perception.frames import resized
+from combobot.agent.vision.camera import resized
 from combobot.world.observation import Frame
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.augment import Lighting

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.data.augment import Lighting

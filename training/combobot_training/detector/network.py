@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from combobot.world.geometry import FOCAL_Y_PX
 from combobot.world.kinds import ENEMY, KINDS
-from combobot.world.view import FOCAL_Y_PX
 from combobot_training.layers import Residual, Stem, convolution
 
 STRIDE_PX = 8

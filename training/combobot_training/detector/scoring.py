@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT, Frame
-from combobot.world.sighting import Detection
 from combobot_training.data.shard import Shard
 
 MIN_SCORE = 0.05

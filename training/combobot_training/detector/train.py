@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from combobot.perception.detector import select_detections
+from combobot.agent.vision.detector import select_detections
+from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
-from combobot.world.sighting import Detection
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards

@@ -11,11 +11,12 @@ import torch
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from combobot.perception.frames import resized
+from combobot.agent.vision.camera import resized
+from combobot.world.detections import Situation
 from combobot.world.observation import Observation
-from combobot.world.sighting import Situation
+from combobot.world.scene import Scene
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.drqn.network import Committee, Design, QNetwork
+from combobot_training.drqn.network import Design, Ensemble, QNetwork
 from combobot_training.drqn.replay import NO_TEACHER, Decisions
 from combobot_training.drqn.rewards import Rewards, RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
@@ -61,20 +62,20 @@ def game_file(folder: Path, number: int) -> Path:
     return folder / f"{number:07}.npy"
 
 
-def committee(checkpoints: Sequence[Checkpoint]) -> Committee:
+def load_ensemble(checkpoints: Sequence[Checkpoint]) -> Ensemble:
     members = []
     for checkpoint in checkpoints:
         design = TypeAdapter(Design).validate_python(checkpoint.recipe["design"])
         members.append(QNetwork(len(checkpoint.recipe["labels"]), design))
         checkpoint.restore("network", members[-1])
-    return Committee(members).eval()
+    return Ensemble(members).eval()
 
 
 class Actor:
     """One game's. `observe` every frame, and `decide` on some of them."""
 
     def __init__(
-        self, network: Committee, epsilon: float, weights: RewardWeights, rng: random.Random
+        self, network: Ensemble, epsilon: float, weights: RewardWeights, rng: random.Random
     ) -> None:
         self.rewards = Rewards(weights)
         self._network = network
@@ -93,7 +94,7 @@ class Actor:
     @torch.inference_mode()
     def decide(
         self,
-        observation: Observation,
+        observation: Observation | Scene,
         status: NDArray[np.float32],
         teacher: int = NO_TEACHER,
         obeying: bool = False,

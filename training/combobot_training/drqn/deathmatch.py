@@ -5,26 +5,27 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.arena.host import check_players
-from combobot.arena.lag import REAL_LAG_TICS, Lag
-from combobot.engine import child
+from combobot.agent.agent import LoadedAgent, load_sight
+from combobot.agent.policy.choosers import ScriptedChooser
+from combobot.agent.policy.features import read_features
+from combobot.agent.policy.profiles import Profile
+from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.spec import AgentSpec
+from combobot.arena.match.host import check_players
 from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
-from combobot.engine.process import EngineProcess
+from combobot.engine.process.parent import EngineProcess
 from combobot.engine.setup import Rules, Setup
 from combobot.engine.turns import Lobby
-from combobot.perception.truth import Noise, TruthSight
-from combobot.policy.assembly import network_sight
-from combobot.policy.choosers import ScriptedChooser
-from combobot.policy.player import Player
-from combobot.policy.profiles import Profile
-from combobot.policy.scheduler import Scheduler
-from combobot.policy.senses import sensed
-from combobot.world.errors import BadInput
+from combobot.lockstep.labels import LabelSight, Noise
+from combobot.lockstep.lag import REAL_LAG_TICS, Lag
+from combobot.lockstep.loop import play
+from combobot.support.errors import BadInput
+from combobot.world.controls import Controls
 from combobot.world.observation import TICS_PER_SECOND, Observation, Status
 from combobot.world.scene import Scene
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.maps import TrainingMap
-from combobot_training.drqn.actor import Actor, Order, Played, committee
+from combobot_training.drqn.actor import Actor, Order, Played, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 
 DEAD_STEP_TICS = 10  # nothing is decided while we are dead, so few of those tics are drawn
@@ -32,7 +33,7 @@ DEAD_STEP_TICS = 10  # nothing is decided while we are dead, so few of those tic
 
 @dataclass(frozen=True)
 class Deathmatches:
-    player: Player  # gives the profile, and the sight when that is from pixels
+    player: AgentSpec  # gives the profile, and the sight when that is from pixels
     maps: tuple[TrainingMap, ...]
 
     @property
@@ -60,7 +61,7 @@ class Deathmatches:
             for seat in range(settings.copies):
                 weights = rng.choice(order.snapshots) if seat and order.snapshots else order.weights
                 arguments = self.player, order, weights, setup, lobby, seat
-                stack.enter_context(EngineProcess(f"{__name__}:play_as_rival", *arguments))
+                stack.enter_context(EngineProcess(play_as_rival, *arguments))
             hosted = lockstep_game(setup, not settings.pixels, lobby=lobby, hears=profile.hears)
             game = stack.enter_context(hosted)
             status = _play(game, self.player, chooser, settings, rng)
@@ -69,7 +70,7 @@ class Deathmatches:
 
 
 def play_as_rival(
-    player: Player, order: Order, weights: Path, setup: Setup, lobby: Lobby, seat: int
+    player: AgentSpec, order: Order, weights: Path, setup: Setup, lobby: Lobby, seat: int
 ) -> None:
     rng, settings = random.Random(f"{order.seed(order.numbers[0])}/{seat}"), order.settings
     actor = _actor(order, weights, player.profile.exploration, rng)
@@ -80,7 +81,7 @@ def play_as_rival(
 
 
 def _actor(order: Order, weights: Path, epsilon: float, rng: random.Random) -> Actor:
-    network = committee([Checkpoint.load(weights, order.network)])
+    network = load_ensemble([Checkpoint.load(weights, order.network)])
     return Actor(network, epsilon, order.settings.rewards, rng)
 
 
@@ -94,10 +95,10 @@ class _Chooser:
         self._senses = settings.design.senses
         self._obeying = obeying
 
-    def choose(self, observation: Observation, scene: Scene) -> int:
-        taught = self._teacher.choose(observation, scene)
-        status = sensed(scene, self._senses, self._names)
-        return self.actor.decide(observation, status, taught, self._obeying)
+    def choose(self, scene: Scene) -> int:
+        taught = self._teacher.choose(scene)
+        status = read_features(scene, self._senses, self._names)
+        return self.actor.decide(scene, status, taught, self._obeying)
 
     def reset(self) -> None:
         self.actor.end_life()
@@ -106,25 +107,27 @@ class _Chooser:
 
 def _play(
     game: LockstepGame,
-    player: Player,
+    player: AgentSpec,
     chooser: _Chooser,
     settings: LearnerSettings,
     rng: random.Random,
 ) -> Status:
-    labels = TruthSight(rng, Noise())
-    lag = Lag(network_sight(player) if settings.pixels else labels, REAL_LAG_TICS, game.velocity)
-    scheduler = Scheduler(player.profile, lag, chooser, rng)
-    respawn_tic = 0
-    for observation in game:
-        dead = observation.status.dead
-        if not settings.pixels:
-            labels.truth = game.truth(survey=scheduler.memory.wants_survey and not dead)
+    sight = load_sight(player) if settings.pixels else LabelSight(game, rng, Noise())
+    agent = LoadedAgent(player.profile, sight, Scheduler(player.profile, chooser, rng), rng)
+    lag, respawn_tic = Lag(REAL_LAG_TICS, game.velocity), 0
+
+    def decide(observation: Observation) -> Controls:
         chooser.actor.observe(observation, game.situation())
-        if not dead:
+        return agent.act(observation, correct=lag.corrected)
+
+    def hold_tics(observation: Observation) -> int:
+        nonlocal respawn_tic
+        if not observation.status.dead:
             respawn_tic = observation.tic + settings.respawn_delay_s * TICS_PER_SECOND
-        # A game of several players would deadlock on a skipped tic.
-        waiting = dead and not settings.copies and observation.tic + DEAD_STEP_TICS < respawn_tic
-        game.act(lag.delayed(scheduler.act(observation)), DEAD_STEP_TICS if waiting else 1)
-        if waiting or observation.tic % TICS_PER_SECOND == 0:
-            child.report(observation.tic)
+            return 1
+        waiting = not settings.copies and observation.tic + DEAD_STEP_TICS < respawn_tic
+        return DEAD_STEP_TICS if waiting else 1
+
+    for _ in play(game, decide, lag, hold_tics):
+        pass
     return game.status()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from combobot.policy.senses import SENSES, input_size
+from combobot.agent.policy.features import FEATURE_SETS, input_size
 from combobot_training.drqn.replay import decision_type
 from combobot_training.layers import as_planes
 
@@ -23,12 +23,14 @@ class Design:
     bottleneck: int = 128  # before the LSTM; 0 is none
     memory: int = 128
     enemy_head: int = 32  # the width of the head that says whether an enemy is in view; 0 is none
-    senses: tuple[str, ...] = ()  # of the runtime's SENSES, beside health and ammunition
+    senses: tuple[str, ...] = ()  # of the runtime's FEATURE_SETS, beside health and ammunition
     picture: bool = True  # without it, the bottleneck reads the senses
 
     def __post_init__(self) -> None:
-        if unknown := set(self.senses) - SENSES.keys():
-            raise ValueError(f"no sense is called {min(unknown)!r}: choose {', '.join(SENSES)}")
+        if unknown := set(self.senses) - FEATURE_SETS.keys():
+            raise ValueError(
+                f"no sense is called {min(unknown)!r}: choose {', '.join(FEATURE_SETS)}"
+            )
         if not (self.picture or self.bottleneck):
             raise ValueError("a network without a picture needs a bottleneck")
         widths = (*self.planes, self.memory, self.bottleneck or 1, self.enemy_head or 1)
@@ -95,7 +97,7 @@ class QNetwork(nn.Module):
         return q, None if enemy is None else enemy[..., 0], torch.stack((hidden, cell))
 
 
-class Committee(nn.Module):
+class Ensemble(nn.Module):
     """What plays and is exported: one decision by the mean of its members' Q-values.
 
     The recurrent state, one for each member, is an input and an output.

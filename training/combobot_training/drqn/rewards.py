@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from combobot.world.detections import Situation
 from combobot.world.observation import Observation
-from combobot.world.sighting import Situation
 
 MOST_DAMAGE = 100  # that counts in a tic; a telefrag deals a million
 

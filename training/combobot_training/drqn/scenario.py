@@ -4,16 +4,16 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.arena.host import check_players
-from combobot.engine import child
-from combobot.engine.process import call_in_child
-from combobot.engine.scenario import scenario_game
-from combobot.engine.scenario_file import Scenario
+from combobot.agent.policy.features import status_input
+from combobot.arena.match.host import check_players
+from combobot.engine.files.scenario_file import Scenario
+from combobot.engine.process import child
+from combobot.engine.process.parent import call_in_child
+from combobot.engine.scenario import default_actions, scenario_game
 from combobot.engine.setup import Rules
-from combobot.policy.senses import status_input
-from combobot.world.errors import BadInput
+from combobot.support.errors import BadInput
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.drqn.actor import Actor, Order, Played, committee
+from combobot_training.drqn.actor import Actor, Order, Played, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 
 
@@ -31,7 +31,7 @@ class Episodes:
         Rules(settings.minutes)
         check_players(1 + settings.bots)
         labels = [action.upper() for action in settings.actions] or call_in_child(
-            "combobot.engine.scenario:default_actions", self.scenario
+            default_actions, self.scenario
         )
         if not labels:
             raise BadInput(f"the scenario {self.scenario.name} has no button to press")
@@ -40,7 +40,7 @@ class Episodes:
     def play(self, order: Order, folder: Path) -> list[Played]:
         settings, played = order.settings, []
         checkpoint = Checkpoint.load(order.weights, order.network)
-        network, labels = committee([checkpoint]), checkpoint.recipe["labels"]
+        network, labels = load_ensemble([checkpoint]), checkpoint.recipe["labels"]
         with scenario_game(self.scenario, labels, True, settings.bots, settings.minutes) as game:
             for number in order.numbers:
                 rng = random.Random(order.seed(number))

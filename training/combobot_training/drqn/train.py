@@ -13,11 +13,11 @@ import psutil
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from combobot.cli.terminal import progress_bar
-from combobot.jobs.executor import Executor
-from combobot.jobs.job import InChild
-from combobot.world.errors import BadInput, CheckFailed, EngineLost
-from combobot.world.files import make_folder
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import InChild
+from combobot.support.errors import BadInput, CheckFailed, EngineLost
+from combobot.support.files import make_folder
+from combobot.support.terminal import progress_bar
 from combobot_training.checkpoint import (
     Checkpoint,
     checkpoint_path,
@@ -25,7 +25,7 @@ from combobot_training.checkpoint import (
     milestone_path,
     snapshot_path,
 )
-from combobot_training.drqn.actor import Environment, Order, game_file
+from combobot_training.drqn.actor import Environment, Order, game_file, play
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.settings import LearnerSettings
@@ -118,7 +118,7 @@ def _play_round(
         (environment, Order(name, numbers[start : start + size], settings, weights, snapshots))
         for start in range(0, len(numbers), size)
     ]
-    for outcome in executor.run(InChild("combobot_training.drqn.actor:play"), jobs, stored):
+    for outcome in executor.run(InChild(play), jobs, stored):
         if outcome.error is not None:
             log.warning("skipping game %d: %s", outcome.spec[1].numbers[0], outcome.error)
         for game in outcome.value or ():

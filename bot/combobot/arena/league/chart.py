@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from combobot.arena.league.standings import Standing
-from combobot.arena.results import FRAGS_EVERY_S
+from combobot.arena.match.results import FRAGS_EVERY_S
 
 WIDTH = 640
 HEIGHT = 260

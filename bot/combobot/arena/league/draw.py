@@ -5,13 +5,13 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from combobot.arena.evaluation.suites import match_seed
+from combobot.arena.jobs.job import JobContext
 from combobot.arena.league.file import League
-from combobot.arena.match import Match, play_match
-from combobot.arena.results import MatchResult, PlayerResult
-from combobot.arena.seats import Entrant
-from combobot.arena.suites import match_seed
+from combobot.arena.match.entrants import Entrant
+from combobot.arena.match.referee import Match, play_match
+from combobot.arena.match.results import MatchResult, PlayerResult
 from combobot.engine.setup import Bot, Setup, random_colour
-from combobot.jobs.job import Workplace
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ def draw(league: League) -> Iterator[Heat]:
         )
 
 
-def play_heat(heat: Heat, workplace: Workplace) -> MatchResult:
+def play_heat(heat: Heat, context: JobContext) -> MatchResult:
     """A job's function."""
-    result, absent = play_match(heat.match, workplace), dict(heat.bot_names)
+    result, absent = play_match(heat.match, context), dict(heat.bot_names)
     for player in result.players:
         if player.kind == "built-in":
             player.name = absent.pop(player.name, player.name)

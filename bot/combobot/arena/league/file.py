@@ -8,20 +8,21 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from combobot.arena.command import Command
-from combobot.arena.host import MAX_PLAYERS
-from combobot.engine import assets
-from combobot.engine.process import call_in_child
+from combobot.agent.agent import check_agent
+from combobot.agent.spec import AgentSpec, find_profile
+from combobot.agent.spec import beside as profile_beside
+from combobot.arena.match.command import Command
+from combobot.arena.match.host import MAX_PLAYERS
+from combobot.engine.files import assets
+from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules
-from combobot.policy.player import Player, find_profile
-from combobot.policy.profile_file import beside as profile_beside
-from combobot.world.errors import BadInput
-from combobot.world.forms import Form, read_toml, validated
+from combobot.support.errors import BadInput
+from combobot.support.toml_files import TomlModel, read_toml, validated
 
 MAX_ENTRANTS = 256
 
 
-class EntrantForm(Form):
+class EntrantForm(TomlModel):
     name: str = Field(min_length=1, max_length=100)
     profile: str | None = None
     models: Path | None = None
@@ -37,7 +38,7 @@ class EntrantForm(Form):
         return self
 
 
-class RulesForm(Form):
+class RulesForm(TomlModel):
     minutes: float = Field(default=10.0, ge=0.01, le=MAX_MINUTES)
     respawn_delay_s: int = Field(default=10, ge=0, le=600)
     free_look: bool = True
@@ -46,7 +47,7 @@ class RulesForm(Form):
     join_timeout_s: float = Field(default=60.0, ge=1, le=3600)
 
 
-class LeagueForm(Form):
+class LeagueForm(TomlModel):
     format: Literal[1] = 1
     name: str | None = Field(default=None, max_length=200)
     wad: Path | None = None
@@ -65,7 +66,7 @@ class League:
     files: GameFiles
     maps: tuple[str, ...]
     rules: Rules
-    entrants: dict[str, Player | Command | int]  # by name; a number is a built-in bot's skill
+    entrants: dict[str, AgentSpec | Command | int]  # by name; a number is a built-in bot's skill
 
     @classmethod
     def read(cls, path: Path) -> "League":
@@ -83,7 +84,7 @@ class League:
             files = GameFiles.checked(beside(form.wad), beside(form.iwad))
         with _key(path, "maps" if form.maps else "wad"):
             maps = tuple(map(files.require_map, form.maps or ())) or (files.require_map(None),)
-        entrants: dict[str, Player | Command | int] = {}
+        entrants: dict[str, AgentSpec | Command | int] = {}
         for number, entrant in enumerate(form.entrants, start=1):
             key = f"entrants[{number}]"
             if entrant.name in entrants:
@@ -98,8 +99,8 @@ class League:
                     profile = profile_beside(folder, entrant.profile)
                     find_profile(profile)
                 with _key(path, f"{key}.models"):
-                    player = Player.checked(profile, beside(entrant.models))
-                    call_in_child("combobot.policy.assembly:check", player)
+                    player = AgentSpec.checked(profile, beside(entrant.models))
+                    call_in_child(check_agent, player)
                 entrants[entrant.name] = player
         rules = Rules(**form.rules.model_dump(exclude={"players", "join_timeout_s"}))
         return cls(form.name or path.stem, form, files, maps, rules, entrants)

@@ -12,8 +12,9 @@ from combobot.arena.league.chart import frag_chart
 from combobot.arena.league.draw import heat_count
 from combobot.arena.league.file import League
 from combobot.arena.league.standings import standings
-from combobot.arena.league.store import FORMAT, Store
-from combobot.world.files import replacing, write_atomically
+from combobot.arena.league.store import Store
+from combobot.support import formats
+from combobot.support.files import replacing, write_atomically
 
 STANDING_COLUMNS = (
     "rank",
@@ -35,7 +36,7 @@ def write_reports(league: League, store: Store) -> dict[str, Any]:
     table = standings(league.entrants, (result for _, result in store.results(planned)))
     rows = [standing.as_json(rank) for rank, standing in enumerate(table, start=1)]
     summary = {
-        "format": FORMAT,
+        "format": formats.LEAGUE_RESULTS.version,
         "name": league.title,
         "planned": planned,
         "played": sum(map(store.has, range(planned))),

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from openskill.models import PlackettLuce
 
-from combobot.arena.results import MatchResult, PlayerResult
+from combobot.arena.match.results import MatchResult, PlayerResult
 
 
 @dataclass

@@ -9,11 +9,10 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from combobot.arena.league.file import League
-from combobot.arena.results import MatchResult
-from combobot.world.errors import BadInput
-from combobot.world.files import make_folder, read_text, sha256, write_atomically
-
-FORMAT = 1
+from combobot.arena.match.results import MatchResult
+from combobot.support import formats
+from combobot.support.errors import BadInput
+from combobot.support.files import make_folder, read_text, sha256, write_atomically
 
 
 class Store:
@@ -68,7 +67,9 @@ def open_store(folder: Path, league: League) -> Iterator[Store]:
 
 
 def _write(path: Path, content: dict[str, object]) -> None:
-    write_atomically(path, json.dumps({"format": FORMAT, **content}).encode())
+    write_atomically(
+        path, json.dumps({"format": formats.LEAGUE_RESULTS.version, **content}).encode()
+    )
 
 
 def _read(path: Path) -> dict[str, object]:
@@ -78,6 +79,5 @@ def _read(path: Path) -> dict[str, object]:
         version = content["format"]
     except (ValueError, KeyError, TypeError):
         raise BadInput(f"{path} is damaged: remove it, and it will be made again") from None
-    if version != FORMAT:
-        raise BadInput(f"{path} has format {version}, and this release reads {FORMAT}")
+    formats.LEAGUE_RESULTS.check(version, path)
     return content

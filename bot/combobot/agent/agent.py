@@ -1,0 +1,128 @@
+"""One tick of the agent: vision, memory, then the policy."""
+
+import logging
+import random
+from collections.abc import Callable
+from dataclasses import replace
+
+from combobot.agent.memory.memory import Memory
+from combobot.agent.policy.choosers import Chooser, RandomChooser, ScriptedChooser
+from combobot.agent.policy.difficulty import (
+    DIFFICULTIES,
+    FULL,
+    Difficulty,
+    Handicap,
+    find_difficulty,
+)
+from combobot.agent.policy.policy import Policy
+from combobot.agent.policy.profiles import Profile
+from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.policy.supervisor import Supervisor
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.model import Model
+from combobot.agent.vision.sight import NetworkSight, Sight
+from combobot.world.controls import Controls
+from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Status
+from combobot.world.scene import Scene
+
+log = logging.getLogger(__name__)
+
+
+class LoadedAgent:
+    """Turns observations into controls. It handles deaths, respawns and memory for any policy."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        sight: Sight,
+        policy: Policy,
+        rng: random.Random,
+        difficulty: Difficulty = DIFFICULTIES[FULL],
+    ) -> None:
+        self.profile = profile
+        self.sight = sight
+        self.memory = Memory(profile.tracker)
+        self.policy = policy
+        self.doing = "nothing"
+        self.scene: Scene | None = None  # The last one. There is none while we are dead.
+        self._handicap = Handicap(difficulty, rng)
+        self._status = Status()
+        self._frozen_tics = 0
+
+    def reset(self) -> None:
+        """Forget this life."""
+        self.scene = None
+        self.memory.reset()
+        self.policy.reset()
+
+    def start_over(self) -> None:
+        """Forget this match too."""
+        self.memory, self._frozen_tics = Memory(self.profile.tracker), 0
+        self.reset()
+
+    def act(
+        self,
+        observation: Observation,
+        given: Controls | None = None,
+        correct: Callable[[Scene], Scene] | None = None,
+    ) -> Controls:
+        """Play one tic.
+
+        `given` is what the engine gets in place of our answer, as in a replay. `correct` changes
+        the scene before the memory gets it, which is how a lockstep game imitates lag.
+        """
+        before, now = self._status, observation.status
+        self._status = now
+        # The counter also tells of a death whose tics the caller skipped.
+        if now.deaths != before.deaths or now.dead != before.dead:
+            self.reset()
+        if now.dead:
+            self._now_doing("dead")
+            self._frozen_tics = SPAWN_FREEZE_TICS
+            return Controls(use=observation.tic % 2 == 0)  # Not every host forces a respawn.
+
+        scene = self.sight.see(observation, self.memory.wants_depth_pass)
+        scene = self.memory.follow(observation, correct(scene) if correct else scene)
+        scene = self._handicap.applied(scene)
+        self.scene = scene = replace(
+            scene, doing=self.doing, tic=observation.tic, frame=observation.frame
+        )
+        controls = Controls()
+        if self._frozen_tics < scene.motion.lag_tics:
+            controls = self.policy.act(scene)
+            self._now_doing(self.policy.doing)
+        self._frozen_tics -= 1
+        self.memory.acted(given or controls)
+        return controls
+
+    def _now_doing(self, name: str) -> None:
+        if name != self.doing:
+            log.debug("%s -> %s", self.doing, name)
+            self.doing = name
+
+
+def load_agent(spec: AgentSpec, seed: int | None = None) -> LoadedAgent:
+    """Load and warm up the networks. The result plays from pixels alone."""
+    profile, rng, sight = spec.profile, random.Random(seed), load_sight(spec)
+    policy = load_policy(spec, profile, rng)
+    return LoadedAgent(profile, sight, policy, rng, find_difficulty(spec.skill))
+
+
+def load_sight(spec: AgentSpec) -> NetworkSight:
+    detector = Model(spec.detector, "detector", spec.device)
+    depth = Model(spec.depth, "depth", spec.device)
+    return NetworkSight(detector, depth, spec.profile.tracker.min_score)
+
+
+def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:
+    chooser: Chooser = RandomChooser(len(profile.combos), rng)
+    if profile.chooser == "script":
+        chooser = ScriptedChooser(profile.script, profile.combo_names)
+    elif spec.supervisor is not None:
+        chooser = Supervisor(Model(spec.supervisor, profile.network, spec.device), profile, rng)
+    return Scheduler(profile, chooser, rng)
+
+
+def check_agent(spec: AgentSpec) -> str:
+    """Raise if the agent's models cannot be played, and else name their provider."""
+    return load_agent(spec).sight.provider

@@ -1,0 +1,1 @@
+"""The Combo-Actions: short scripted moves that see only a Scene."""

@@ -1,0 +1,75 @@
+"""Where to point a weapon so that shot and enemy meet, and where a rocket would hurt us."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.world.geometry import bearing_of, vector
+from combobot.world.observation import OWN_STEP_LAG_TICS
+from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Motion, Scene
+from combobot.world.weapons import Weapon
+
+EYE_UNITS = 41.0
+BULLET_UNITS = 36.0  # the heights at which shots leave us
+MISSILE_UNITS = 32.0
+MAX_SPEED = 20.0
+
+
+WALL_BEYOND_UNITS = 20.0  # where we could walk to
+COASTING_TICS = 5.0  # after the launch, our momentum carries us towards the burst
+ENEMY_REACH_UNITS = 20.0  # by which one may step into the rocket's way
+FAR_UNITS = 600.0
+_WAYS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG))
+
+
+@dataclass(frozen=True)
+class Aim:
+    lag_lead: float = 0.9  # shares of the full lead
+    flight_lead: float = 0.45  # an enemy seldom keeps its course
+    most_flight_tics: float = 16.0
+    feet_share: float = 0.7  # of half an enemy's height: a rocket that misses still bursts nearby
+
+    def at(self, enemy: Enemy, weapon: Weapon, motion: Motion, feet: bool) -> tuple[float, float]:
+        """The turn and the look, in degrees."""
+        way = vector(enemy.bearing_deg)
+        theirs = way * complex(0, min(max(enemy.rightward_speed, -MAX_SPEED), MAX_SPEED))
+        # Shots leave before anyone moves in their tic, and the frame foresees some of our steps.
+        our_tics = min(motion.lag_tics, OWN_STEP_LAG_TICS) - 1
+        lead = self.lag_lead * (theirs * (motion.lag_tics - 1) - motion.velocity * our_tics)
+        if weapon.speed:
+            flight_tics = min(enemy.range_units / weapon.speed, self.most_flight_tics)
+            lead += self.flight_lead * flight_tics * theirs
+        range_units = max(enemy.range_units, 2 * abs(lead))
+        drop_units = EYE_UNITS - (MISSILE_UNITS if weapon.speed else BULLET_UNITS)
+        look_deg = enemy.elevation_deg + math.degrees(math.atan2(drop_units, range_units))
+        if feet:
+            look_deg -= self.feet_share * enemy.half_height_deg
+        return bearing_of(way * range_units + lead), look_deg
+
+
+@dataclass(frozen=True)
+class Blast:
+    clear_units: float = 140.0  # no rocket is fired at anything nearer
+    frail_clear_units: float = 230.0  # likewise, when one would kill us
+    sturdy_health: float = 90.0
+    width_units: float = 14.0  # to either side of its flight
+
+    def spare_units(self, scene: Scene, launch_tics: int) -> NDArray[np.float64]:
+        """For each direction round us: how much farther than needed a rocket would fly."""
+        velocity, status = scene.motion.velocity, scene.status
+        walls = (scene.known.around.units + WALL_BEYOND_UNITS) * _WAYS
+        enemies = [vector(one.bearing_deg, one.range_units) for one in scene.enemies]
+        widths = np.full(len(walls) + len(enemies), self.width_units)
+        widths[len(walls) :] += ENEMY_REACH_UNITS
+        room = np.full(len(_WAYS), FAR_UNITS)
+        for moved in (0j, 0.7 * launch_tics * velocity):  # we may yet stop
+            offsets = (np.append(walls, enemies) - moved) / _WAYS[:, None]
+            in_way = (offsets.real > 0) & (np.abs(offsets.imag) < widths)
+            room = np.minimum(room, offsets.real.min(1, initial=FAR_UNITS, where=in_way))
+        frailty = max(0.0, 1 - status.health / self.sturdy_health)
+        needed = self.clear_units + frailty * (self.frail_clear_units - self.clear_units)
+        if not needed:
+            return room
+        return np.asarray(room - COASTING_TICS * (velocity / _WAYS).real.clip(0) - needed)

@@ -1,0 +1,90 @@
+"""The paper's Shoot: while it has a target, it stands still and owns the view and the trigger."""
+
+from dataclasses import dataclass, replace
+
+from combobot.world.controls import Controls
+from combobot.world.geometry import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG
+from combobot.world.observation import MELEE_SLOT
+from combobot.world.scene import Enemy, Scene
+
+
+@dataclass(frozen=True)
+class ShootSettings:
+    aim_ahead: bool = True
+    ahead_after_tics: int = 2  # earlier turns to the same side that make a repeated turn
+    ahead_factor: float = 2.0
+    burst_tics: int = 16  # then release the trigger: a new rocket launcher does not fire until then
+    melee_range_units: float = 90.0
+    # A target that cannot be hit is scenery or out of reach, and must not hold us for ever.
+    patience_tics: int = 105
+    truce_tics: int = 25
+
+    def start(self) -> "Shoot":
+        return Shoot(self)
+
+
+class Shoot:
+    def __init__(self, settings: ShootSettings) -> None:
+        self._settings = settings
+        self._pitch_deg = 0.0  # the engine hides it, so we add up our own commands
+        self._streak = 0  # turns in a row to one side, with that side's sign
+        self._held_tics = 0
+        self._hits = 0
+        self._fruitless_tics = 0
+        self._truce_tics = 0
+
+    def filter_enemies(self, scene: Scene) -> Scene:
+        return scene
+
+    def take_over(self, scene: Scene) -> Controls | None:
+        target = self._choose_target(scene)
+        if target is None:
+            self._streak = self._fruitless_tics = self._held_tics = 0
+            return None
+        return Controls(
+            turn_deg=self._turn(target),
+            look_deg=self._look(target.elevation_deg),
+            attack=self._trigger(target),
+        )
+
+    def add_aim(self, scene: Scene, legs: Controls) -> Controls:
+        """Bring the horizon back after a fight."""
+        return replace(legs, look_deg=self._look(-self._pitch_deg))
+
+    def _choose_target(self, scene: Scene) -> Enemy | None:
+        if scene.status.hits != self._hits:
+            self._hits, self._fruitless_tics = scene.status.hits, 0
+        if self._fruitless_tics >= self._settings.patience_tics:
+            self._truce_tics, self._fruitless_tics = self._settings.truce_tics, 0
+        if self._truce_tics > 0:
+            self._truce_tics -= 1
+            return None
+        enemies = list(scene.enemies)
+        if scene.status.weapon_slot == MELEE_SLOT:
+            enemies = [e for e in enemies if e.range_units <= self._settings.melee_range_units]
+        if not enemies:
+            return None
+        self._fruitless_tics += 1
+        # The fewest body widths away: that keeps to the current target and prefers a near one.
+        return min(enemies, key=lambda e: abs(e.bearing_deg) / max(e.half_width_deg, 0.1))
+
+    def _turn(self, target: Enemy) -> float:
+        side = (target.bearing_deg > 0) - (target.bearing_deg < 0)
+        self._streak = self._streak + side if self._streak * side > 0 else side
+        if self._settings.aim_ahead and abs(self._streak) > self._settings.ahead_after_tics:
+            return self._settings.ahead_factor * target.bearing_deg
+        return target.bearing_deg
+
+    def _look(self, wanted_deg: float) -> float:
+        pitch_deg = min(max(self._pitch_deg + wanted_deg, -LOOK_DOWN_LIMIT_DEG), LOOK_UP_LIMIT_DEG)
+        look_deg, self._pitch_deg = pitch_deg - self._pitch_deg, pitch_deg
+        return look_deg
+
+    def _trigger(self, target: Enemy) -> bool:
+        in_box = (
+            abs(target.bearing_deg) <= target.half_width_deg
+            and abs(target.elevation_deg) <= target.half_height_deg
+        )
+        fire = in_box and self._held_tics < self._settings.burst_tics
+        self._held_tics = self._held_tics + 1 if fire else 0
+        return fire

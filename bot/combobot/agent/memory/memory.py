@@ -1,0 +1,125 @@
+"""All that we know beyond the present frame."""
+
+from dataclasses import replace
+from functools import partial
+
+from combobot.agent.memory.arsenal import Arsenal
+from combobot.agent.memory.fight_direction import FightDirection
+from combobot.agent.memory.hazards import Hazards
+from combobot.agent.memory.mirrors import Mirrors
+from combobot.agent.memory.odometer import Odometer
+from combobot.agent.memory.pickups import PickupMemory
+from combobot.agent.memory.surroundings import Surroundings
+from combobot.agent.memory.tracker import Tracker, TrackerSettings
+from combobot.world.controls import Controls, wrap_deg
+from combobot.world.geometry import bearing_of, vector
+from combobot.world.observation import Observation
+from combobot.world.scene import Enemy, Knowledge, Scene
+
+# Walls stay where they are, so they are surveyed anew only after so long, or such a turn.
+DEPTH_PASS_EVERY_TICS = 3
+DEPTH_PASS_TURN_DEG = 25.0
+BUMP_AFTER_TICS = 3
+VANISHED_TICS = 45
+REACHED_UNITS = 60.0
+FRAG_NEWS_TICS = 8  # an enemy that vanishes this soon after a frag of ours is dead
+
+
+class Memory:
+    """Call `follow` with each scene, and `acted` with the controls that answered it."""
+
+    def __init__(self, settings: TrackerSettings) -> None:
+        self._tracker = Tracker(settings)
+        self._odometer = Odometer()
+        self._perils = Hazards()
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget this life. What we have learnt about the match stays."""
+        self._tracker.reset()
+        self._odometer.reset()
+        self._surroundings, self._landmarks, self._arsenal = (
+            Surroundings(),
+            PickupMemory(),
+            Arsenal(),
+        )
+        self._mirrors, self._lure = Mirrors(), FightDirection()
+        self.tracked: tuple[Enemy, ...] = ()  # before Shoot has doubted any
+        self._facing_deg = self._heading_deg = 0.0
+        self._last_enemy: tuple[Enemy, complex, int] | None = None
+        self._lonely_tics = self._health = 0
+        self._unsurveyed_tics, self._surveyed_deg = DEPTH_PASS_EVERY_TICS, 0.0
+        self._frags, self._frag_tic = 0, -FRAG_NEWS_TICS
+
+    @property
+    def wants_depth_pass(self) -> bool:
+        turned = abs(wrap_deg(self._facing_deg - self._surveyed_deg)) > DEPTH_PASS_TURN_DEG
+        return turned or self._unsurveyed_tics >= DEPTH_PASS_EVERY_TICS
+
+    def acted(self, controls: Controls) -> None:
+        self._tracker.turned(controls)
+        self._odometer.acted(controls)
+        self._arsenal.acted(controls)
+        self._perils.acted(controls)
+        self._facing_deg += controls.turn_deg
+        self._heading_deg = self._facing_deg + bearing_of(complex(controls.forward, controls.right))
+
+    def follow(self, observation: Observation, scene: Scene) -> Scene:
+        surroundings, surveyed = self._surroundings, self.wants_depth_pass
+        if surveyed:
+            self._unsurveyed_tics, self._surveyed_deg = 0, self._facing_deg
+            self._odometer.check(observation, scene)
+        self._unsurveyed_tics += 1
+        motion = self._odometer.follow(observation, surroundings.free_units)
+        sightings = scene.enemies
+        scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
+        self.tracked = self._mirrors.real(scene)
+        if self.tracked != scene.enemies:  # a mirror must not draw us on
+            sightings = self.tracked
+        scene = replace(scene, enemies=self.tracked)
+        self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
+        surroundings.follow(motion)
+        if surveyed:
+            dread = self._perils.floors.dread(observation.frame)
+            surroundings.add_view(scene.walk, motion.facing_deg, dread)
+        if motion.stuck_tics and motion.stuck_tics % BUMP_AFTER_TICS == 0:
+            surroundings.bumped(self._heading_deg)
+        around = surroundings.around(motion.facing_deg)
+        weapon, arsenal = self._arsenal.follow(scene.status)
+        known = Knowledge(
+            around=around,
+            novelty=partial(surroundings.novelty, around, motion.facing_deg),
+            pickups=self._landmarks.follow(scene, motion),
+            vanished=self._vanished(scene, observation.tic),
+            weapon=weapon,
+            arsenal=arsenal,
+            lonely_tics=self._lonely_tics,
+            roamed_units=surroundings.roamed_units(),
+            hit=scene.status.health < self._health,
+            peril=self._perils.follow(observation, motion),
+            lure=self._lure.follow(observation, sightings, motion.facing_deg),
+            reload_tics=self._arsenal.reload_tics,
+        )
+        self._health = scene.status.health
+        return replace(scene, known=known)
+
+    def _vanished(self, scene: Scene, tic: int) -> Enemy | None:
+        motion, facing = scene.motion, vector(scene.motion.facing_deg)
+        if scene.status.frags > self._frags:
+            self._frag_tic = tic
+        self._frags = scene.status.frags
+        if scene.enemies:
+            enemy = min(scene.enemies, key=lambda one: abs(one.bearing_deg))
+            place = motion.place + vector(enemy.bearing_deg, enemy.range_units) * facing
+            self._last_enemy = (
+                None if tic - self._frag_tic < FRAG_NEWS_TICS else (enemy, place, tic)
+            )
+        elif self._last_enemy is not None:
+            enemy, place, seen_tic = self._last_enemy
+            offset, tics = (place - motion.place) / facing, tic - seen_tic
+            if tics <= VANISHED_TICS and abs(offset) > REACHED_UNITS:
+                return replace(
+                    enemy, bearing_deg=bearing_of(offset), range_units=abs(offset), unseen_tics=tics
+                )
+            self._last_enemy = None
+        return None

@@ -1,0 +1,1 @@
+"""From a Scene to Controls: profiles, the scheduler and the supervisors."""

@@ -1,0 +1,128 @@
+"""The numbers that a Q-network reads beside the picture. In each, 100 is a large value.
+
+Stored networks depend on their order and meaning, so a change needs a feature set of a new name.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.agent.combos.collect import Collect
+from combobot.agent.combos.roam import Roam
+from combobot.world import kinds
+from combobot.world.geometry import bearing_of, vector
+from combobot.world.kinds import WEAPONS
+from combobot.world.observation import Status
+from combobot.world.scene import Enemy, Scene, Thing
+from combobot.world.weapons import WEAPON_STATS
+
+PICKUP_REACH_UNITS = 36.0
+
+
+STATUS_SIZE = 2
+HALF_UNITS = 250.0  # what lies this far away is half as near
+
+
+@dataclass(frozen=True)
+class Outlook:
+    free_units: float
+    promise: float  # of this way, as a share of the best way's
+    weapon: bool  # one that we lack lies on it
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Outlook":
+        known, free_units = scene.known, scene.walk.towards(0.0)
+        prospects = Roam().prospects(scene)
+        ahead = np.interp(0.0, known.around.bearings_deg, prospects)
+        places = (
+            vector(one.bearing_deg, one.range_units)
+            for one in known.pickups
+            if one.kind in WEAPONS and one.kind not in known.arsenal
+        )
+        weapon = any(
+            abs(place.imag) < PICKUP_REACH_UNITS
+            and 0 < place.real < free_units + PICKUP_REACH_UNITS
+            for place in places
+        )
+        return cls(free_units, float(ahead / max(prospects.max(), 1.0)), weapon)
+
+
+def status_input(status: Status) -> NDArray[np.float32]:
+    return np.array((status.health, status.ammo), np.float32)
+
+
+def _last_choice(scene: Scene, names: Sequence[str]) -> list[float]:
+    return [100.0 * (name == scene.doing) for name in names]
+
+
+def _outlook(scene: Scene, names: Sequence[str]) -> list[float]:
+    outlook, stuck = Outlook.of(scene), scene.motion.stuck_tics > 0
+    room = 3 * min(outlook.free_units - 70, 100)
+    return [room, 500 * (outlook.promise - 0.5), 200.0 * outlook.weapon, 200.0 * stuck]
+
+
+def _nearness(things: Iterable[Enemy | Thing]) -> float:
+    return max((100 * HALF_UNITS / (HALF_UNITS + one.range_units) for one in things), default=0.0)
+
+
+def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
+    status, known, motion = scene.status, scene.known, scene.motion
+    enemies = sorted(scene.enemies, key=lambda enemy: enemy.range_units)
+    pickups = [one for one in known.pickups if one.stale_tics < 30]
+    weapons = [one for one in pickups if one.kind in kinds.WEAPONS]
+    onward_deg = bearing_of(motion.velocity)
+    return [
+        status.armor,
+        100.0 * status.attack_ready,
+        100.0 * known.hit,
+        100.0 * WEAPON_STATS[known.weapon].loaded(status),
+        *(100.0 * (known.weapon == name) for name in ("fist", "pistol", *kinds.WEAPONS)),
+        WEAPON_STATS[known.weapon].worth(enemies[0].range_units) if enemies else 0.0,
+        100.0 * bool(enemies),
+        _nearness(enemies[:1]),
+        _nearness(enemies[1:]),
+        5 * enemies[0].outward_speed if enemies else 0.0,
+        _nearness(scene.glimpses),
+        _nearness([known.vanished] if known.vanished else []),
+        _nearness(one for one in scene.things if one.kind in kinds.MISSILES),
+        *(
+            _nearness(one for one in weapons if one.kind == kind and kind not in known.arsenal)
+            for kind in kinds.WEAPONS
+        ),
+        *(
+            _nearness(one for one in pickups if one.kind == kind)
+            for kind in (kinds.HEALTH, kinds.ARMOR, kinds.BONUS, kinds.AMMO)
+        ),
+        known.around.towards(onward_deg) / 5,
+        float(known.around.units.mean()) / 3,
+        float(known.around.units.max()) / 5,
+        5 * abs(motion.velocity),
+        15 * min(motion.stuck_tics, 15),
+        min(known.lonely_tics, 840) / 4,
+        100 * math.sin(math.pi * known.lonely_tics / 210),
+        100 * math.sin(math.pi * known.lonely_tics / 420),
+        60 * min(known.peril.burns, 6),
+        100 * abs(known.lure),
+        60 * math.log1p(Collect().choice(scene)[0]),
+        min(known.roamed_units, 2000) / 15,
+    ]
+
+
+FEATURE_SETS: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
+    "last_choice": _last_choice,
+    "outlook": _outlook,
+    "scene": _scene,
+}
+
+
+def read_features(scene: Scene, senses: Sequence[str], names: Sequence[str]) -> NDArray[np.float32]:
+    """Health and ammunition, then each sense. `names` are the Combo-Actions'."""
+    more = [value for sense in senses for value in FEATURE_SETS[sense](scene, names)]
+    return np.append(status_input(scene.status), np.array(more, np.float32))
+
+
+def input_size(senses: Sequence[str], actions: int) -> int:
+    return len(read_features(Scene.blank(), senses, [""] * actions))

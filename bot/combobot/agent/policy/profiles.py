@@ -1,0 +1,139 @@
+"""Profiles: which Combo-Actions an agent has, how they are set, and what chooses among them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+from combobot.agent.combos.collect import Collect
+from combobot.agent.combos.combo import Combo, ShooterSettings
+from combobot.agent.combos.fight import Chase, Fight, Scan
+from combobot.agent.combos.paper import Forward, Rotate, Turn
+from combobot.agent.combos.roam import Roam
+from combobot.agent.combos.shooting.marksman import MarksmanSettings
+from combobot.agent.combos.shooting.paper import ShootSettings
+from combobot.agent.combos.traps import Climb, Escape, Trace, Wade
+from combobot.agent.memory.tracker import TrackerSettings
+from combobot.agent.policy.choosers import Script
+from combobot.agent.policy.scripts import ChampionScript, PaperScript
+from combobot.support.dotted_keys import with_value
+from combobot.support.errors import BadInput
+from combobot.world.scene import Scene
+
+DEFAULT_PROFILE = "champion"
+ChooserKind = Literal["network", "script", "chance"]
+NetworkName = Literal["supervisor", "champion"]
+
+
+@dataclass(frozen=True)
+class Profile:
+    combos: tuple[Combo, ...]
+    script: Script
+    chooser: ChooserKind = "network"
+    shoot: ShooterSettings = field(default_factory=ShootSettings)
+    tracker: TrackerSettings = field(default_factory=TrackerSettings)
+    exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
+    network: NetworkName = "supervisor"  # the model file that chooses
+    hears: bool = False
+    rescue_tics: int = 0  # when stuck for so long, the script overrules the network; 0 is never
+
+    def __post_init__(self) -> None:
+        for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
+            if value not in get_args(kind):
+                raise BadInput(f"a profile has {value!r} in place of {' or '.join(get_args(kind))}")
+
+    @property
+    def combo_names(self) -> tuple[str, ...]:
+        return tuple(combo.name for combo in self.combos)
+
+    @staticmethod
+    def named(name: str) -> "Profile":
+        """One of the shipped profiles. Each `-no-SKILL` after its name switches a skill off."""
+        base, *skills = name.lower().split("-no-")
+        if (profile := PROFILES.get(base)) is None:
+            choices = f"{', '.join(PROFILES)} or a .py file"
+            raise BadInput(f"no profile is called {name!r}: choose {choices}")
+        switches = SWITCHES[base.partition("-")[0]]
+        for skill in sorted(skills, key=lambda skill: skill not in switches):  # settings first
+            if skill in profile.combo_names[1:]:
+                profile = profile._without(skill)
+            elif skill in switches:
+                profile = profile.changed(switches[skill])
+            else:
+                choices = ", ".join((*switches, *profile.combo_names[1:]))
+                raise BadInput(f"{base} has no skill {skill!r} to switch off: choose {choices}")
+        return profile
+
+    def changed(self, settings: Mapping[str, object]) -> "Profile":
+        """With other values for settings such as `shoot.aim.flight_lead` or `combos.roam.whim`."""
+        profile = self
+        for name, value in settings.items():
+            profile = with_value(profile, name, value)
+            group, _, rest = name.partition(".")
+            if group == "combos" and hasattr(profile.script, rest.partition(".")[0]):
+                profile = with_value(profile, f"script.{rest}", value)  # its copy, to judge by
+        return profile
+
+    def adding(self, combo: Combo, when: Callable[[Scene], bool]) -> "Profile":
+        """With one more Combo-Action, which is chosen over the others whenever `when` says so."""
+        if combo.name in self.combo_names:
+            raise BadInput(f"the profile already has a Combo-Action called {combo.name!r}")
+
+        def script(scene: Scene, earlier: Scene | None) -> str:
+            return combo.name if when(scene) else self.script(scene, earlier)
+
+        return replace(self, combos=(*self.combos, combo), script=script, chooser="script")
+
+    def _without(self, name: str) -> "Profile":
+        """The first Combo-Action stands in for this one."""
+
+        def script(scene: Scene, earlier: Scene | None) -> str:
+            chosen = self.script(scene, earlier)
+            return self.combo_names[0] if chosen == name else chosen
+
+        return replace(self, combos=tuple(c for c in self.combos if c.name != name), script=script)
+
+
+# The settings that switch each skill off, by the first word of a profile's name. Combo-Actions
+# are not listed: any but a profile's first can be left out by its own name.
+SWITCHES: dict[str, dict[str, dict[str, object]]] = {
+    "paper": {"aim-ahead": {"shoot.aim_ahead": False}},
+    "champion": {
+        "lead": {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead": 0},
+        "weapons": {"shoot.chooses_weapons": False},
+        "thrift": {"shoot.spare_rounds": 0},
+        "patience": {"shoot.hold_tics": 0},
+        "lookout": {"shoot.lookout.every_tics": 10**9},
+        "rocket-care": {"shoot.blast.clear_units": 0, "shoot.blast.frail_clear_units": 0},
+        "disbelief": dict.fromkeys(
+            ("shoot.priorities.still_patience_tics", "shoot.priorities.patience_tics"), 10**9
+        ),
+        "doubt": {"shoot.priorities.doubt_tics": 10**9},
+        "strafe": {"combos.fight.strafe": 0},
+        "dodge": {"combos.fight.dodge_units": 0},
+        "wariness": {"combos.fight.wary_units": 0},
+        "boldness": {"combos.fight.bold_range_share": 1, "combos.fight.bold_strafe_share": 1},
+        "skew": {f"combos.{name}.gait.skew_deg": 0 for name in ("roam", "collect", "chase")},
+        "glances": {"combos.roam.glances": False},
+        "lure": {"combos.roam.eagerness": 0},
+        "curiosity": {"combos.roam.curiosity": 0},
+    },
+}
+
+PAPER = Profile((Forward(), Turn(), Rotate()), PaperScript())
+CHAMPION = Profile(
+    (Roam(), Collect(), Fight(), Chase(), Scan(), Trace(), Climb(), Wade(), Escape()),
+    ChampionScript(),
+    shoot=MarksmanSettings(),
+    exploration=0.0,
+    network="champion",
+    rescue_tics=18,
+)
+PROFILES = {
+    "champion": CHAMPION,
+    "champion-hearing": replace(CHAMPION, hears=True),
+    "champion-scripted": replace(CHAMPION, chooser="script"),
+    "champion-random": replace(CHAMPION, chooser="chance"),
+    "paper": PAPER,
+    "paper-scripted": replace(PAPER, chooser="script"),
+    "paper-random": replace(PAPER, chooser="chance"),
+}

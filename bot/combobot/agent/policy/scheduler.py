@@ -1,0 +1,54 @@
+"""The scheduler: Shoot first, else the running Combo-Action, else ask for a new one."""
+
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+
+from combobot.agent.combos.combo import Run
+from combobot.agent.policy.choosers import Chooser
+from combobot.agent.policy.profiles import Profile
+from combobot.agent.policy.supervisor import Supervisor
+from combobot.world.controls import Controls
+from combobot.world.scene import Scene
+
+
+class Scheduler:
+    """The policy of the profiles that play written Combo-Actions."""
+
+    def __init__(self, profile: Profile, chooser: Chooser, rng: random.Random) -> None:
+        self.doing = "nothing"
+        self.chooser = chooser
+        self._profile = profile
+        self._rng = rng
+        self._shooter = profile.shoot.start()
+        self._run: Run | None = None
+        self._saw_enemies = False
+
+    @property
+    def choices(self) -> Mapping[str, float | None]:
+        values = self.chooser.values if isinstance(self.chooser, Supervisor) else {}
+        return {name: values.get(name) for name in self._profile.combo_names}
+
+    def reset(self) -> None:
+        self._shooter = self._profile.shoot.start()
+        self._run, self._saw_enemies = None, False
+        self.chooser.reset()
+
+    def act(self, scene: Scene) -> Controls:
+        scene = self._shooter.filter_enemies(scene)
+        # Being hit, and an enemy's appearing or vanishing, call for a new choice.
+        if scene.known.hit or bool(scene.enemies) != self._saw_enemies:
+            self._run = None
+        self._saw_enemies = bool(scene.enemies)
+        if (controls := self._shooter.take_over(scene)) is not None:
+            self._run, self.doing = None, "shoot"
+            return controls
+        return self._shooter.add_aim(scene, self._step_combo(scene))
+
+    def _step_combo(self, scene: Scene) -> Controls:
+        if self._run is not None:
+            with suppress(StopIteration):
+                return self._run.send(scene)
+        combo = self._profile.combos[self.chooser.choose(scene)]
+        self.doing, self._run = combo.name, combo.run(scene, self._rng)
+        return next(self._run, Controls())  # A user's Combo-Action may end before its first tic.

@@ -1,0 +1,71 @@
+"""The written rules by which `champion` and `paper` pick their next Combo-Action."""
+
+from dataclasses import dataclass, field
+
+from combobot.agent.combos.collect import Collect
+from combobot.agent.policy.features import Outlook
+from combobot.world.scene import Scene
+from combobot.world.weapons import WEAPON_STATS
+
+WEAK_WORTH = 30.0  # a pistol's is under this
+
+
+@dataclass(frozen=True)
+class ChampionScript:
+    collect: Collect = field(default_factory=Collect)
+    stuck_tics: int = 9
+    lonely_tics: int = 210
+    wade_burns: tuple[int, int] = (2, 4)  # one is a crossing, and after many there is no way back
+    hemmed_in_units: float = 750.0
+    # How attractive a pickup must be, to go before roaming, chasing, and fighting.
+    over_roam: float = 3.0
+    over_chase: float = 15.0
+    over_fight: float = 30.0
+
+    def __call__(self, scene: Scene, earlier: Scene | None) -> str:
+        attraction, _ = self.collect.choice(scene)
+        weapon = WEAPON_STATS[scene.known.weapon]
+        if scene.motion.stuck_tics >= self.stuck_tics and not scene.enemies:
+            return "escape"
+        if self.wade_burns[0] <= scene.known.peril.burns <= self.wade_burns[1]:
+            return "wade"
+        if scene.enemies:
+            shoots = weapon.rounds and weapon.loaded(scene.status)
+            wanted = self.over_fight if shoots else self.over_roam
+            return "collect" if attraction > wanted else "fight"
+        if earlier is None or scene.known.hit:
+            return "scan"
+        if (
+            scene.known.vanished
+            and weapon.usual_worth > WEAK_WORTH
+            and attraction < self.over_chase
+        ):
+            return "chase"
+        if attraction > self.over_roam:
+            return "collect"
+        # Tracing and climbing are slow, so they only take turns with roaming.
+        turn = scene.known.lonely_tics // self.lonely_tics
+        if turn % 2 == 0 or scene.known.roamed_units >= self.hemmed_in_units:
+            return "roam"
+        return "trace" if turn % 4 == 1 else "climb"
+
+
+@dataclass(frozen=True)
+class PaperScript:
+    """Turn when the way is blocked or dull, and else run, with a look round after each run."""
+
+    open_units: float = 70.0
+    promise: float = 0.45
+
+    def __call__(self, scene: Scene, earlier: Scene | None) -> str:
+        outlook = Outlook.of(scene)
+        stuck = scene.motion.stuck_tics > 0 and scene.doing != "turn"
+        if outlook.weapon and not stuck:
+            return "forward"
+        if stuck or outlook.free_units < self.open_units:
+            return "turn"
+        if earlier is None:  # a spawn point faces the way on
+            return "forward"
+        if outlook.promise < self.promise and not scene.doing == earlier.doing == "turn":
+            return "turn"
+        return "rotate" if scene.doing == "forward" else "forward"

@@ -1,0 +1,101 @@
+"""Which agent plays: a profile, a difficulty, models and their device. This loads no model."""
+
+import sys
+import traceback
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from combobot.agent.policy.difficulty import FULL, find_difficulty
+from combobot.agent.policy.profiles import DEFAULT_PROFILE, Profile
+from combobot.agent.vision.model_files import model_path
+from combobot.support.errors import BadInput
+from combobot.support.files import read_text
+
+
+def names_a_file(profile: str) -> bool:
+    return profile.lower().endswith(".py")
+
+
+def beside(folder: Path, profile: str | None) -> str | None:
+    """A profile's name as it is, and a file's path as seen from this folder."""
+    return str(folder / profile) if profile and names_a_file(profile) else profile
+
+
+def load_profile(path: Path) -> Profile:
+    """The file is run, like any other that Python imports."""
+    return _run(path, read_text(path, "the profile"))
+
+
+@cache
+def _run(path: Path, source: str) -> Profile:
+    module = ModuleType(f"combobot_profile_{abs(hash((path, source)))}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except SyntaxError as error:
+        raise BadInput(f"{path}, line {error.lineno or 1}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        steps = traceback.extract_tb(error.__traceback__)
+        line = next((step.lineno for step in reversed(steps) if step.filename == str(path)), 1)
+        raise BadInput(f"{path}, line {line}: {type(error).__name__}: {error}") from None
+    if not isinstance(profile := getattr(module, "PROFILE", None), Profile):
+        raise BadInput(f"{path} must set PROFILE to a combobot.Profile")
+    return profile
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """It travels to other processes, so it holds the profile's name or file, not its objects."""
+
+    source: str | Path
+    skill: str
+    detector: Path
+    depth: Path
+    supervisor: Path | None
+    device: str
+    changes: tuple[tuple[str, object], ...] = ()  # to the profile's settings
+
+    @classmethod
+    def checked(
+        cls,
+        profile: Path | str | None = None,
+        models: Path | str | None = None,
+        device: str = "auto",
+        skill: str = FULL,
+        sight_only: bool = False,
+    ) -> "AgentSpec":
+        """With `sight_only`, the profile's Q-network need not exist yet."""
+        name = str(profile or DEFAULT_PROFILE)
+        source = Path(name).absolute() if names_a_file(name) else name.lower()
+        found = find_profile(source)
+        by_network = found.chooser == "network" and not sight_only
+        find_difficulty(skill)
+        return cls(
+            source=source,
+            skill=skill.lower(),
+            detector=model_path(models, "detector"),
+            depth=model_path(models, "depth"),
+            supervisor=model_path(models, found.network) if by_network else None,
+            device=device,
+        )
+
+    @property
+    def profile(self) -> Profile:
+        return find_profile(self.source).changed(dict(self.changes))
+
+    @property
+    def profile_name(self) -> str:
+        return self.source.name if isinstance(self.source, Path) else self.source
+
+    @property
+    def model_files(self) -> list[Path]:
+        return [path for path in (self.detector, self.depth, self.supervisor) if path]
+
+
+def find_profile(source: str | Path | None) -> Profile:
+    if names_a_file(str(source)):
+        return load_profile(Path(str(source)))
+    return Profile.named(str(source or DEFAULT_PROFILE))

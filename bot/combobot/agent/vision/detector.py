@@ -1,0 +1,90 @@
+"""The detector."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.agent.vision.camera import resized
+from combobot.agent.vision.model import Model
+from combobot.agent.vision.model_files import model_path
+from combobot.support.errors import BadInput
+from combobot.world.detections import Detection
+from combobot.world.observation import Frame
+
+MAX_OVERLAP = 0.4  # two boxes that overlap more show the same thing
+VOTE_OVERLAP = 0.5
+
+
+class Detector:
+    """Finds enemies, pickups and missiles in a frame of Freedoom's art."""
+
+    def __init__(self, model: Model, min_score: float) -> None:
+        self._model = model
+        self._min_score = min_score
+
+    @classmethod
+    def load(
+        cls, min_score: float = 0.5, *, models: Path | str | None = None, device: str = "auto"
+    ) -> "Detector":
+        """Load `detector.onnx` from the folder `models`, or the one that is shipped."""
+        if not 0.0 <= min_score <= 1.0:
+            raise BadInput(f"min_score must lie between 0 and 1, not {min_score}")
+        return cls(Model(model_path(models, "detector"), "detector", device), min_score)
+
+    def __call__(self, frame: Frame) -> list[Detection]:
+        """Detections in an H x W x 3 RGB uint8 frame, in its own pixels, the surest first."""
+        frame = np.asarray(frame)
+        if frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
+            raise BadInput(f"a frame must be H x W x 3 uint8, not {frame.shape} {frame.dtype}")
+        height, width = self._model.frame_height, self._model.frame_width
+        boxes, scores = self._model(frame=resized(frame, height, width))
+        found = select_detections(boxes, scores, self._model.metadata.labels, self._min_score)
+        scale_x, scale_y = frame.shape[1] / width, frame.shape[0] / height
+        inside = []
+        for box in found:
+            left, right = max(box.x, 0.0) * scale_x, min(box.x + box.width, width) * scale_x
+            top, bottom = max(box.y, 0.0) * scale_y, min(box.y + box.height, height) * scale_y
+            if right > left and bottom > top:
+                place = left, top, right - left, bottom - top
+                inside.append(Detection(box.kind, *place, box.score, box.depth_units))
+        return inside
+
+
+def select_detections(
+    boxes: NDArray[np.float32], scores: NDArray[np.float32], kinds: Sequence[str], min_score: float
+) -> list[Detection]:
+    """Drop low scores, then suppress overlaps. Both arrays have a column for each anchor.
+
+    Enemies, the first kind, are sought apart from the rest, since they stand on pickups.
+    """
+    found = []
+    for first, rows in ((0, scores[:1]), (1, scores[1:])):
+        best = rows.max(0, initial=-1.0)
+        likely = np.flatnonzero(best >= min_score)
+        if not len(likely):
+            continue
+        places, sureness = boxes[:, likely].T.tolist(), best[likely].tolist()
+        numbers = (first + rows[:, likely].argmax(0)).tolist()
+        for index in cv2.dnn.NMSBoxes([place[:4] for place in places], sureness, 0.0, MAX_OVERLAP):
+            place = places[index] if first else _voted(places[index], places, sureness)
+            x, y, width, height, depth_units = place
+            kind, score = kinds[numbers[index]], sureness[index]
+            found.append(Detection(kind, x, y, width, height, score, depth_units))
+    return sorted(found, key=lambda detection: -detection.score)
+
+
+def _voted(best: list[float], places: list[list[float]], scores: list[float]) -> list[float]:
+    """The mean of the boxes that agree with the best, which is steadier to aim at."""
+    x, y, width, height, _ = best
+    sums, total = [0.0] * len(best), 0.0
+    for place, score in zip(places, scores, strict=True):
+        across = min(x + width, place[0] + place[2]) - max(x, place[0])
+        down = min(y + height, place[1] + place[3]) - max(y, place[1])
+        shared = max(across, 0.0) * max(down, 0.0)
+        if shared > VOTE_OVERLAP * (width * height + place[2] * place[3] - shared):
+            sums = [part + score**2 * value for part, value in zip(sums, place, strict=True)]
+            total += score**2
+    return [part / total for part in sums] if total else best

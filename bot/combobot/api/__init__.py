@@ -1,0 +1,1 @@
+"""The agent and its environments, for other people's programs."""

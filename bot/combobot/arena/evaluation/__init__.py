@@ -1,0 +1,1 @@
+"""Measuring strength: suites, trials and statistics."""

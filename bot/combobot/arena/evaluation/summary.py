@@ -1,0 +1,114 @@
+"""One player's figures over a suite's matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from combobot.arena.evaluation.statistics import Estimate, estimate
+from combobot.arena.match.results import MatchResult
+from combobot.client.ledger import DEATH_CAUSES, SUICIDE_CAUSES, TIME_USES, Ledger
+from combobot.client.report import Report, TickTimes
+
+
+@dataclass(frozen=True)
+class MatchRow:
+    """A match, as it went for its first player."""
+
+    map: str
+    seed: int | None
+    minutes: float
+    score: float
+    frags: int  # the host's count
+    own_frags: int  # the player's own
+    deaths: int
+    suicides: int
+    hits: int
+    best_bot_frags: int
+    won: bool  # a shared first place is no win
+    tics: int
+    missed_tics: int
+    tick_ms: TickTimes
+    out_of_sync: bool
+    forfeit: str | None
+    players: list[dict[str, object]]
+    ledger: Ledger
+
+    @classmethod
+    def of(cls, result: MatchResult, per_minutes: float) -> "MatchRow":
+        ours, *bots = result.players
+        report = ours.report or Report(ours.name)
+        best = max((bot.frags for bot in bots), default=0)
+        return cls(
+            map=result.map,
+            seed=result.seed,
+            minutes=result.minutes,
+            score=ours.frags * per_minutes / result.minutes,
+            frags=ours.frags,
+            own_frags=report.frags,
+            deaths=report.deaths,
+            suicides=report.suicides,
+            hits=report.hits,
+            best_bot_frags=best,
+            won=ours.frags > best and ours.forfeit is None,
+            tics=report.tics,
+            missed_tics=report.missed_tics,
+            tick_ms=report.tick_ms,
+            out_of_sync=report.out_of_sync,
+            forfeit=ours.forfeit,
+            players=[{"name": player.name, "frags": player.frags} for player in result.players],
+            ledger=report.ledger,
+        )
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Deaths, suicides and hits are means over as many minutes as the score."""
+
+    score: Estimate
+    worst: float
+    deaths: float
+    suicides: float
+    hits: float
+    won: float  # share of the matches
+    best_bot: float  # the score of each match's best built-in bot
+    ratio_to_best_bot: float | None
+    missed_share: float
+    forfeits: int
+    count: int
+    ledger: dict[str, dict[str, float]]  # shares of the time; deaths and suicides by cause
+
+    @classmethod
+    def of(cls, rows: Sequence[MatchRow], per_minutes: float) -> "Summary":
+        def rate(key: str) -> float:
+            return fmean(getattr(row, key) * per_minutes / row.minutes for row in rows)
+
+        def entry(page: str, key: str) -> float:
+            return fmean(
+                getattr(r.ledger, page).get(key, 0) * per_minutes / r.minutes for r in rows
+            )
+
+        all_tics = sum(entry("tics", use) for use in TIME_USES)
+        score, best_bot = estimate([row.score for row in rows]), rate("best_bot_frags")
+        return cls(
+            score=score,
+            worst=min(row.score for row in rows),
+            deaths=rate("deaths"),
+            suicides=rate("suicides"),
+            hits=rate("hits"),
+            won=fmean(row.won for row in rows),
+            best_bot=best_bot,
+            ratio_to_best_bot=score.mean / best_bot if best_bot > 0 else None,
+            missed_share=sum(r.missed_tics for r in rows) / max(1, sum(r.tics for r in rows)),
+            forfeits=sum(row.forfeit is not None for row in rows),
+            count=len(rows),
+            ledger={
+                "time": {use: entry("tics", use) / max(all_tics, 1) for use in TIME_USES},
+                "deaths": {cause: entry("deaths", cause) for cause in DEATH_CAUSES},
+                "suicides": {cause: entry("suicides", cause) for cause in SUICIDE_CAUSES},
+            },
+        )
+
+
+def by_map(rows: Sequence[MatchRow], per_minutes: float) -> dict[str, Summary]:
+    maps = sorted({row.map for row in rows})
+    return {name: Summary.of([r for r in rows if r.map == name], per_minutes) for name in maps}

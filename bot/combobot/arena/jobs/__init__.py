@@ -1,0 +1,1 @@
+"""Running many games at once, on this machine or on a cluster."""

@@ -1,0 +1,130 @@
+"""The executor on a Dask cluster. Workers need combobot, and no shared disk."""
+
+import hashlib
+import io
+import pickle
+import tempfile
+import threading
+import time
+import uuid
+import warnings
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import JobContext, JobFunction
+from combobot.support.errors import BadInput, CombobotError, CouldNotConnect, EngineLost
+
+CONNECT_LIMIT_S = 10
+WORKER_LIMIT_S = 60
+
+
+class ClusterExecutor(Executor):
+    """Dask places the jobs, one a worker thread, and reruns those of a worker that dies."""
+
+    def __init__(self, address: str, workers: int | None) -> None:
+        try:
+            self._client = distributed.Client(
+                address, timeout=CONNECT_LIMIT_S, set_as_default=False
+            )
+        except (ValueError, TypeError) as error:
+            raise BadInput(f"{address!r} is not a Dask scheduler's address: {error}") from None
+        except OSError:
+            raise CouldNotConnect(f"no Dask scheduler answers at {address}") from None
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_LIMIT_S)
+        except TimeoutError:
+            self._client.close()
+            raise CouldNotConnect(f"the cluster at {address} has no worker") from None
+        super().__init__(workers or sum(self._client.nthreads().values()))
+        self._stop = distributed.Event(f"combobot-stop-{uuid.uuid4()}", self._client)
+        self._files: dict[Path, tuple[object, distributed.Future[bytes]]] = {}
+        self._sending = threading.Lock()
+
+    def __exit__(self, *details: object) -> None:
+        super().__exit__(*details)
+        with suppress(Exception):  # the scheduler may be what failed
+            if self._client.status == "running":
+                self._stop.set()
+        self._client.close()
+
+    def _call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
+        packer = _Packer()
+        parcel = packer.pack((function, spec))
+        try:
+            files = [self._sent(path) for path in packer.files]
+            future = self._client.submit(_work, parcel, files, self._stop.name, pure=False)
+            while not future.done():
+                time.sleep(0.1)
+                context.check()
+            value, outputs = future.result()
+        except distributed.KilledWorker:
+            raise EngineLost("every worker that took this job died") from None
+        except (CancelledError, distributed.client.ClosedClientError):
+            raise ClusterLost("the Dask scheduler was lost") from None
+        for name, content in outputs.items():
+            (context.folder / Path(name).name).write_bytes(content)
+        return value
+
+    def _sent(self, path: Path) -> "distributed.Future[bytes]":
+        """As a task, not by `scatter`, so that the scheduler can replace a dead worker's copy."""
+        with self._sending, warnings.catch_warnings(action="ignore"):  # of a large graph
+            about = path.stat()
+            version = about.st_ino, about.st_mtime_ns  # a learner's weights change between jobs
+            if path not in self._files or self._files[path][0] != version:
+                content = path.read_bytes()
+                key = f"file-{hashlib.sha256(content).hexdigest()}"
+                self._files[path] = version, self._client.submit(bytes, content, key=key)
+            return self._files[path][1]
+
+
+class ClusterLost(CombobotError):
+    exit_status = EngineLost.exit_status
+
+
+class _Packer(pickle.Pickler):
+    """Pickles a job, and lists the files that it names: its models and WADs."""
+
+    def __init__(self) -> None:
+        self.files: list[Path] = []
+        self._buffer = io.BytesIO()
+        super().__init__(self._buffer)
+
+    def pack(self, job: object) -> bytes:
+        self.dump(job)
+        return self._buffer.getvalue()
+
+    def persistent_id(self, value: object) -> tuple[int, str] | None:
+        if not (isinstance(value, Path) and value.is_file()):
+            return None
+        if value not in self.files:
+            self.files.append(value)
+        return self.files.index(value), value.name
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, parcel: bytes, files: list[bytes], folder: Path) -> None:
+        super().__init__(io.BytesIO(parcel))
+        self._files = files
+        self._folder = folder
+
+    def persistent_load(self, reference: tuple[int, str]) -> Path:
+        index, name = reference
+        path = self._folder / str(index) / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(self._files[index])
+        return path
+
+
+def _work(parcel: bytes, files: list[bytes], stop: str) -> tuple[Any, dict[str, bytes]]:
+    """On a worker."""
+    with tempfile.TemporaryDirectory(dir=distributed.get_worker().local_directory) as scratch:
+        function, spec = _Unpacker(parcel, files, Path(scratch).absolute()).load()
+        folder = Path(scratch, "out").absolute()
+        folder.mkdir()
+        value = function(spec, JobContext(folder, distributed.Event(stop)))
+        return value, {path.name: path.read_bytes() for path in folder.iterdir()}

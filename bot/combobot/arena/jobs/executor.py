@@ -1,0 +1,113 @@
+"""The one executor behind matches, data collection and training games."""
+
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+import psutil
+
+from combobot.arena.jobs.job import JobContext, JobFunction
+from combobot.support.errors import EngineLost
+from combobot.support.extras import require_extra
+
+Spec = TypeVar("Spec")
+_PREFIX = ".combobot-job-"
+
+
+def usable_cores() -> int:
+    """The machine's cores, within our affinity mask and our container's quota."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    with suppress(OSError, ValueError):  # no cgroup, or the quota is "max"
+        quota_us, period_us = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cores = min(cores, int(quota_us) // int(period_us))
+    return max(1, cores)
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Spec]):
+    spec: Spec
+    folder: Path  # the job's files; move what you want before taking the next outcome
+    value: Any = None
+    error: EngineLost | None = None
+
+
+class Executor:
+    """A local pool. A job's work runs in its own child processes, which one thread watches."""
+
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self._cancelled = threading.Event()
+        self._threads = ThreadPoolExecutor(workers)
+        self._folders: set[Path] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cancelled.set()
+        self._threads.shutdown(cancel_futures=True)
+        for folder in self._folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def run(
+        self, function: JobFunction, specs: Iterable[Spec], scratch: Path | None = None
+    ) -> Iterator[Outcome[Spec]]:
+        """Outcomes as they finish. Specs are drawn only as workers fall free.
+
+        A lost engine is an outcome; any other failure is raised. Jobs' folders are made in
+        `scratch`, so that their files can be renamed into place.
+        """
+        if scratch is not None:
+            _sweep(scratch)
+        waiting = iter(specs)
+        running: dict[Future[Any], tuple[Spec, Path]] = {}
+        while True:
+            for spec in islice(waiting, self.workers - len(running)):
+                folder = Path(
+                    tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=scratch)
+                ).absolute()
+                self._folders.add(folder)
+                context = JobContext(folder, self._cancelled)
+                running[self._threads.submit(self._call, function, spec, context)] = spec, folder
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                spec, folder = running.pop(future)
+                try:
+                    outcome = Outcome(spec, folder, future.result())
+                except EngineLost as error:
+                    outcome = Outcome(spec, folder, error=error)
+                yield outcome
+                shutil.rmtree(folder, ignore_errors=True)
+                self._folders.remove(folder)
+
+    def _call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
+        return function(spec, context)
+
+
+def _sweep(scratch: Path) -> None:
+    """Remove the unfinished work of runs that were killed."""
+    for folder in scratch.glob(f"{_PREFIX}*-*"):
+        pid = folder.name.removeprefix(_PREFIX).split("-")[0]
+        if pid.isdigit() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def open_executor(workers: int | None, cluster: str | None, per_core: float = 1.0) -> Executor:
+    """The local pool, or with an address the `cluster` extra's executor."""
+    if cluster is None:
+        return Executor(workers or max(1, int(per_core * usable_cores())))
+    require_extra("cluster")
+    from combobot.arena.jobs.cluster import ClusterExecutor
+
+    return ClusterExecutor(cluster, workers)

@@ -1,0 +1,53 @@
+"""A job: one call that runs engines, and that any executor can take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from combobot.engine.process.parent import EngineProcess
+from combobot.support.errors import EngineLost
+
+STALL_S = 60.0
+
+
+class Cancelled(Exception):
+    """The executor no longer wants this job's result."""
+
+
+class Flag(Protocol):
+    def is_set(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class JobContext:
+    """What an executor gives a job."""
+
+    folder: Path  # empty; whatever the job writes here comes back with its result
+    cancelled: Flag
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class InChild:
+    """A job's function that calls `target(spec, folder)` in an `EngineProcess`.
+
+    The target must report now and then, or it counts as frozen.
+    """
+
+    target: Callable[[Any, Path], object]
+
+    def __call__(self, spec: object, context: JobContext) -> Any:
+        with EngineProcess(self.target, spec, context.folder) as process:
+            while not process.finished:
+                context.check()
+                process.wait(timeout_s=0.1)
+                if process.silent_s > STALL_S:
+                    raise EngineLost(f"the engine froze for {STALL_S:.0f} s")
+            return process.result
+
+
+JobFunction = Callable[[Any, JobContext], Any]

@@ -1,0 +1,1 @@
+"""One real-time match on this machine: its host, its entrants and a referee."""

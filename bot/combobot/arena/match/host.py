@@ -1,0 +1,83 @@
+"""The parent's side of a host."""
+
+import socket
+import time
+from contextlib import suppress
+from typing import Self
+
+from combobot.engine.process.parent import EngineProcess
+from combobot.engine.scoreboard import Scoreboard
+from combobot.engine.setup import SLOTS, Setup
+from combobot.support.errors import BadInput, CouldNotConnect, EngineLost
+
+MAX_PLAYERS = SLOTS - 1  # the host spectates from a slot of its own
+STOCK_BOTS = 7
+SILENCE_LIMIT_S = 20.0
+
+
+def default_bots(guests: int) -> int:
+    return max(0, min(STOCK_BOTS, MAX_PLAYERS - guests))
+
+
+def check_players(count: int) -> None:
+    if not 1 <= count <= MAX_PLAYERS:
+        raise BadInput(f"a game holds 1 to {MAX_PLAYERS} players, bots included, not {count}")
+
+
+def claim_port(port: int) -> int:
+    """Check that a UDP port is free, or with 0 find one. A port in use crashes the engine."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        try:
+            probe.bind(("", port))
+        except OSError as error:
+            raise BadInput(f"cannot host on UDP port {port}: {error.strerror}") from None
+        return int(probe.getsockname()[1])
+
+
+def _host(setup: Setup, guests: int, port: int, timeout_s: float) -> None:
+    """Only the child imports the engine's library."""
+    from combobot.engine.hosting import host
+
+    host(setup, guests, port, timeout_s)
+
+
+class Host:
+    """Call `poll` until `board.final`."""
+
+    def __init__(self, setup: Setup, guests: int, port: int, timeout_s: float) -> None:
+        check_players(guests + setup.bot_count)
+        self.port = claim_port(port)
+        self.board = Scoreboard(0, ())
+        self._guests = guests
+        self._timeout_s = timeout_s
+        self._opened_at = time.monotonic()
+        self._process = EngineProcess(_host, setup, guests, self.port, timeout_s)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.close()
+
+    @property
+    def started(self) -> bool:
+        return self.board.tic > 0
+
+    def poll(self, timeout_s: float) -> None:
+        for message in self._process.reports(timeout_s):
+            if isinstance(message, Scoreboard):
+                self.board = message
+        if self.started:
+            if not self.board.final and self._process.silent_s > SILENCE_LIMIT_S:
+                why = "a player is dead or frozen"
+                raise EngineLost(f"the game stood still for {SILENCE_LIMIT_S:.0f} s: {why}")
+        elif time.monotonic() - self._opened_at > self._timeout_s:
+            raise CouldNotConnect(
+                f"the lobby on port {self.port} did not fill with {self._guests} "
+                f"player{'s' * (self._guests != 1)} in {self._timeout_s:g} s"
+            )
+
+    def see_guests_off(self) -> None:
+        """After the final scoreboard, stay for as long as the engine lingers."""
+        with suppress(EngineLost):
+            self._process.wait(SILENCE_LIMIT_S)

@@ -1,1 +1,0 @@
-"""The Combo-Actions. They see a `Scene` and return `Controls`."""

@@ -1,1 +1,0 @@
-"""The agent, for other people's programs."""

@@ -1,0 +1,1 @@
+"""The engine's WADs and configuration files, read without starting an engine."""

@@ -1,0 +1,1 @@
+"""Running each engine under a child process that can be lost, and cleaning up after it."""

@@ -1,0 +1,51 @@
+"""Scenes from the engine's labels, for training and diagnosis in lockstep games."""
+
+import random
+from dataclasses import dataclass, replace
+
+from combobot.agent.vision.camera import compose_scene
+from combobot.engine.lockstep import LockstepGame
+from combobot.world.detections import Detection, Space
+from combobot.world.observation import Observation
+from combobot.world.scene import Scene
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Faults like the networks', so that what is learnt on the truth carries over."""
+
+    min_height_px: float = 6.0
+    min_width_px: float = 3.0
+    miss_rate: float = 0.1
+    jitter_px: float = 0.5
+    depth_error: float = 0.15  # relative
+
+
+class LabelSight:
+    """The game must have been started `with_truth`."""
+
+    provider = "engine labels"
+
+    def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise | None) -> None:
+        self.latest: tuple[tuple[Detection, ...], Space] | None = None
+        self._game = game
+        self._rng = rng
+        self._noise = noise
+
+    def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
+        truth = self._game.truth(depth_pass)
+        boxes, space, noise = truth.boxes, truth.space, self._noise
+        if noise is not None:
+            boxes = tuple(self._shaken(box, noise) for box in boxes if self._noticed(box, noise))
+            error = self._rng.lognormvariate(0.0, noise.depth_error)
+            space = replace(space, depth=space.depth * error, walk=space.walk * error)
+        self.latest = boxes, space
+        return compose_scene(observation.status, boxes, space)
+
+    def _noticed(self, box: Detection, noise: Noise) -> bool:
+        large = box.height >= noise.min_height_px and box.width >= noise.min_width_px
+        return large and self._rng.random() >= noise.miss_rate
+
+    def _shaken(self, box: Detection, noise: Noise) -> Detection:
+        x, y = (self._rng.gauss(corner, noise.jitter_px) for corner in (box.x, box.y))
+        return replace(box, x=x, y=y)

@@ -1,1 +1,0 @@
-"""From an observation to controls: scheduler, supervisor and profiles."""

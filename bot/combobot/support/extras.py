@@ -1,0 +1,20 @@
+"""Commands that need an optional part of the package say how to install it."""
+
+from importlib.util import find_spec
+
+from combobot.support.errors import BadInput
+
+_MODULES = {
+    "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib"),
+    "cluster": ("distributed",),
+    "tune": ("cmaes",),
+    "video": ("av",),
+}
+
+
+def require_extra(extra: str) -> None:
+    if missing := [module for module in _MODULES[extra] if find_spec(module) is None]:
+        raise BadInput(
+            f"this needs the `{extra}` extra ({missing[0]} is missing): "
+            f"in combobot's source folder, run pip install '.[{extra}]'"
+        )

@@ -1,0 +1,1 @@
+"""The benchmark, the health check and the competition's zip."""

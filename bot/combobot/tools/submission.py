@@ -1,0 +1,80 @@
+"""The competition's zip: one folder that builds into an image with no other source."""
+
+import io
+import json
+import re
+import zipfile
+from html import escape
+from pathlib import Path
+
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.platypus import Paragraph, SimpleDocTemplate
+
+import combobot
+from combobot.agent.agent import check_agent
+from combobot.agent.spec import AgentSpec
+from combobot.engine.process.parent import call_in_child
+from combobot.support.errors import BadInput
+from combobot.support.files import make_folder, replacing, sha256, shipped
+
+_TEAM = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
+_OWN_PROFILE = "bot/combobot/own_profile.py"  # where the image, too, has it
+_DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.txt", "bot")
+
+_ABOUT = (
+    "The agent plays from the screen and its own status alone. On every tic a convolutional "
+    "detector finds enemies, a tracker follows them, and a second network estimates depth.",
+    "While it has a target, the agent aims ahead and fires. It moves by Combo-Actions, each a "
+    "short scripted move. The profile names these and what chooses among them: a recurrent "
+    "Q-network where the files below include one, and otherwise rules or chance.",
+    "The networks run in onnxruntime on one CPU core. The container needs no arguments: it joins "
+    "as <i>_vizdoom.cfg</i> in its working directory says, takes its name from "
+    "<i>CROWDAI_AGENT_NAME</i> if that is set, and rejoins after every match until it is stopped.",
+)
+
+
+def write_submission(team: str, player: AgentSpec, out: Path) -> Path:
+    if not _TEAM.fullmatch(team):
+        raise BadInput(f"a team's name is up to 40 letters, digits, _ and -, not {team[:80]!r}")
+    call_in_child(check_agent, player)
+    folder = f"{team}_track1n2"
+    path = make_folder(out) / f"{folder}.zip"
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, content in sorted(_contents(team, player).items()):
+            entry = zipfile.ZipInfo(f"{folder}/{name}")  # undated, so that a zip can be repeated
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return path
+
+
+def _contents(team: str, player: AgentSpec) -> dict[str, bytes]:
+    """Laid out like the repository, so that one Dockerfile serves both."""
+    package, docker = Path(combobot.__file__).parent, shipped("docker")
+    sources = [path for path in package.rglob("*") if path.suffix in (".py", ".html")]
+    settings = (docker / "combobot.toml").read_text()
+    own = {_OWN_PROFILE: player.source.read_bytes()} if isinstance(player.source, Path) else {}
+    profile = _OWN_PROFILE if own else player.profile_name
+    settings += f"profile = {json.dumps(profile)}\nname = {json.dumps(team)}\n"
+    return {
+        **own,
+        "Dockerfile": (docker / "Dockerfile").read_bytes(),
+        "about.pdf": _about(team, player),
+        "docker/combobot.toml": settings.encode(),
+        **{f"docker/{name}": (docker / name).read_bytes() for name in _DOCKER_FILES},
+        **{f"models/{path.name}": path.read_bytes() for path in player.model_files},
+        **{f"bot/combobot/{p.relative_to(package).as_posix()}": p.read_bytes() for p in sources},
+    }
+
+
+def _about(team: str, player: AgentSpec) -> bytes:
+    styles, page = getSampleStyleSheet(), io.BytesIO()
+    version = f"combobot {combobot.__version__}, profile <i>{escape(player.profile_name)}</i>."
+    SimpleDocTemplate(page, title=team, invariant=True).build(
+        [
+            Paragraph(team, styles["Title"]),
+            *(Paragraph(text, styles["BodyText"]) for text in (version, *_ABOUT)),
+            Paragraph("Models and their SHA-256", styles["Heading3"]),
+            *(Paragraph(f"{p.name}<br/>{sha256(p)}", styles["Code"]) for p in player.model_files),
+        ]
+    )
+    return page.getvalue()

@@ -1,0 +1,124 @@
+"""The Combo-Action paper's Figure 3: learning curves at equal game tics."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+from matplotlib.figure import Figure
+
+from combobot.agent.spec import AgentSpec
+from combobot.arena.evaluation.statistics import estimate
+from combobot.arena.evaluation.suites import PreparedSuite
+from combobot_experiments.budget import Games
+from combobot_experiments.findings import Findings, Table, panels
+from combobot_experiments.lab import Lab, chosen
+from combobot_export.graphs import load_graph, write_onnx
+from combobot_training.checkpoint import Checkpoint, milestone_path
+from combobot_training.data.maps import TrainingMap
+from combobot_training.drqn.deathmatch import Deathmatches
+from combobot_training.drqn.network import Design
+from combobot_training.drqn.presets import PRESETS
+from combobot_training.drqn.rewards import RewardWeights
+from combobot_training.drqn.settings import LearnerSettings
+
+TRAINING = Games(16, 2.5)
+TESTS = Games(8, 1.0)  # of a checkpoint, on each set of maps
+CHECKPOINTS = 2  # beside the untrained one
+UPDATES_A_MINUTE = 40  # of play, however many decisions it held
+KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # of FreeDM
+
+VARIANTS = {
+    "combo": "paper",
+    "no-rotate": "paper-no-rotate",
+    "primitive": str(Path(__file__).with_name("primitive.py")),
+}
+
+
+@dataclass(frozen=True)
+class Curve:
+    variant: str
+    seed: int
+    maps: str
+    minutes: list[float]  # of training, at each checkpoint
+    frags: list[list[float]]  # by checkpoint, then by test game
+
+
+def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
+    names, unknown = chosen(variants, VARIANTS), lab.validation()
+    courses = {
+        "known": replace(unknown, suite=replace(unknown.suite, maps=KNOWN_MAPS)),
+        "unknown": unknown,
+    }
+    curves = [
+        curve
+        for seed in range(seeds)
+        for name in names
+        for curve in _curves(lab.inside(f"{name}-{seed}"), name, seed, courses)
+    ]
+    curves.sort(key=lambda curve: (curve.maps, names.index(curve.variant)))
+    table = Table(
+        f"Frags per 10 minutes against 7 bots, each from {lab.budget.games(TESTS)}",
+        ("Maps", "Variant", "Seed", *(f"After {minutes:g} min" for minutes in curves[0].minutes)),
+        [(curve.maps, curve.variant, curve.seed, *map(estimate, curve.frags)) for curve in curves],
+    )
+    return Findings((table,), _plot(curves, list(courses)))
+
+
+def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
+    """The paper's preset, with our small network. No script guides any variant."""
+    shooting = RewardWeights(frag=1.0, per_damage=0.005)  # which nothing else would teach
+    return replace(
+        LearnerSettings(**PRESETS["supervisor"]["combo-action"]),
+        games=games.count,
+        minutes=games.minutes,
+        seed=seed,
+        design=Design(),
+        rewards=shooting if variant == "primitive" else RewardWeights(),
+        updates_per_game=math.ceil(UPDATES_A_MINUTE * games.minutes),
+        target_every_updates=50,
+        milestones=CHECKPOINTS,
+    )
+
+
+def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]) -> list[Curve]:
+    player = AgentSpec.checked(VARIANTS[variant], device="cpu", sight_only=True)
+    maps = tuple(TrainingMap("freedm", courses["known"].files, name) for name in KNOWN_MAPS)
+    planned = settings_of(variant, lab.budget.games(TRAINING), seed)
+    settings = lab.learn(Deathmatches(player, maps), planned)
+    players = {
+        str(games): replace(player, supervisor=_exported(lab.out.absolute(), games))
+        for games in settings.milestone_games
+    }
+    minutes = [games * settings.minutes for games in settings.milestone_games]
+    tests = lab.budget.games(TESTS)
+    return [
+        Curve(variant, seed, name, minutes, [*lab.against_bots(name, players, one, tests).values()])
+        for name, one in courses.items()
+    ]
+
+
+def _exported(folder: Path, games: int) -> Path:
+    weights = milestone_path(folder, "supervisor", games)
+    if not (model := weights.with_suffix(".onnx")).exists():
+        partial = model.with_name(f".{model.name}")
+        write_onnx(load_graph(Checkpoint.load(weights, "supervisor")), partial)
+        partial.replace(model)
+    return model
+
+
+def _plot(curves: Sequence[Curve], map_sets: list[str]) -> Figure:
+    figure, row = panels([f"{name.capitalize()} maps" for name in map_sets])
+    for curve in curves:
+        row[map_sets.index(curve.maps)].plot(
+            curve.minutes,
+            [fmean(games) for games in curve.frags],
+            marker="o",
+            color=f"C{list(VARIANTS).index(curve.variant)}",
+            label=None if curve.seed else curve.variant,
+        )
+    row[0].set_ylabel("frags per 10 minutes")
+    row[0].legend()
+    figure.supxlabel("minutes of training games; each line is one seed", fontsize="medium")
+    return figure
