@@ -164,7 +164,7 @@ def _print(
         who = f"{player.profile_name} at {player.skill} skill"
         terminal.print_text(f"{suite.name}, {who}: {heading['unit']} ({mode})")
         _print_table(rows, suite)
-        _print_ledger(rows, suite)
+        _print_ledger(rows, suite, player.profile.combo_names)
     if difference is not None:
         terminal.print_text(
             f"The first against the second: {verdict(difference)} after {evaluation.pairs} pairs, "
@@ -203,11 +203,14 @@ def _print_table(rows: list["MatchRow"], suite: "Suite") -> None:
     )
 
 
-def _print_ledger(rows: list["MatchRow"], suite: "Suite") -> None:
+def _print_ledger(rows: list["MatchRow"], suite: "Suite", combo_names: tuple[str, ...]) -> None:
     from combobot.arena.evaluation.summary import Summary
 
-    for heading, entries in Summary.of(rows, suite.per_minutes).ledger.items():
-        form = ".0%" if heading == "time" else ".1f"
+    ledger = Summary.of(rows, suite.per_minutes).ledger
+    for name in combo_names:  # One that never ran is worth showing too.
+        ledger["combos"].setdefault(name, 0.0)
+    for heading, entries in ledger.items():
+        form = {"time": ".0%", "combos": ".1%"}.get(heading, ".1f")
         parts = (f"{name} {value:{form}}" for name, value in entries.items())
         terminal.print_text(f"{heading}: {', '.join(parts)}")
 

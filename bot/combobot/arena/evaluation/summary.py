@@ -1,5 +1,6 @@
 """One player's figures over a suite's matches."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -75,7 +76,8 @@ class Summary:
     missed_share: float
     forfeits: int
     count: int
-    ledger: dict[str, dict[str, float]]  # shares of the time; deaths and suicides by cause
+    # Shares of the time, deaths and suicides by cause, and each Combo-Action's share of the play.
+    ledger: dict[str, dict[str, float]]
 
     @classmethod
     def of(cls, rows: Sequence[MatchRow], per_minutes: float) -> "Summary":
@@ -88,6 +90,7 @@ class Summary:
             )
 
         all_tics = sum(entry("tics", use) for use in TIME_USES)
+        combos = sum((Counter(row.ledger.combos) for row in rows), Counter[str]())
         score, best_bot = estimate([row.score for row in rows]), rate("best_bot_frags")
         return cls(
             score=score,
@@ -105,6 +108,7 @@ class Summary:
                 "time": {use: entry("tics", use) / max(all_tics, 1) for use in TIME_USES},
                 "deaths": {cause: entry("deaths", cause) for cause in DEATH_CAUSES},
                 "suicides": {cause: entry("suicides", cause) for cause in SUICIDE_CAUSES},
+                "combos": {name: tics / combos.total() for name, tics in combos.most_common()},
             },
         )
 
