@@ -13,11 +13,14 @@ from combobot.agent.vision.camera import compose_scene
 from combobot.agent.vision.model_files import shipped_models
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
+from combobot.world.controls import wrap_deg
 from combobot.world.detections import Space
+from combobot.world.geometry import bearing_of
 from combobot.world.observation import Observation, Status
 from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Knowledge, Motion
 
 BLANK = np.zeros((180, 320, 3), np.uint8)
+LOADED = {"stocks": (0, *[100] * 6)}
 
 
 @st.composite
@@ -41,6 +44,14 @@ def knowing(*enemies, free=lambda bearing: 600, motion=None, status=None, **know
     known = {"novelty": lambda: np.ones_like(around.units), **known}
     plain = scene(*enemies, walk=free(0), **status or {})
     return replace(plain, motion=motion or Motion(), known=Knowledge(around, **known))
+
+
+def holding(weapon, *enemies, also=(), **more):
+    return knowing(*enemies, weapon=weapon, arsenal=(weapon, *also), status=LOADED, **more)
+
+
+def heading(controls):
+    return wrap_deg(controls.turn_deg + bearing_of(complex(controls.forward, controls.right)))
 
 
 def observation(tic=1, **status):

@@ -96,13 +96,12 @@ def hold_the_trigger(wad):
 
 
 def face_a_mirror(wad):
-    """For each tic of a sidestep: is there an enemy in the picture, and do we believe in one?"""
+    """For each tic of a sidestep and an advance: do we see an enemy, and believe in one?"""
     agent = load_agent(AgentSpec.checked(device="cpu"), 0)
-    beliefs = []
+    steps, beliefs = [Controls(right=0.2)] * 25 + [Controls(forward=0.3)] * 20, []
     with lockstep_game(Setup(GameFiles.checked(wad), "map01", bots=0), with_truth=False) as game:
         game.act(Controls(), 90)  # the teleport fog
-        for seen in islice(game, 40):
-            step = Controls(right=0.2)
+        for seen, step in zip(game, steps, strict=False):
             agent.act(seen, given=step)
             game.act(step)
             found = any(b.kind == "enemy" and b.score > 0.7 for b in agent.sight.latest[0])

@@ -195,3 +195,61 @@ def test_the_colour_of_a_floor_that_hurt_is_feared_in_any_light():
     frame[120:135, 160:] = (20, 80, 15)
     dread = floors.dread(frame)
     assert dread[:20].max() == 0 and dread[20:].min() > 0.8
+
+
+@pytest.mark.parametrize(("bearing", "at_least"), [(0, 50), (45, 50), (20, 59)])
+def test_an_enemy_who_comes_head_on_is_believed(bearing, at_least):
+    life = Life()
+    scenes = (scene(enemy(bearing, 0, 600 - 8 * tic, score=0.95)) for tic in range(60))
+    assert sum(bool(life.live(1, seen=one).enemies) for one in scenes) >= at_least
+
+
+@pytest.mark.parametrize(("closing", "believed"), [(2, False), (1, True), (0, True)])
+def test_as_we_advance_only_a_reflection_comes_nearer_at_twice_our_speed(closing, believed):
+    mirrors = Mirrors()
+    for units in range(0, 200, 10):
+        seen = knowing(enemy(range_units=600 - closing * units), motion=Motion(place=units))
+        real = mirrors.real(seen)
+    assert bool(real) == believed
+
+
+@pytest.mark.parametrize(
+    "away", [Controls(forward=1.0, turn_deg=120), Controls(forward=-1.0)], ids=["turn", "reverse"]
+)
+def test_being_stuck_ends_when_we_run_another_way(away):
+    life = Life()
+    assert life.live(20, RUN, frozen=True).motion.stuck_tics
+    life.live(1, away, frozen=True)
+    for _ in range(12):
+        latest = life.live(1, replace(away, turn_deg=0))
+        assert not latest.motion.stuck_tics
+        assert latest.known.around.towards(0 if away.turn_deg else 180) > 50
+
+
+def test_being_stuck_in_every_way_that_we_try_adds_up():
+    life, counts = Life(), [0]
+    for legs in [RUN, Controls(forward=-1.0)] * 2 + [Controls(right=1.0)]:
+        counts.append(life.live(14, legs, frozen=True).motion.stuck_tics)
+    assert np.diff(counts).min() > 0 and counts[-1] > 30
+
+
+def test_between_depth_passes_the_distances_follow_our_turns():
+    life, seen = Life(), scene(walk=np.linspace(50, 600, 40), depth=np.linspace(50, 600, 6))
+    life.live(1, Controls(turn_deg=20), seen)
+    turned = life.live(1, seen=seen)
+    assert turned.walk.towards(0) == pytest.approx(seen.walk.towards(20))
+    assert turned.depth.towards(0) == pytest.approx(seen.depth.towards(20))
+
+
+def test_a_lone_shotgun_is_known_by_its_look_and_by_earlier_lives():
+    life, held = Life(), {"weapon_slot": 3, "weapons": (1, 1, 1, 0, 0, 0, 0)}
+
+    def guessed(look, shells_a_shot):
+        life.memory.reset()
+        life.live(3, things=(Thing(look, 0, -10, 100),) if look else ())
+        guess = life.live(1, seen=scene(**held, stocks=(0, 50, 20, 50, 0, 0, 0))).known.weapon
+        life.live(1, seen=scene(**held, stocks=(0, 50, 20 - shells_a_shot, 50, 0, 0, 0)))
+        return guess
+
+    assert guessed("super_shotgun", 2) == guessed(None, 2) == "super_shotgun"
+    assert [guessed("shotgun", 2) for _ in range(2)] == ["shotgun", "super_shotgun"]

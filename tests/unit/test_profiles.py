@@ -6,13 +6,16 @@ from dataclasses import replace
 import pytest
 
 from builders import enemy, knowing
-from combobot import Profile
+from combobot import Controls, Profile
 from combobot.agent.agent import load_agent
+from combobot.agent.combos.roam import Roam
+from combobot.agent.policy.choosers import ScriptedChooser
 from combobot.agent.policy.profiles import SWITCHES
 from combobot.agent.spec import AgentSpec
 from combobot.cli.settings import JoinSettings
 from combobot.support.dotted_keys import read
 from combobot.support.errors import BadInput
+from combobot.world.scene import Thing
 from combobot_training.tuning import DEFAULT_SETTINGS
 from harness import ROOT
 
@@ -52,8 +55,12 @@ def test_a_faulty_file_gets_one_line(here, text, saying):
 def test_every_skill_can_be_switched_off_by_name():
     for base, switches in SWITCHES.items():
         whole = Profile.named(base)
-        for skill in (*switches, *whole.combo_names[1:]):
-            assert Profile.named(f"{base}-no-{skill}".upper()) != whole
+        for skill, settings in switches.items():
+            without = Profile.named(f"{base}-no-{skill}".upper())
+            assert all(read(without, k) == v != read(whole, k) for k, v in settings.items())
+        for name in whole.combo_names[1:]:
+            left = Profile.named(f"{base}-no-{name}").combo_names
+            assert left == tuple(other for other in whole.combo_names if other != name)
     bare = Profile.named("paper-random-no-rotate-no-aim-ahead")
     assert (bare.chooser, bare.combo_names) == ("chance", ("forward", "turn"))
     assert not bare.shoot.aim_ahead
@@ -90,3 +97,60 @@ def test_a_setting_is_changed_in_a_copy_and_the_script_follows_it():
 def test_a_wrong_setting_is_named(name, value, saying):
     with pytest.raises(BadInput, match=saying):
         Profile.named("champion").changed({name: value})
+
+
+@pytest.mark.parametrize("name", ["champion-scripted", "champion-scripted-no-scan"])
+@pytest.mark.parametrize("additions", [0, 2])
+def test_the_script_can_be_changed_after_leaving_out_and_adding(name, additions):
+    profile, scene = Profile.named(name), knowing(pickups=(Thing("chaingun", 0, 0, 100),))
+    for number in range(additions):
+        profile = profile.adding(Roam(name=f"mine{number}"), when=lambda scene: False)
+    assert (profile.script(scene, scene), read(profile, "script.over_roam")) == ("collect", 3)
+    for setting in ({"script.over_roam": 999}, {"combos.collect.half_units": 0.001}):
+        assert profile.changed(setting).script(scene, scene) == "roam"
+
+
+def write_profile(folder, body, base="champion", when="True"):
+    (folder / "mine.py").write_text(
+        f"from combobot import *\nclass Mine:\n name = 'mine'\n def run(self, scene, rng):\n"
+        f"  {body}\nPROFILE = Profile.named({base!r}).adding(Mine(), lambda scene: {when})"
+    )
+    return "mine.py"
+
+
+def played(profile):
+    agent = load_agent(AgentSpec.checked(profile, device="cpu"), 0)
+    scenes = [knowing(), knowing(enemy()), knowing(hit=True), knowing(enemy(), hit=True)]
+    return [(agent.policy.act(one), agent.policy.doing) for one in scenes for _ in range(3)]
+
+
+@pytest.mark.parametrize("base", ["champion-no-scan", "champion-random", "paper"])
+def test_an_added_combo_action_changes_nothing_until_its_condition_holds(here, base):
+    assert played(write_profile(here, "yield Controls()", base, "False")) == played(base)
+    assert played(write_profile(here, "yield Controls()", base))[0] == (Controls(), "mine")
+
+
+def test_adding_to_combo_actions_that_no_network_knows_plays_by_the_script():
+    own = Profile((Roam(name="mine"),), lambda scene, earlier: "mine")
+    assert own.adding(Roam(), when=bool).chooser == "script"
+
+
+@pytest.mark.parametrize(
+    ("body", "when", "saying"),
+    [
+        ("yield Controls(); yield 1 / 0", "True", "line 5: ZeroDivisionError"),
+        ("yield Controls.running('left')", "True", "line 5: TypeError"),
+        ("yield Controls()", "scene.helth", "line 6: AttributeError"),
+        ("yield", "True", "line 5: a Combo-Action must yield Controls"),
+        ("yield Controls(float('nan'))", "True", "line 5: a Combo-Action must yield Controls"),
+        ("return Controls()", "True", "line 4: `run` must be a generator"),
+    ],
+)
+def test_a_fault_in_play_names_the_users_file_and_line(here, body, when, saying):
+    with pytest.raises(BadInput, match=f"mine.py, {saying}"):
+        played(write_profile(here, body, "champion-scripted", when))
+
+
+def test_a_script_that_names_an_unknown_combo_action_is_told_so():
+    with pytest.raises(BadInput, match=r"profiles.py, line \d+: the script chose 'fly', not"):
+        ScriptedChooser(lambda scene, earlier: "fly", ["roam"]).choose(knowing())

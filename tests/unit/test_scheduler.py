@@ -97,6 +97,31 @@ def test_lag_delays_actions_but_not_our_view_of_them(script):
     assert [lag.delayed(Controls()), lag.delayed(Controls())] == [Controls(), aim]
 
 
+@pytest.mark.parametrize(("press", "turned_at"), [("attack", [3]), ("use", [3]), ("jump", [1])])
+def test_lag_lets_no_turn_overtake_a_press(press, turned_at):
+    lag = Lag(3, lambda: 0j)
+    asked = [Controls(**{press: True}), Controls(turn_deg=120), *[Controls()] * 4]
+    applied = [lag.delayed(controls) for controls in asked]
+    assert getattr(applied[2], press)
+    assert [tic for tic, controls in enumerate(applied) if controls.turn_deg] == turned_at
+
+
+def test_lag_lets_no_turn_overtake_a_shot_that_has_yet_to_leave():
+    lag = Lag(3, lambda: 0j)
+    asked = [Controls(attack=True), *[Controls()] * 3, Controls(turn_deg=120), *[Controls()] * 2]
+    assert [lag.delayed(controls).turn_deg for controls in asked] == [0] * 6 + [120]
+
+
+def test_lag_lets_a_glance_overtake_a_trigger_that_is_held_during_a_reload():
+    lag = Lag(3, lambda: 0j)
+    for shells in (20, 20, 19):
+        stocks, weapons = (0, 50, shells, 50, 0, 0, 0), (1, 1, 1, 0, 0, 0, 0)
+        status = {"weapon_slot": 3, "ammo": shells, "stocks": stocks, "weapons": weapons}
+        lag.corrected(knowing(status=status))
+    lag.delayed(Controls(attack=True))
+    assert lag.delayed(Controls(turn_deg=120)).turn_deg == 120
+
+
 def test_lag_loses_no_turn():
     lag, turns = Lag(4, lambda: 0j), [3, 90, -2, 90, 90, 5, -170, 1]
     applied = [lag.delayed(Controls(turn_deg=turn)).turn_deg for turn in [*turns, 0, 0, 0]]

@@ -4,10 +4,11 @@ import math
 import tomllib
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from combobot.support.dotted_keys import read, with_value
 from combobot.support.errors import BadInput
 
 if TYPE_CHECKING:
@@ -23,13 +24,10 @@ def overridden(settings: Settings, assignments: Iterable[str]) -> Settings:
         key, is_assignment, text = assignment.partition("=")
         if not is_assignment:
             raise BadInput(f"--set takes KEY=VALUE, not {assignment!r}")
-        *parents, last = key.strip().lower().replace("-", "_").split(".")
-        table: Any = values
-        for parent in parents:
-            table = table.get(parent) if isinstance(table, dict) else None
-        if not isinstance(table, dict) or last not in table or isinstance(table[last], dict):
-            raise BadInput(f"--set: there is no setting {key.strip()!r}")
-        table[last] = _value(text.strip())
+        name = key.strip().lower().replace("-", "_")
+        if isinstance(read(values, name), dict):
+            raise BadInput(f"there is no setting {name!r}, only settings under it")
+        values = with_value(values, name, _value(text.strip()))
     try:
         return TypeAdapter(type(settings)).validate_python(values)
     except ValidationError as error:

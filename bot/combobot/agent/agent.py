@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from combobot.agent.memory.memory import Memory
-from combobot.agent.policy.choosers import Chooser, RandomChooser, ScriptedChooser
+from combobot.agent.policy.choosers import AddedFirst, Chooser, RandomChooser, ScriptedChooser
 from combobot.agent.policy.difficulty import (
     DIFFICULTIES,
     FULL,
@@ -17,10 +17,12 @@ from combobot.agent.policy.difficulty import (
 from combobot.agent.policy.policy import Policy
 from combobot.agent.policy.profiles import Profile
 from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.policy.scripts import amended
 from combobot.agent.policy.supervisor import Supervisor
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.sight import NetworkSight, Sight
+from combobot.support import debug_log
 from combobot.world.controls import Controls
 from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Status
 from combobot.world.scene import Scene
@@ -48,6 +50,7 @@ class LoadedAgent:
         self._handicap = Handicap(difficulty, rng)
         self._status = Status()
         self._frozen_tics = 0
+        debug_log.attach(log)
 
     def reset(self) -> None:
         """Forget this life."""
@@ -77,7 +80,7 @@ class LoadedAgent:
         if now.deaths != before.deaths or now.dead != before.dead:
             self.reset()
         if now.dead:
-            self._now_doing("dead")
+            self._now_doing("dead", observation.tic)
             self._frozen_tics = SPAWN_FREEZE_TICS
             return Controls(use=observation.tic % 2 == 0)  # Not every host forces a respawn.
 
@@ -90,14 +93,14 @@ class LoadedAgent:
         controls = Controls()
         if self._frozen_tics < scene.motion.lag_tics:
             controls = self.policy.act(scene)
-            self._now_doing(self.policy.doing)
+            self._now_doing(self.policy.doing, observation.tic)
         self._frozen_tics -= 1
         self.memory.acted(given or controls)
         return controls
 
-    def _now_doing(self, name: str) -> None:
+    def _now_doing(self, name: str, tic: int) -> None:
         if name != self.doing:
-            log.debug("%s -> %s", self.doing, name)
+            log.debug("tic %d: %s -> %s", tic, self.doing, name)
             self.doing = name
 
 
@@ -115,11 +118,20 @@ def load_sight(spec: AgentSpec) -> NetworkSight:
 
 
 def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:
-    chooser: Chooser = RandomChooser(len(profile.combos), rng)
     if profile.chooser == "script":
-        chooser = ScriptedChooser(profile.script, profile.combo_names)
-    elif spec.supervisor is not None:
-        chooser = Supervisor(Model(spec.supervisor, profile.network, spec.device), profile, rng)
+        return Scheduler(profile, ScriptedChooser(profile.script, profile.combo_names), rng)
+    script, model = amended(profile.script), None
+    added = dict(script.added)
+    if spec.supervisor is not None:
+        model = Model(spec.supervisor, profile.network, spec.device)
+        for name in set(model.metadata.labels) - set(script.left_out):
+            added.pop(name, None)  # A network that was trained with it chooses it by itself.
+    rest = replace(profile, combos=tuple(one for one in profile.combos if one.name not in added))
+    chooser: Chooser = RandomChooser(len(rest.combos), rng)
+    if model is not None:
+        chooser = Supervisor(model, rest, rng)
+    if added:
+        chooser = AddedFirst(added, chooser, rest.combo_names, profile.combo_names)
     return Scheduler(profile, chooser, rng)
 
 

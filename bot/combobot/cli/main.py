@@ -4,6 +4,8 @@ import io
 import sys
 from collections.abc import Callable
 from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -20,7 +22,7 @@ from combobot.cli import (
     replay,
     signals,
 )
-from combobot.support import terminal
+from combobot.support import debug_log, terminal
 from combobot.support.errors import BadInput, CombobotError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -37,9 +39,22 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 
+def _common_options(
+    log_file: Annotated[
+        Path | None,
+        typer.Option(
+            "--debug-log", help="Append each change of Combo-Action to this file.", metavar="F"
+        ),
+    ] = None,
+) -> None:
+    if log_file is not None:
+        debug_log.request(log_file)
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="A ViZDoom deathmatch bot that plays from pixels.",
+        callback=_common_options,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -53,7 +68,7 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     signals.raise_on_signals()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Some names do not fit its encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     terminal.start_logging()
     try:

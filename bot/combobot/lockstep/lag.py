@@ -10,16 +10,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from combobot.agent.memory.arsenal import Arsenal
 from combobot.world.controls import Controls
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS
-from combobot.world.scene import Enemy, Fan, Scene, Thing
+from combobot.world.scene import Enemy, Scene, Thing
+from combobot.world.weapons import WEAPON_STATS
 
 Placed = TypeVar("Placed", Enemy, Thing)
 
 REAL_LAG_TICS = 3
-# A larger turn shows what is not in the frame yet, so it goes to the engine at once.
+# A larger turn shows what is not in the frame yet, so it goes to the engine early. But it never
+# overtakes a press of `use`, or a shot that has yet to leave.
 MAX_WAITING_DEG = 25.0
+RELOAD_DOUBT_TICS = 2  # Our estimate of a reload's end may be this late.
 
 
 class Lag:
@@ -28,11 +32,15 @@ class Lag:
         self._velocity = velocity
         self._foreseen_tics = max(0, lag_tics - OWN_STEP_LAG_TICS)
         self._waiting = deque([Controls()] * (lag_tics - 1))
+        self._arsenal = Arsenal()
+        self._windup_tics = WEAPON_STATS["pistol"].windup_tics
+        self._in_order_tics = 0  # For this long, an early turn would overtake a shot or a press.
 
     def corrected(self, scene: Scene) -> Scene:
         """The scene as a real client would see it, with our waiting turns and steps made."""
         if not self._waiting:
             return scene
+        self._windup_tics = WEAPON_STATS[self._arsenal.follow(scene.status)[0]].windup_tics
         turn_deg = sum(controls.turn_deg for controls in self._waiting)
         look_deg = sum(controls.look_deg for controls in self._waiting)
         step = self._velocity() * self._foreseen_tics
@@ -50,8 +58,8 @@ class Lag:
             scene,
             enemies=tuple(map(shifted, scene.enemies)),
             things=tuple(map(shifted, scene.things)),
-            depth=Fan(scene.depth.bearings_deg - turn_deg, scene.depth.units),
-            walk=Fan(scene.walk.bearings_deg - turn_deg, scene.walk.units),
+            depth=scene.depth.after_turn(turn_deg),
+            walk=scene.walk.after_turn(turn_deg),
             pitch_deg=scene.pitch_deg + look_deg,
         )
 
@@ -60,11 +68,20 @@ class Lag:
         self._waiting.append(controls)
         due = self._waiting.popleft()
         turn_deg = sum(waiting.turn_deg for waiting in self._waiting)
-        if abs(turn_deg) <= MAX_WAITING_DEG:
+        in_order = self._in_order_tics > 0
+        self._in_order_tics = max(self._in_order_tics - 1, self._tics_until_done(controls))
+        if in_order or abs(turn_deg) <= MAX_WAITING_DEG:
             return due
         early_deg = turn_deg
-        for _ in range(len(self._waiting)):  # their legs must go where they would have gone
+        for _ in range(len(self._waiting)):  # Their steps must keep their directions.
             waiting = self._waiting.popleft()
             self._waiting.append(replace(waiting.turning(early_deg), turn_deg=0.0))
             early_deg -= waiting.turn_deg
         return due.turning(due.turn_deg + turn_deg)
+
+    def _tics_until_done(self, controls: Controls) -> int:
+        """Return for how many more tics these controls depend on where we face."""
+        shot_tics = len(self._waiting) + self._windup_tics
+        if controls.attack and self._arsenal.reload_tics <= shot_tics + RELOAD_DOUBT_TICS:
+            return shot_tics
+        return len(self._waiting) if controls.use else 0

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from combobot.world.observation import Frame, Status
+
+AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)
+
+
+def _all_ones() -> NDArray[np.float32]:
+    return np.ones_like(AROUND_BEARINGS_DEG)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,10 @@ class Fan:
 
     def towards(self, bearing_deg: float) -> float:
         return float(np.interp(bearing_deg, self.bearings_deg, self.units))
+
+    def after_turn(self, turn_deg: float) -> "Fan":
+        """Return the same distances as seen after we have turned by this much."""
+        return Fan(self.bearings_deg - turn_deg, self.units)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +102,13 @@ class Knowledge:
         0j  # towards the fights, relative to the view; its length is our belief, up to 1
     )
     reload_tics: int = 0  # until we can fire again
+    # The floor's part of `novelty`: 1 where it looks safe, and near 0 where it has hurt us.
+    floor_safety: Callable[[], NDArray[np.float32]] = field(default_factory=lambda: _all_ones)
 
 
-AROUND_BEARINGS_DEG = np.arange(-180, 180, 5, dtype=np.float32)
 _NOTHING_KNOWN = Knowledge(
     Fan(AROUND_BEARINGS_DEG, np.zeros_like(AROUND_BEARINGS_DEG)),
-    partial(np.ones_like, AROUND_BEARINGS_DEG),
+    _all_ones,
 )
 
 

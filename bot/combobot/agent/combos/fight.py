@@ -31,6 +31,7 @@ class Fight:
     bold_range_share: float = 0.6  # where a death is that cheap, we go nearer
     bold_strafe_share: float = 0.25  # and straighter
     dodge_units: float = 90.0  # we step away from a rocket that would pass nearer than this
+    dodge_strafe: float = 1.0  # It replaces `strafe` during such a step.
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         side = rng.choice((-1, 1))
@@ -47,11 +48,13 @@ class Fight:
             sideways = (scene.motion.velocity / vector(enemy.bearing_deg)).imag
             if not tic and abs(sideways) > self.onward_speed:
                 side = 1 if sideways > 0 else -1
-            side = self._away_from_rocket(scene, enemy) or side
+            dodge = self._away_from_rocket(scene, enemy)
+            side = dodge or side
             cramped = room[side] < min(self.room_units, room[-side] - 20)
             if cramped or (room[-side] > self.room_units and self._would_hide(scene, enemy, side)):
                 side = -side
-            strafe = self.strafe * (self.bold_strafe_share if self._bold(scene) else 1.0)
+            strafe = self.dodge_strafe if dodge else self.strafe
+            strafe *= self.bold_strafe_share if self._bold(scene) else 1.0
             way = complex(self._closing(scene, enemy), side * strafe)
             heading_deg = enemy.bearing_deg + bearing_of(way)
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))

@@ -25,15 +25,18 @@ class Roam:
     eagerness: float = 0.8  # to go where the fights are
     whim: float = 0.2
     glances: bool = True
+    caution: float = 1.5  # The dislike of floors that have hurt us.
 
     def prospects(self, scene: Scene) -> NDArray[np.float32]:
         """For each direction round us: is it long, new, and towards the fights?"""
         known = scene.known
         lured = (known.lure * np.exp(-1j * np.radians(known.around.bearings_deg))).real
         length = np.minimum(known.around.units, self.far_units)
-        return np.asarray(
-            length * known.novelty() ** self.curiosity * np.exp(self.eagerness * lured)
-        )
+        # Novelty includes the floor's safety, so that part is given its own exponent.
+        liking = known.novelty() ** self.curiosity
+        if self.caution != self.curiosity:
+            liking = liking * known.floor_safety() ** (self.caution - self.curiosity)
+        return np.asarray(length * liking * np.exp(self.eagerness * lured))
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         whim_deg = rng.uniform(0, 360)

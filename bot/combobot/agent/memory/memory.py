@@ -16,7 +16,7 @@ from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation
 from combobot.world.scene import Enemy, Knowledge, Scene
 
-# Walls stay where they are, so they are surveyed anew only after so long, or such a turn.
+# Walls do not move, so the depth network runs again only after this long, or after such a turn.
 DEPTH_PASS_EVERY_TICS = 3
 DEPTH_PASS_TURN_DEG = 25.0
 BUMP_AFTER_TICS = 3
@@ -31,45 +31,48 @@ class Memory:
     def __init__(self, settings: TrackerSettings) -> None:
         self._tracker = Tracker(settings)
         self._odometer = Odometer()
-        self._perils = Hazards()
+        self._hazards = Hazards()
+        self._arsenal = Arsenal()
         self.reset()
 
     def reset(self) -> None:
         """Forget this life. What we have learnt about the match stays."""
         self._tracker.reset()
         self._odometer.reset()
-        self._surroundings, self._landmarks, self._arsenal = (
-            Surroundings(),
-            PickupMemory(),
-            Arsenal(),
-        )
-        self._mirrors, self._lure = Mirrors(), FightDirection()
+        self._arsenal.reset()
+        self._surroundings, self._pickups = Surroundings(), PickupMemory()
+        self._mirrors, self._fight_direction = Mirrors(), FightDirection()
         self.tracked: tuple[Enemy, ...] = ()  # before Shoot has doubted any
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
         self._lonely_tics = self._health = 0
-        self._unsurveyed_tics, self._surveyed_deg = DEPTH_PASS_EVERY_TICS, 0.0
+        self._tics_since_pass, self._pass_facing_deg = DEPTH_PASS_EVERY_TICS, 0.0
         self._frags, self._frag_tic = 0, -FRAG_NEWS_TICS
 
     @property
     def wants_depth_pass(self) -> bool:
-        turned = abs(wrap_deg(self._facing_deg - self._surveyed_deg)) > DEPTH_PASS_TURN_DEG
-        return turned or self._unsurveyed_tics >= DEPTH_PASS_EVERY_TICS
+        turned = abs(wrap_deg(self._facing_deg - self._pass_facing_deg)) > DEPTH_PASS_TURN_DEG
+        return turned or self._tics_since_pass >= DEPTH_PASS_EVERY_TICS
 
     def acted(self, controls: Controls) -> None:
         self._tracker.turned(controls)
         self._odometer.acted(controls)
         self._arsenal.acted(controls)
-        self._perils.acted(controls)
+        self._hazards.acted(controls)
         self._facing_deg += controls.turn_deg
         self._heading_deg = self._facing_deg + bearing_of(complex(controls.forward, controls.right))
 
     def follow(self, observation: Observation, scene: Scene) -> Scene:
-        surroundings, surveyed = self._surroundings, self.wants_depth_pass
-        if surveyed:
-            self._unsurveyed_tics, self._surveyed_deg = 0, self._facing_deg
+        surroundings, depth_pass = self._surroundings, self.wants_depth_pass
+        if depth_pass:
+            self._tics_since_pass, self._pass_facing_deg = 0, self._facing_deg
             self._odometer.check(observation, scene)
-        self._unsurveyed_tics += 1
+            self._depth, self._walk = scene.depth, scene.walk
+        else:  # The distances are those of the last pass, and we may have turned since.
+            turned_deg = wrap_deg(self._facing_deg - self._pass_facing_deg)
+            depth, walk = self._depth.after_turn(turned_deg), self._walk.after_turn(turned_deg)
+            scene = replace(scene, depth=depth, walk=walk)
+        self._tics_since_pass += 1
         motion = self._odometer.follow(observation, surroundings.free_units)
         sightings = scene.enemies
         scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
@@ -79,26 +82,28 @@ class Memory:
         scene = replace(scene, enemies=self.tracked)
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         surroundings.follow(motion)
-        if surveyed:
-            dread = self._perils.floors.dread(observation.frame)
+        if depth_pass:
+            dread = self._hazards.floors.dread(observation.frame)
             surroundings.add_view(scene.walk, motion.facing_deg, dread)
         if motion.stuck_tics and motion.stuck_tics % BUMP_AFTER_TICS == 0:
             surroundings.bumped(self._heading_deg)
         around = surroundings.around(motion.facing_deg)
-        weapon, arsenal = self._arsenal.follow(scene.status)
+        pickups = self._pickups.follow(scene, motion)
+        weapon, arsenal = self._arsenal.follow(scene.status, pickups)
         known = Knowledge(
             around=around,
             novelty=partial(surroundings.novelty, around, motion.facing_deg),
-            pickups=self._landmarks.follow(scene, motion),
+            pickups=pickups,
             vanished=self._vanished(scene, observation.tic),
             weapon=weapon,
             arsenal=arsenal,
             lonely_tics=self._lonely_tics,
             roamed_units=surroundings.roamed_units(),
             hit=scene.status.health < self._health,
-            peril=self._perils.follow(observation, motion),
-            lure=self._lure.follow(observation, sightings, motion.facing_deg),
+            peril=self._hazards.follow(observation, motion),
+            lure=self._fight_direction.follow(observation, sightings, motion.facing_deg),
             reload_tics=self._arsenal.reload_tics,
+            floor_safety=partial(surroundings.floor_safety, motion.facing_deg),
         )
         self._health = scene.status.health
         return replace(scene, known=known)

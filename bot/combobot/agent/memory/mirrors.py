@@ -1,7 +1,7 @@
 """Telling our own reflection from an enemy.
 
-It lies straight across the mirror from us, so its heading stays the same however we move.
-Anyone else's changes when one of us steps aside.
+A reflection lies straight across the mirror from us. Its heading stays the same however we move,
+and its range falls by twice the distance that we advance. Anyone else soon breaks one of the rules.
 """
 
 import math
@@ -12,57 +12,75 @@ from combobot.world.controls import wrap_deg
 from combobot.world.geometry import vector
 from combobot.world.scene import Enemy, Motion, Scene
 
-WAVER_DEG = 0.4  # of a reflection's heading,
-WAVER_UNITS = 7.0  # and more when the mirror's edge cuts it
-PROOF_WAVERS = 5.0  # how far we step aside, with the heading unchanged, to be sure
-STRAY_WAVERS = 2.0  # whoever has moved off so far is real
-# Most walls, and the way that nearly every spawn point faces, are at multiples of this.
+# The noise in a reflection's heading is an angle, plus a width for when the mirror's edge cuts it.
+HEADING_NOISE_DEG = 0.4
+HEADING_NOISE_UNITS = 7.0
+# The noise in its range is a share of the range, plus a share of our own estimated movement.
+RANGE_NOISE_SHARE = 0.08
+MOVEMENT_NOISE_SHARE = 0.5
+# These two are multiples of the noise.
+PROOF_SIDESTEP = 5.0  # A sidestep this large that leaves the heading unchanged proves a mirror.
+PROOF_DEVIATION = 2.0  # Whoever breaks a rule by this much is real for good.
+# Most walls, and the way that nearly every spawn point faces, are at multiples of this angle.
 GRID_DEG = 45.0
-MOST_MIRRORS = 8
+MAX_MIRRORS = 8
 
 
 @dataclass
-class _Watch:
+class _Candidate:
+    """A track, with its heading and range when we stood at `our_place`."""
+
     heading_deg: float
-    place: complex  # ours
+    range_units: float
+    our_place: complex
     doubted: bool
-    strayed: bool = False
+    proven_real: bool = False
 
 
 class Mirrors:
-    """One life's. Whoever appears where a mirror is likely is believed only once it moves off."""
+    """Doubts an enemy who appears where a mirror is likely, until it moves unlike a reflection.
+
+    It is reset at each death.
+    """
 
     def __init__(self) -> None:
-        self._mirrors_deg: deque[float] = deque(maxlen=MOST_MIRRORS)
-        self._watches: dict[int, _Watch] = {}
+        self._mirrors_deg: deque[float] = deque(maxlen=MAX_MIRRORS)
+        self._candidates: dict[int, _Candidate] = {}
         self._health = 0
 
     def real(self, scene: Scene) -> tuple[Enemy, ...]:
-        """Call it once a tic with the tracked enemies."""
+        """Return the tracked enemies that are not reflections. Call it once a tic."""
         enemies, motion = scene.enemies, scene.motion
-        if scene.status.health < self._health:  # it may be someone who stands and shoots
-            for watch in self._watches.values():
-                watch.doubted, watch.place = False, motion.place
+        if scene.status.health < self._health:  # The doubted one may be standing and shooting.
+            for enemy in enemies:
+                if candidate := self._candidates.get(enemy.track):
+                    candidate.doubted = False
+                    candidate.our_place, candidate.range_units = motion.place, enemy.range_units
         self._health = scene.status.health
-        self._watches = {enemy.track: self._watch(enemy, motion) for enemy in enemies}
-        return tuple(enemy for enemy in enemies if not self._watches[enemy.track].doubted)
+        self._candidates = {enemy.track: self._judge(enemy, motion) for enemy in enemies}
+        return tuple(enemy for enemy in enemies if not self._candidates[enemy.track].doubted)
 
-    def _watch(self, enemy: Enemy, motion: Motion) -> _Watch:
+    def _judge(self, enemy: Enemy, motion: Motion) -> _Candidate:
         heading_deg = motion.facing_deg + enemy.bearing_deg
-        waver_deg = WAVER_DEG + math.degrees(WAVER_UNITS / enemy.range_units)
-        watch = self._watches.get(enemy.track)
-        if watch is None:
+        noise_deg = HEADING_NOISE_DEG + math.degrees(HEADING_NOISE_UNITS / enemy.range_units)
+        candidate = self._candidates.get(enemy.track)
+        if candidate is None:
             likely = (GRID_DEG * round(heading_deg / GRID_DEG), *self._mirrors_deg)
-            near = [one for one in likely if abs(wrap_deg(heading_deg - one)) <= waver_deg]
-            return _Watch(near[0] if near else heading_deg, motion.place, doubted=bool(near))
-        if watch.strayed or enemy.unseen_tics:
-            return watch
-        wavers = abs(wrap_deg(heading_deg - watch.heading_deg)) / waver_deg
-        aside_units = abs(((motion.place - watch.place) / vector(heading_deg)).imag)
-        if wavers > 1:
-            watch.doubted, watch.strayed = False, wavers > STRAY_WAVERS
-        elif math.degrees(aside_units / enemy.range_units) > PROOF_WAVERS * waver_deg:
-            watch.doubted = True
-            if watch.heading_deg not in self._mirrors_deg:
-                self._mirrors_deg.append(watch.heading_deg)
-        return watch
+            near = [one for one in likely if abs(wrap_deg(heading_deg - one)) <= noise_deg]
+            heading_deg = near[0] if near else heading_deg
+            return _Candidate(heading_deg, enemy.range_units, motion.place, doubted=bool(near))
+        if candidate.proven_real or enemy.unseen_tics:
+            return candidate
+        moved = (motion.place - candidate.our_place) / vector(heading_deg)
+        noise_units = RANGE_NOISE_SHARE * candidate.range_units + MOVEMENT_NOISE_SHARE * abs(moved)
+        deviation = max(
+            abs(wrap_deg(heading_deg - candidate.heading_deg)) / noise_deg,
+            abs(enemy.range_units - (candidate.range_units - 2 * moved.real)) / noise_units,
+        )
+        if deviation > 1:
+            candidate.doubted, candidate.proven_real = False, deviation > PROOF_DEVIATION
+        elif math.degrees(abs(moved.imag) / enemy.range_units) > PROOF_SIDESTEP * noise_deg:
+            candidate.doubted = True
+            if candidate.heading_deg not in self._mirrors_deg:
+                self._mirrors_deg.append(candidate.heading_deg)
+        return candidate

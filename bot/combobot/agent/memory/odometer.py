@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from combobot.agent.memory.stillness import STILL_CHANGE, Stillness
 from combobot.world.controls import Controls, wrap_deg
-from combobot.world.geometry import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG, vector
+from combobot.world.geometry import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG, bearing_of, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS, Observation
 from combobot.world.scene import Motion, Scene
 
@@ -15,7 +15,8 @@ FRICTION = 0.90625
 
 TOUCHING_UNITS = 24.0  # the free distance under which a wall starts to slow us
 WALL_DRAG = 0.3
-PUSHING_TICS = 10
+PUSHING_TICS = 10  # A run needs this long to show in the picture.
+NEW_WAY_DEG = 50.0  # A way this far from all that were blocked gets a fresh try.
 MAX_LAG_TICS = 12
 CLEAR_PITCH_DEG = 8.0  # the picture often tells this much from a level view,
 STEEP_PITCH_DEG = 25.0  # and this much nearly always
@@ -38,6 +39,7 @@ class Odometer:
         self._velocity = self._place = 0j
         self._facing_deg = self._pitch_deg = 0.0
         self._pushing_tics = self._stuck_tics = self._idle_tics = 0
+        self._tried_deg: list[float] = []  # The ways that we have run since the picture stopped.
         self._tic: int | None = None
         self._pulled_tic: int | None = None
         self._ready = self._still = False
@@ -49,6 +51,7 @@ class Odometer:
         legs = complex(controls.forward, controls.right)
         self._thrusts.append(legs * vector(self._facing_deg, THRUST_UNITS))
         self._pushing_tics = self._pushing_tics + 1 if legs else 0
+        self._note_way(self._facing_deg + bearing_of(legs) if legs else None)
         if controls.attack and self._ready and self._idle_tics > MAX_LAG_TICS:
             self._pulled_tic = self._tic
         self._idle_tics = 0 if controls.attack or controls.weapon_slot else self._idle_tics + 1
@@ -64,23 +67,36 @@ class Odometer:
         self._tic = observation.tic
         self._time_the_trigger(observation)
         stuck = self._still and self._pushing_tics >= PUSHING_TICS
-        self._stuck_tics = self._stuck_tics + tics if stuck else 0
+        if stuck:
+            self._stuck_tics += tics
+        elif not self._still:  # During a fresh try the count is kept, in case that fails too.
+            self._stuck_tics = 0
         facing, before = vector(self._facing_deg), self._place
         for _ in range(tics):
             self._velocity += self._thrusts[-min(self._lag_tics, OWN_STEP_LAG_TICS)]
             room = min(1.0, free_units(self._velocity) / TOUCHING_UNITS)
-            self._velocity *= 0.0 if self._stuck_tics else 1 - WALL_DRAG * (1 - room)
+            self._velocity *= 0.0 if stuck else 1 - WALL_DRAG * (1 - room)
             self._place += self._velocity
             self._velocity *= FRICTION
         return Motion(
             velocity=(self._place - before) / tics / facing,
             place=self._place,
             facing_deg=self._facing_deg,
-            stuck_tics=self._stuck_tics,
+            stuck_tics=self._stuck_tics if stuck else 0,
             lag_tics=self._lag_tics,
             pitch_deg=self._pitch_deg,
             free_look=self._look_evidence > -LOOK_EVIDENCE,
         )
+
+    def _note_way(self, way_deg: float | None) -> None:
+        """Being stuck holds for the ways that we have tried, and says nothing about a new one."""
+        if way_deg is None:
+            self._tried_deg, self._stuck_tics = [], 0
+        elif not self._still:
+            self._tried_deg = [way_deg]
+        elif all(abs(wrap_deg(way_deg - tried)) > NEW_WAY_DEG for tried in self._tried_deg):
+            self._tried_deg.append(way_deg)
+            self._pushing_tics = 1
 
     def _time_the_trigger(self, observation: Observation) -> None:
         """The weapon stops being ready on the very tic in which the world applies our pull."""

@@ -81,5 +81,10 @@ class Surroundings:
         apart = ends[:, None] - self._crumbs
         nearness = 1 - (apart.real**2 + apart.imag**2) / CRUMB_REACH_UNITS**2
         worn = np.maximum(nearness, 0.0) @ _CRUMB_WEIGHTS[: len(self._crumbs)]
-        worn += DREAD_WEIGHT * np.roll(self._dread, -round(facing_deg / _STEP_DEG)) ** 2
-        return np.asarray(1 / (1 + worn), np.float32)
+        return np.asarray(1 / (1 + (worn + self._floor_penalty(facing_deg))), np.float32)
+
+    def floor_safety(self, facing_deg: float) -> NDArray[np.float32]:
+        return np.asarray(1 / (1 + self._floor_penalty(facing_deg)), np.float32)
+
+    def _floor_penalty(self, facing_deg: float) -> NDArray[np.float64]:
+        return DREAD_WEIGHT * np.roll(self._dread, -round(facing_deg / _STEP_DEG)) ** 2

@@ -1,6 +1,7 @@
 """The numbers that a Q-network reads beside the picture. In each, 100 is a large value.
 
-Stored networks depend on their order and meaning, so a change needs a feature set of a new name.
+Stored networks depend on their order and meaning. The sets here are version 1, and a model names
+those that it reads under `senses`. A change needs a new set with a new name, such as "scene_2".
 """
 
 import math
@@ -20,10 +21,23 @@ from combobot.world.scene import Enemy, Scene, Thing
 from combobot.world.weapons import WEAPON_STATS
 
 PICKUP_REACH_UNITS = 36.0
-
-
 STATUS_SIZE = 2
 HALF_UNITS = 250.0  # what lies this far away is half as near
+
+# Version 1 rates directions and pickups with these values, whatever the defaults of Roam and
+# Collect become.
+_ROAM_1 = Roam(far_units=500.0, curiosity=1.5, caution=1.5, eagerness=0.8)
+_COLLECT_1 = Collect(
+    patience_tics=30,
+    health_need=70.0,
+    armor_need=35.0,
+    bonus_need=4.0,
+    ammo_need=70.0,
+    spare_weapon_need=15.0,
+    half_units=250.0,
+    blocked_share=0.4,
+    doubtful_scores=(0.26, 0.56),
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,7 @@ class Outlook:
     @classmethod
     def of(cls, scene: Scene) -> "Outlook":
         known, free_units = scene.known, scene.walk.towards(0.0)
-        prospects = Roam().prospects(scene)
+        prospects = _ROAM_1.prospects(scene)
         ahead = np.interp(0.0, known.around.bearings_deg, prospects)
         places = (
             vector(one.bearing_deg, one.range_units)
@@ -106,7 +120,7 @@ def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
         100 * math.sin(math.pi * known.lonely_tics / 420),
         60 * min(known.peril.burns, 6),
         100 * abs(known.lure),
-        60 * math.log1p(Collect().choice(scene)[0]),
+        60 * math.log1p(_COLLECT_1.choice(scene)[0]),
         min(known.roamed_units, 2000) / 15,
     ]
 

@@ -14,7 +14,7 @@ from combobot.agent.combos.shooting.paper import ShootSettings
 from combobot.agent.combos.traps import Climb, Escape, Trace, Wade
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.policy.choosers import Script
-from combobot.agent.policy.scripts import ChampionScript, PaperScript
+from combobot.agent.policy.scripts import ChampionScript, PaperScript, amended
 from combobot.support.dotted_keys import with_value
 from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
@@ -69,27 +69,30 @@ class Profile:
         for name, value in settings.items():
             profile = with_value(profile, name, value)
             group, _, rest = name.partition(".")
-            if group == "combos" and hasattr(profile.script, rest.partition(".")[0]):
-                profile = with_value(profile, f"script.{rest}", value)  # its copy, to judge by
+            # A script that rates pickups has its own copy of Collect, which must follow.
+            if group == "combos" and hasattr(amended(profile.script).rules, rest.partition(".")[0]):
+                profile = with_value(profile, f"script.{rest}", value)
         return profile
 
     def adding(self, combo: Combo, when: Callable[[Scene], bool]) -> "Profile":
-        """With one more Combo-Action, which is chosen over the others whenever `when` says so."""
+        """Add a Combo-Action that is chosen whenever `when` holds. All else stays as it was."""
         if combo.name in self.combo_names:
             raise BadInput(f"the profile already has a Combo-Action called {combo.name!r}")
-
-        def script(scene: Scene, earlier: Scene | None) -> str:
-            return combo.name if when(scene) else self.script(scene, earlier)
-
-        return replace(self, combos=(*self.combos, combo), script=script, chooser="script")
+        script = amended(self.script)
+        # No network was trained for a set of Combo-Actions of the user's own making.
+        own = set(self.combo_names) - dict(script.added).keys()
+        untrained = self.chooser == "network" and not own <= set(_TRAINED_FOR[self.network])
+        return replace(
+            self,
+            combos=(*self.combos, combo),
+            script=replace(script, added=((combo.name, when), *script.added)),
+            chooser="script" if untrained else self.chooser,
+        )
 
     def _without(self, name: str) -> "Profile":
-        """The first Combo-Action stands in for this one."""
-
-        def script(scene: Scene, earlier: Scene | None) -> str:
-            chosen = self.script(scene, earlier)
-            return self.combo_names[0] if chosen == name else chosen
-
+        """Leave a Combo-Action out. Where the script names it, the first one plays instead."""
+        script = amended(self.script)
+        script = replace(script, left_out=(*script.left_out, name), stand_in=self.combo_names[0])
         return replace(self, combos=tuple(c for c in self.combos if c.name != name), script=script)
 
 
@@ -128,6 +131,7 @@ CHAMPION = Profile(
     network="champion",
     rescue_tics=18,
 )
+_TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION)}
 PROFILES = {
     "champion": CHAMPION,
     "champion-hearing": replace(CHAMPION, hears=True),

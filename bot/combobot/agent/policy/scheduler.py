@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from combobot.agent.combos.combo import Run
-from combobot.agent.policy.choosers import Chooser
+from combobot.agent.policy import user_code
+from combobot.agent.policy.choosers import AddedFirst, Chooser
 from combobot.agent.policy.profiles import Profile
+from combobot.agent.policy.scripts import amended
 from combobot.agent.policy.supervisor import Supervisor
 from combobot.world.controls import Controls
 from combobot.world.scene import Scene
@@ -22,11 +24,12 @@ class Scheduler:
         self._rng = rng
         self._shooter = profile.shoot.start()
         self._run: Run | None = None
-        self._saw_enemies = False
+        self._runs_users_code = self._saw_enemies = False
 
     @property
     def choices(self) -> Mapping[str, float | None]:
-        values = self.chooser.values if isinstance(self.chooser, Supervisor) else {}
+        chooser = self.chooser.usual if isinstance(self.chooser, AddedFirst) else self.chooser
+        values = chooser.values if isinstance(chooser, Supervisor) else {}
         return {name: values.get(name) for name in self._profile.combo_names}
 
     def reset(self) -> None:
@@ -35,6 +38,16 @@ class Scheduler:
         self.chooser.reset()
 
     def act(self, scene: Scene) -> Controls:
+        try:
+            return self._act(scene)
+        except Exception as error:
+            profile, script = self._profile, amended(self._profile.script)
+            parts = *profile.combos, profile.shoot, script.rules, *dict(script.added).values()
+            if users_error := user_code.located(error, parts):
+                raise users_error from error
+            raise
+
+    def _act(self, scene: Scene) -> Controls:
         scene = self._shooter.filter_enemies(scene)
         # Being hit, and an enemy's appearing or vanishing, call for a new choice.
         if scene.known.hit or bool(scene.enemies) != self._saw_enemies:
@@ -48,7 +61,15 @@ class Scheduler:
     def _step_combo(self, scene: Scene) -> Controls:
         if self._run is not None:
             with suppress(StopIteration):
-                return self._run.send(scene)
+                return self._checked(self._run, self._run.send(scene))
         combo = self._profile.combos[self.chooser.choose(scene)]
         self.doing, self._run = combo.name, combo.run(scene, self._rng)
-        return next(self._run, Controls())  # A user's Combo-Action may end before its first tic.
+        self._runs_users_code = user_code.is_users(combo)
+        user_code.check_run(combo, self._run)
+        # A user's Combo-Action may end before its first tic.
+        return self._checked(self._run, next(self._run, Controls()))
+
+    def _checked(self, run: Run, controls: Controls) -> Controls:
+        if self._runs_users_code:
+            user_code.check_controls(run, controls)
+        return controls

@@ -1,8 +1,11 @@
 """The written rules by which `champion` and `paper` pick their next Combo-Action."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from combobot.agent.combos.collect import Collect
+from combobot.agent.policy.choosers import Script
 from combobot.agent.policy.features import Outlook
 from combobot.world.scene import Scene
 from combobot.world.weapons import WEAPON_STATS
@@ -69,3 +72,26 @@ class PaperScript:
         if outlook.promise < self.promise and not scene.doing == earlier.doing == "turn":
             return "turn"
         return "rotate" if scene.doing == "forward" else "forward"
+
+
+@dataclass(frozen=True)
+class AmendedScript:
+    """A script with some Combo-Actions added or left out. Its settings keep their names."""
+
+    WRAPS: ClassVar[str] = "rules"
+
+    rules: Script
+    added: tuple[tuple[str, Callable[[Scene], bool]], ...] = ()  # In order of priority.
+    left_out: tuple[str, ...] = ()
+    stand_in: str = ""  # It plays in place of those that are left out.
+
+    def __call__(self, scene: Scene, earlier: Scene | None) -> str:
+        for name, when in self.added:
+            if when(scene):
+                return name
+        chosen = self.rules(scene, earlier)
+        return self.stand_in if chosen in self.left_out else chosen
+
+
+def amended(script: Script) -> AmendedScript:
+    return script if isinstance(script, AmendedScript) else AmendedScript(script)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.world.controls import wrap_deg
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS
 from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Motion, Scene
@@ -16,6 +17,13 @@ BULLET_UNITS = 36.0  # the heights at which shots leave us
 MISSILE_UNITS = 32.0
 MAX_SPEED = 20.0
 
+# Where free look is off, the engine auto-aims whatever `sv_noautoaim` says. It traces straight
+# ahead and then this far to each side, and a missile follows the first trace that meets a player.
+AUTO_AIM_DEG = 5.625
+AUTO_AIM_UNITS = 1024.0
+# A trace this near to a player's middle surely meets it, and one this far away surely does not.
+SURE_HIT_UNITS = 12.0
+SURE_MISS_UNITS = 26.0
 
 WALL_BEYOND_UNITS = 20.0  # where we could walk to
 COASTING_TICS = 5.0  # after the launch, our momentum carries us towards the burst
@@ -38,15 +46,42 @@ class Aim:
         # Shots leave before anyone moves in their tic, and the frame foresees some of our steps.
         our_tics = min(motion.lag_tics, OWN_STEP_LAG_TICS) - 1
         lead = self.lag_lead * (theirs * (motion.lag_tics - 1) - motion.velocity * our_tics)
+        at_launch = way * max(enemy.range_units, 2 * abs(lead)) + lead
         if weapon.speed:
             flight_tics = min(enemy.range_units / weapon.speed, self.most_flight_tics)
             lead += self.flight_lead * flight_tics * theirs
         range_units = max(enemy.range_units, 2 * abs(lead))
         drop_units = EYE_UNITS - (MISSILE_UNITS if weapon.speed else BULLET_UNITS)
         look_deg = enemy.elevation_deg + math.degrees(math.atan2(drop_units, range_units))
+        turn_deg = bearing_of(way * range_units + lead)
+        if weapon.speed and not motion.free_look and abs(at_launch) < AUTO_AIM_UNITS:
+            level = abs(look_deg) <= enemy.half_height_deg
+            turn_deg = _allowing_for_auto_aim(turn_deg, at_launch, level)
         if feet:
             look_deg -= self.feet_share * enemy.half_height_deg
-        return bearing_of(way * range_units + lead), look_deg
+        return turn_deg, look_deg
+
+
+def _allowing_for_auto_aim(turn_deg: float, enemy_place: complex, level: bool) -> float:
+    """Return the nearest turn whose lead the engine leaves alone.
+
+    A missile climbs or dives only if a trace meets the enemy. So unless the enemy is `level`
+    with us, the lead must stay within its body.
+    """
+    enemy_deg = bearing_of(enemy_place)
+    lead_deg = wrap_deg(turn_deg - enemy_deg)
+    hit_deg, miss_deg = (
+        math.degrees(math.atan2(units, abs(enemy_place)))
+        for units in (SURE_HIT_UNITS, SURE_MISS_UNITS)
+    )
+    size_deg = abs(lead_deg)
+    if level:  # Between these two leads, a side trace would turn the missile back.
+        inner_deg, outer_deg = max(hit_deg, AUTO_AIM_DEG - miss_deg), AUTO_AIM_DEG + miss_deg
+        if inner_deg < size_deg < outer_deg:
+            size_deg = inner_deg if size_deg - inner_deg < outer_deg - size_deg else outer_deg
+    else:
+        size_deg = min(size_deg, hit_deg)
+    return wrap_deg(enemy_deg + math.copysign(size_deg, lead_deg))
 
 
 @dataclass(frozen=True)

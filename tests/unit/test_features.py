@@ -1,0 +1,42 @@
+"""Stored networks were trained on these exact values, so version 1 must never change."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from builders import enemy, knowing
+from combobot.agent.policy.features import read_features
+from combobot.world.scene import Motion, Thing
+
+
+def features(kind, senses):
+    pickups = (5, 0, 250, 0.5, 29), (-170, 0, 200, 0.9, 30), (-170, 0, 900, 0.4)
+    scene = knowing(
+        enemy(10, outward_speed=-4.0),
+        free=lambda bearing: 400 + 2 * bearing,
+        motion=Motion(velocity=6 + 8j, stuck_tics=2),
+        status={"health": 60, "armor": 20},
+        novelty=lambda: np.linspace(1, 0.4, 72),
+        pickups=tuple(Thing(kind, *fields) for fields in pickups),
+        lonely_tics=70,
+        roamed_units=600,
+        lure=0.5j,
+    )
+    return read_features(replace(scene, doing="fight"), senses, ["roam", "fight"]).tolist()
+
+
+def test_version_1_has_the_released_values():
+    wanted = [
+        *(60, 50, 0, 100, 300, 107.42, 200, 200),
+        *(20, 100, 0, 100, 0, 100, 0, 0, 0, 0, 0, 0, 18.2, 100, 45.45, 0, -20, 0, 0, 0),
+        *(0, 0, 50, 0, 0, 0, 0, 0, 0, 0),
+        *(101.25, 131.67, 150, 50, 30, 17.5, 86.6, 50, 0, 50, 254.9, 40),
+    ]
+    found = features("chaingun", ["last_choice", "outlook", "scene"])
+    assert found == pytest.approx(wanted, abs=0.01)
+
+
+def test_version_1_rates_each_kind_of_pickup_as_released():
+    found = [features(kind, ["scene"])[-2] for kind in ("health", "armor", "bonus", "ammo")]
+    assert found == pytest.approx([150.09, 150.09, 57.33, 80.1], abs=0.01)
