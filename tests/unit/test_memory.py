@@ -190,11 +190,11 @@ def test_the_hosts_respawn_delay_is_learnt_from_a_death():
 def test_the_colour_of_a_floor_that_hurt_is_feared_in_any_light():
     floors, frame = FloorColours(), np.full((180, 320, 3), (90, 70, 50), np.uint8)
     floors.stood_on(frame, burnt=False)
-    assert floors.dread(frame) is None
+    assert floors.danger(frame) is None
     floors.stood_on(np.full_like(frame, (40, 160, 30)), burnt=True)
     frame[120:135, 160:] = (20, 80, 15)
-    dread = floors.dread(frame)
-    assert dread[:20].max() == 0 and dread[20:].min() > 0.8
+    danger = floors.danger(frame)
+    assert danger[:20].max() == 0 and danger[20:].min() > 0.8
 
 
 @pytest.mark.parametrize(("bearing", "at_least"), [(0, 50), (45, 50), (20, 59)])

@@ -53,13 +53,13 @@ class LoadedAgent:
         debug_log.attach(log)
 
     def reset(self) -> None:
-        """Forget this life."""
+        """Forget this life. What was learnt about the match stays."""
         self.scene = None
         self.memory.reset()
         self.policy.reset()
 
     def start_over(self) -> None:
-        """Forget this match too."""
+        """Forget everything, as for a new match."""
         self.memory, self._frozen_tics = Memory(self.profile.tracker), 0
         self.reset()
 
@@ -136,5 +136,5 @@ def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy
 
 
 def check_agent(spec: AgentSpec) -> str:
-    """Raise if the agent's models cannot be played, and else name their provider."""
+    """Load the agent's models, which raises if they are faulty, and return their provider."""
     return load_agent(spec).sight.provider

@@ -19,12 +19,12 @@ def names_a_file(profile: str) -> bool:
 
 
 def beside(folder: Path, profile: str | None) -> str | None:
-    """A profile's name as it is, and a file's path as seen from this folder."""
+    """Resolve a profile file's path against this folder. A profile's name is left as it is."""
     return str(folder / profile) if profile and names_a_file(profile) else profile
 
 
 def load_profile(path: Path) -> Profile:
-    """The file is run, like any other that Python imports."""
+    """Run the file, like any other Python code, and return its PROFILE."""
     return _run(path, read_text(path, "the profile"))
 
 
@@ -32,7 +32,7 @@ def load_profile(path: Path) -> Profile:
 def _run(path: Path, source: str) -> Profile:
     module = ModuleType(f"combobot_profile_{abs(hash((path, source)))}")
     module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses look their module up
+    sys.modules[module.__name__] = module  # Dataclasses need to find their module there.
     try:
         exec(compile(source, path, "exec"), vars(module))
     except SyntaxError as error:
@@ -56,7 +56,7 @@ class AgentSpec:
     depth: Path
     supervisor: Path | None
     device: str
-    changes: tuple[tuple[str, object], ...] = ()  # to the profile's settings
+    changes: tuple[tuple[str, object], ...] = ()  # These are passed to `Profile.changed`.
 
     @classmethod
     def checked(

@@ -30,7 +30,7 @@ def bench(
     from combobot.agent.spec import AgentSpec
     from combobot.engine.process.parent import call_in_child
     from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules, Setup
-    from combobot.tools.bench import film, measure, write_peers
+    from combobot.tools.bench import measure, record_frames, write_peers
 
     if fail_over_ms is not None and not 0 < fail_over_ms < math.inf:
         raise BadInput(f"--fail-over-ms must be a positive number, not {fail_over_ms:g}")
@@ -41,13 +41,13 @@ def bench(
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch, terminal.status_line() as show:
         show("recording a game")
         path = Path(scratch, "frames")
-        reel = call_in_child(film, setup, player, tics, path)
+        frames = call_in_child(record_frames, setup, player, tics, path)
         written = {}
         if peers:
             show("building the peers")
             written = call_in_child(write_peers, Path(scratch))
         show("timing")
-        result = call_in_child(measure, player, reel, time.time(), written)
+        result = call_in_child(measure, player, frames, time.time(), written)
     if as_json:
         terminal.print_json(result)
     else:

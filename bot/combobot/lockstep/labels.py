@@ -12,17 +12,17 @@ from combobot.world.scene import Scene
 
 @dataclass(frozen=True)
 class Noise:
-    """Faults like the networks', so that what is learnt on the truth carries over."""
+    """Errors like those of the networks, so that what is learnt from labels carries over."""
 
     min_height_px: float = 6.0
     min_width_px: float = 3.0
     miss_rate: float = 0.1
     jitter_px: float = 0.5
-    depth_error: float = 0.15  # relative
+    depth_error: float = 0.15  # This is relative to the distance.
 
 
 class LabelSight:
-    """The game must have been started `with_truth`."""
+    """Makes scenes from the labels of a game that was started `with_truth`."""
 
     provider = "engine labels"
 

@@ -28,7 +28,7 @@ RELOAD_DOUBT_TICS = 2  # Our estimate of a reload's end may be this late.
 
 class Lag:
     def __init__(self, lag_tics: int, velocity: Callable[[], complex]) -> None:
-        """A lockstep game has a lag of 1 by itself."""
+        """A lockstep game has a lag of 1 by itself, so actions wait here for the rest."""
         self._velocity = velocity
         self._foreseen_tics = max(0, lag_tics - OWN_STEP_LAG_TICS)
         self._waiting = deque([Controls()] * (lag_tics - 1))
@@ -37,7 +37,7 @@ class Lag:
         self._in_order_tics = 0  # For this long, an early turn would overtake a shot or a press.
 
     def corrected(self, scene: Scene) -> Scene:
-        """The scene as a real client would see it, with our waiting turns and steps made."""
+        """Return the scene as a real client would see it, with our waiting turns and steps made."""
         if not self._waiting:
             return scene
         self._windup_tics = WEAPON_STATS[self._arsenal.follow(scene.status)[0]].windup_tics

@@ -13,7 +13,7 @@ from rich.table import Table
 
 from combobot.support import formats
 
-LOG_EVERY_S = 30.0  # how often a log file gets what a terminal shows live
+LOG_EVERY_S = 30.0  # Where there is no terminal, progress is logged this often.
 
 # No markup: players' names and paths are text.
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -1,4 +1,4 @@
-"""Timing the whole tick on real frames, in `EngineProcess`es' children."""
+"""Timing the whole tick on real frames. These functions run in child processes."""
 
 import time
 from collections import defaultdict
@@ -29,12 +29,12 @@ from combobot.world.observation import (
 )
 
 PEER_S = 1.5
-BUSY_SHARE = 0.02  # of the process's processor time, for a thread to count as used
+BUSY_SHARE = 0.02  # A thread counts as used if it took this share of the processor time.
 _FRAME_SHAPE = (FRAME_HEIGHT, FRAME_WIDTH, 3)
 
 
 @dataclass(frozen=True)
-class Reel:
+class RecordedFrames:
     """Frames wait in a file, so that they do not count as the player's memory."""
 
     path: Path
@@ -48,8 +48,8 @@ class Reel:
                 yield Observation(tic, frame, status)
 
 
-def film(setup: Setup, player: AgentSpec, tics: int, path: Path) -> Reel:
-    """The player's own game, less the tics in which it is dead and has nothing to do."""
+def record_frames(setup: Setup, player: AgentSpec, tics: int, path: Path) -> RecordedFrames:
+    """Record the player's own game, leaving out the tics in which it is dead."""
     agent, statuses = load_agent(player, setup.seed), []
     with (
         lockstep_game(setup, with_truth=False, hears=agent.profile.hears) as game,
@@ -61,7 +61,7 @@ def film(setup: Setup, player: AgentSpec, tics: int, path: Path) -> Reel:
                 statuses.append(tick.observation.status)
             if len(statuses) == tics:
                 break
-    return Reel(path, tuple(statuses))
+    return RecordedFrames(path, tuple(statuses))
 
 
 def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
@@ -70,20 +70,23 @@ def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
 
 
 def measure(
-    player: AgentSpec, reel: Reel, launched_at: float, peers: Mapping[str, tuple[Path, float]]
+    player: AgentSpec,
+    frames: RecordedFrames,
+    launched_at: float,
+    peers: Mapping[str, tuple[Path, float]],
 ) -> dict[str, Any]:
     agent = load_agent(player, seed=0)
     assert isinstance(agent.sight, NetworkSight)
     startup_s, process = time.time() - launched_at, psutil.Process()
     stages = _Stages(agent)
     before = {thread.id: thread.user_time + thread.system_time for thread in process.threads()}
-    flat_out = _replay(agent, reel, stages, period_s=0.0)
-    paced = _replay(agent, reel, stages, period_s=1 / TICS_PER_SECOND)
+    flat_out = _replay(agent, frames, stages, period_s=0.0)
+    paced = _replay(agent, frames, stages, period_s=1 / TICS_PER_SECOND)
     used = [t.user_time + t.system_time - before.get(t.id, 0.0) for t in process.threads()]
     result = {
         **paced,
         "flat_out": flat_out,
-        "tics": len(reel.statuses),
+        "tics": len(frames.statuses),
         "provider": agent.sight.provider,
         "threads": sum(seconds >= BUSY_SHARE * sum(used) for seconds in used),
         "startup_s": round(startup_s, 2),
@@ -121,11 +124,13 @@ class _Stages:
         return timed
 
 
-def _replay(agent: LoadedAgent, reel: Reel, stages: _Stages, period_s: float) -> dict[str, Any]:
+def _replay(
+    agent: LoadedAgent, frames: RecordedFrames, stages: _Stages, period_s: float
+) -> dict[str, Any]:
     agent.reset()
     stages.times_ms.clear()
     ticks_ms, begun = [], time.perf_counter()
-    for observation in reel:
+    for observation in frames:
         time.sleep(max(0.0, begun + observation.tic * period_s - time.perf_counter()))
         stages.total_ms, started = 0.0, time.perf_counter()
         agent.act(observation)
@@ -134,14 +139,14 @@ def _replay(agent: LoadedAgent, reel: Reel, stages: _Stages, period_s: float) ->
         if observation.tic % TICS_PER_SECOND == 0:
             child.report(observation.tic)
     return {
-        "tick_ms": _spread(ticks_ms),
-        "stages": {stage: _spread(times) for stage, times in stages.times_ms.items()},
+        "tick_ms": _percentiles(ticks_ms),
+        "stages": {stage: _percentiles(times) for stage, times in stages.times_ms.items()},
         "frames_per_s": round(len(ticks_ms) / (time.perf_counter() - begun), 1),
     }
 
 
 def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
-    """After a warm-up, and with none of the work around the network."""
+    """Time a peer after a warm-up: the network alone, with none of the work around it."""
     run = blank_runner(path, device)
 
     def timed(period_s: float) -> dict[str, float]:
@@ -152,13 +157,13 @@ def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
             run()
             times_ms.append(1000 * (time.perf_counter() - started))
         child.report(path.name)
-        return _spread(times_ms[WARM_UP_RUNS:])
+        return _percentiles(times_ms[WARM_UP_RUNS:])
 
     flat_out, paced = timed(0.0), timed(1 / TICS_PER_SECOND)
     rate = round(1000 * gflop / flat_out["p50"], 1)
     return {**flat_out, "paced_p50": paced["p50"], "gflop_per_s": rate}
 
 
-def _spread(times_ms: Sequence[float]) -> dict[str, float]:
+def _percentiles(times_ms: Sequence[float]) -> dict[str, float]:
     p50, p99, most = np.percentile(times_ms, (50, 99, 100)).round(3).tolist()
     return {"p50": p50, "p99": p99, "max": most}

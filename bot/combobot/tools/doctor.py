@@ -19,8 +19,8 @@ from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support.errors import CombobotError
 
 SHARED_MEMORY = Path("/dev/shm")
-SHARED_MEMORY_NEEDED_MB = 32  # an engine takes 11, and `bot match` runs two
-TICK_LIMIT_MS = 20.0  # of a tic's 28.6; the engine needs some too
+SHARED_MEMORY_NEEDED_MB = 32  # An engine takes 11, and `bot match` runs two.
+TICK_LIMIT_MS = 20.0  # A tic lasts 28.6 ms, and the engine needs some of that.
 TRIAL_MINUTES = 0.2
 _WHEELS = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 
@@ -36,7 +36,7 @@ class Finding:
 def examine(
     files: GameFiles, profile: str | None, models: Path | None, device: str
 ) -> Iterator[Finding]:
-    """A check is left out when one that it rests on has failed."""
+    """Run the checks in order. One is left out if a check that it depends on has failed."""
     yield check_wheels()
     if sys.platform == "linux":
         yield check_shared_memory(SHARED_MEMORY)

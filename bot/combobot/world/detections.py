@@ -16,31 +16,32 @@ class Detection:
     width: float
     height: float
     score: float
-    depth_units: float = 0.0  # along the view axis, in map units
+    depth_units: float = 0.0  # This is the distance along the view axis, in map units.
 
 
 @dataclass(frozen=True, slots=True)
 class Space:
     """The room around us, in map units."""
 
-    depth: NDArray[np.float32]  # rows x columns: mean distance along the view axis
-    walk: NDArray[np.float32]  # how far one can walk along each of WALK_BEARINGS_DEG
-    pitch_deg: float  # positive when we look up
+    depth: NDArray[np.float32]  # Each cell of this grid has its mean distance along the view axis.
+    walk: NDArray[np.float32]  # One can walk this far along each of WALK_BEARINGS_DEG.
+    pitch_deg: float  # It is positive when we look up.
 
 
 @dataclass(frozen=True, slots=True)
 class Situation:
     """What rewards are worked out from."""
 
-    enemy_ids: frozenset[int]  # of those in view
+    enemy_ids: frozenset[int]  # These are the enemies in view.
     position: tuple[float, float]
-    stock: int  # armour, weapons and ammunition held, added up
+    stock: int  # This is the sum of the armour, weapons and ammunition that we hold.
 
 
 @dataclass(frozen=True, slots=True)
 class Truth:
     """The engine's own account of a frame, for training and diagnosis."""
 
-    boxes: tuple[Detection, ...]  # a kind is one of KINDS, or the engine's name of the object
+    # A box's kind is one of KINDS, or the engine's name for the object.
+    boxes: tuple[Detection, ...]
     space: Space
     situation: Situation

@@ -8,8 +8,8 @@ import math
 
 from combobot.world.observation import FRAME_WIDTH
 
-FOCAL_X_PX = 0.373 * FRAME_WIDTH  # at 16:9 the view spans about 106 degrees
-FOCAL_Y_PX = 1.2 * FOCAL_X_PX  # Doom's pixels are taller than wide
+FOCAL_X_PX = 0.373 * FRAME_WIDTH  # At 16:9 the view spans about 106 degrees.
+FOCAL_Y_PX = 1.2 * FOCAL_X_PX  # Doom's pixels are taller than wide.
 
 LOOK_UP_LIMIT_DEG = 32.0
 LOOK_DOWN_LIMIT_DEG = 56.0

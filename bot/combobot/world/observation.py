@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 TICS_PER_SECOND = 35
 FRAME_HEIGHT = 180
 FRAME_WIDTH = 320
-SLOTS = range(1, 8)  # of weapons
+SLOTS = range(1, 8)  # These are the weapon slots.
 MELEE_SLOT = 1
-OWN_STEP_LAG_TICS = 2  # whatever the lag, a client shows our own movement after this long
-SPAWN_FREEZE_TICS = 7  # for so long, the engine ignores a respawned player's turns and steps
+OWN_STEP_LAG_TICS = 2  # Whatever the lag, a client shows our own movement after this long.
+SPAWN_FREEZE_TICS = 7  # The engine ignores a respawned player's turns and steps for this long.
 
-Frame = NDArray[np.uint8]  # height x width x 3, RGB
+Frame = NDArray[np.uint8]  # A frame is height x width x 3, in RGB.
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +22,16 @@ class Status:
 
     health: int = 100
     weapon_slot: int = 2
-    ammo: int = 50  # of the weapon in hand
+    ammo: int = 50  # This is for the weapon in hand.
     dead: bool = False
     frags: int = 0
     deaths: int = 0
     hits: int = 0
     armor: int = 0
     attack_ready: bool = True
-    weapons: tuple[int, ...] = (1, 1, 0, 0, 0, 0, 0)  # how many we hold in each of SLOTS
-    stocks: tuple[int, ...] = (0, 50, 0, 50, 0, 0, 0)  # the ammunition for each
-    damage: int = 0  # that we have dealt
+    weapons: tuple[int, ...] = (1, 1, 0, 0, 0, 0, 0)  # We hold this many in each of SLOTS.
+    stocks: tuple[int, ...] = (0, 50, 0, 50, 0, 0, 0)  # This is each slot's ammunition.
+    damage: int = 0  # This is the damage that we have dealt.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,5 @@ class Observation:
     tic: int
     frame: Frame
     status: Status
-    sound: tuple[float, float] = (
-        0.0,
-        0.0,
-    )  # this tic's loudness on the left and right, from 0 to 1
+    # This is the tic's loudness on the left and on the right, from 0 to 1.
+    sound: tuple[float, float] = (0.0, 0.0)

@@ -19,15 +19,15 @@ def _all_ones() -> NDArray[np.float32]:
 class Enemy:
     """An enemy as seen from the crosshair. The tracker fills in the fields from `track` on."""
 
-    bearing_deg: float  # positive is to the right
-    elevation_deg: float  # positive is above
+    bearing_deg: float  # Positive is to the right.
+    elevation_deg: float  # Positive is above.
     half_width_deg: float
     half_height_deg: float
     range_units: float
     score: float = 1.0
-    track: int = 0  # the same for as long as this enemy is followed
-    unseen_tics: int = 0  # above 0, its place is a guess
-    # Over the ground, in map units a tic.
+    track: int = 0  # This number stays the same for as long as the enemy is followed.
+    unseen_tics: int = 0  # Above 0, the enemy's place is a guess.
+    # Speeds are over the ground, in map units a tic.
     rightward_speed: float = 0.0
     outward_speed: float = 0.0
 
@@ -41,7 +41,7 @@ class Thing:
     elevation_deg: float
     range_units: float
     score: float = 1.0
-    stale_tics: int = 0  # of a remembered one: for how long we have come no nearer
+    stale_tics: int = 0  # We have come no nearer to a remembered pickup for this long.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,48 +61,51 @@ class Fan:
 
 @dataclass(frozen=True, slots=True)
 class Motion:
-    """The engine hides all of this, so it is estimated. Vectors are as in `world.plane`."""
+    """Our estimated motion, which the engine hides. Vectors are as in `world.geometry`."""
 
-    velocity: complex = 0j  # in map units a tic, relative to the view
-    place: complex = 0j  # from where this life began, which faced along the real axis
-    facing_deg: float = 0.0  # likewise
-    stuck_tics: int = 0  # for how long we have run without getting anywhere
-    lag_tics: int = 3  # from our controls to their effect on the world
-    pitch_deg: float = 0.0  # the sum of our looks
+    velocity: complex = 0j  # It is in map units a tic, relative to the view.
+    # Place and facing are in the odometer's frame: this life began at 0, facing along the real
+    # axis.
+    place: complex = 0j
+    facing_deg: float = 0.0
+    stuck_tics: int = 0  # We have run for this long without getting anywhere.
+    lag_tics: int = 3  # Our controls take this long to affect the world.
+    pitch_deg: float = 0.0  # This is the sum of our commands to look up and down.
     free_look: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class HazardState:
-    """What we may do to ourselves."""
+    """What we know about the ways in which we can hurt ourselves."""
 
-    likeliest: str = "other"  # were we to kill ourselves now: "rocket", "floor", "exit" or "other"
-    burns: int = 0  # by the floor, in a row
-    safe_floor: complex = 0j  # where we last stood unhurt, relative to the view
-    exit_kills: bool = False  # one has killed us in this match
-    dead_tics: int = 350  # for which our last death kept us out; before any, a competition's
+    # The likeliest cause of a suicide now is "rocket", "floor", "exit" or "other".
+    likeliest: str = "other"
+    burns: int = 0  # The floor has hurt us this many times in a row.
+    safe_floor: complex = 0j  # We last stood unhurt here, relative to the view.
+    exit_kills: bool = False  # An exit has killed us in this match.
+    # Our last death kept us out for this long. The default is a competition's.
+    dead_tics: int = 350
 
 
 @dataclass(frozen=True, slots=True)
 class Knowledge:
     """What we know beyond the frame."""
 
-    around: Fan  # how far one can walk, in every direction
-    # For each of those: 1 if it leads over a safe floor to where we have not been lately.
+    around: Fan  # One can walk this far in each direction all round us.
+    # Each direction has 1 if it leads over a safe floor to where we have not been lately.
     novelty: Callable[[], NDArray[np.float32]]
     pickups: tuple[Thing, ...] = ()
-    vanished: Enemy | None = None  # where the last enemy went out of sight
-    weapon: str = "pistol"  # in hand
+    vanished: Enemy | None = None  # The last enemy went out of sight here.
+    weapon: str = "pistol"  # This is the weapon in hand.
     arsenal: tuple[str, ...] = ("pistol",)
-    lonely_tics: int = 0  # since we last saw an enemy
-    roamed_units: float = 0.0  # the farthest that we were from here, in the last 10 s
-    hit: bool = False  # in this very tic
+    lonely_tics: int = 0  # We have seen no enemy for this long.
+    roamed_units: float = 0.0  # This is the farthest that we were from here in the last 10 s.
+    hit: bool = False  # We lost health in this tic.
     peril: HazardState = HazardState()
-    lure: complex = (
-        0j  # towards the fights, relative to the view; its length is our belief, up to 1
-    )
-    reload_tics: int = 0  # until we can fire again
-    # The floor's part of `novelty`: 1 where it looks safe, and near 0 where it has hurt us.
+    # This points to the fights, relative to the view. Its length is our confidence, up to 1.
+    lure: complex = 0j
+    reload_tics: int = 0  # We can fire again after this long.
+    # This is the floor's part of `novelty`: 1 where it looks safe, and near 0 where it has hurt.
     floor_safety: Callable[[], NDArray[np.float32]] = field(default_factory=lambda: _all_ones)
 
 
@@ -117,13 +120,14 @@ class Scene:
     status: Status
     enemies: tuple[Enemy, ...]
     things: tuple[Thing, ...]
-    depth: Fan  # how far one sees at eye level
-    walk: Fan  # how far one can walk
-    pitch_deg: float  # as the picture suggests it; positive when we look up
-    glimpses: tuple[Enemy, ...] = ()  # seen in this frame alone, so worth a second look
+    depth: Fan  # One sees this far at eye level.
+    walk: Fan  # One can walk this far.
+    pitch_deg: float  # The picture suggests this pitch. It is positive when we look up.
+    # These were seen in this frame alone, and are worth a second look.
+    glimpses: tuple[Enemy, ...] = ()
     motion: Motion = Motion()
     known: Knowledge = _NOTHING_KNOWN
-    doing: str = "nothing"  # the name of the Combo-Action that played the last tic
+    doing: str = "nothing"  # This names the Combo-Action that played the last tic.
     tic: int = 0
     frame: Frame = field(default_factory=lambda: np.zeros((1, 1, 3), np.uint8), compare=False)
 

@@ -9,22 +9,23 @@ import numpy as np
 from combobot.world.observation import SLOTS, Status
 
 USUAL_RANGE_UNITS = 330.0
-RAISE_TICS = 16  # lowering a weapon takes as long
+RAISE_TICS = 16  # Lowering a weapon takes as long.
 
 
 @dataclass(frozen=True)
 class Weapon:
     slot: int
-    rounds: int  # that a shot uses
+    rounds: int  # A shot uses this much ammunition.
     ranges_units: tuple[float, ...]
-    worths: tuple[float, ...]  # at each of those: in proportion to the frags that it brings
-    best_units: float  # the range to fight at
-    reach_units: float  # beyond which a shot is a waste
-    speed: float = 0.0  # of its missile, in map units a tic; a bullet arrives at once
-    windup_tics: int = 3  # from the pull to the shot
-    taps: bool = False  # the first shot of a pull flies dead straight
-    reload_tics: int = 0  # from one shot to the next, where that is long
-    sure_units: float = math.inf  # beyond which a shot is worth less than waiting for a nearer one
+    # The worth at each of those ranges is in proportion to the frags it brings.
+    worths: tuple[float, ...]
+    best_units: float  # This is the range to fight at.
+    reach_units: float  # Beyond this range, a shot is a waste.
+    speed: float = 0.0  # Its missile flies this many units a tic. With 0, it fires instant bullets.
+    windup_tics: int = 3  # The shot leaves this long after the trigger is pulled.
+    taps: bool = False  # The first shot of each pull flies dead straight, so tapping pays.
+    reload_tics: int = 0  # This is the time from one shot to the next, given only where it is long.
+    sure_units: float = math.inf  # Beyond this range, waiting for a nearer shot is worth more.
 
     def worth(self, range_units: float) -> float:
         return float(np.interp(range_units, self.ranges_units, self.worths))

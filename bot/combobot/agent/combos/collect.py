@@ -19,15 +19,16 @@ class Collect:
     tics: int = 12
     gait: Gait = field(default_factory=Gait)
     patience_tics: int = 30
-    # Needs are in units of a weapon's worth.
-    health_need: float = 70.0  # when nearly dead
+    # A need is on the same scale as `Weapon.worths`.
+    health_need: float = 70.0  # This is the need when we are nearly dead.
     armor_need: float = 35.0
     bonus_need: float = 4.0
-    ammo_need: float = 70.0  # when nearly empty
+    ammo_need: float = 70.0  # This is the need when we are nearly out of ammunition.
     spare_weapon_need: float = 15.0
-    half_units: float = 250.0  # a pickup this far away is half as attractive
-    blocked_share: float = 0.4  # likewise, if no straight run leads to it
-    doubtful_scores: tuple[float, float] = (0.26, 0.56)  # from seldom a pickup to nearly always
+    half_units: float = 250.0  # A pickup this far away is half as attractive.
+    blocked_share: float = 0.4  # The attraction is scaled by this if no straight run leads there.
+    # A detection is seldom a real pickup at the first score, and nearly always at the second.
+    doubtful_scores: tuple[float, float] = (0.26, 0.56)
     glance_beyond_units: float = 220.0
 
     def need(self, kind: str, scene: Scene) -> float:
@@ -46,7 +47,7 @@ class Collect:
         return self.bonus_need
 
     def choice(self, scene: Scene) -> tuple[float, Thing | None]:
-        """The most attractive pickup, after its attraction."""
+        """Return the highest attraction, and the pickup that has it."""
 
         fresh = [one for one in scene.known.pickups if one.stale_tics < self.patience_tics]
         needs = {kind: self.need(kind, scene) for kind in {one.kind for one in fresh}}
@@ -54,8 +55,8 @@ class Collect:
         def attraction(thing: Thing) -> float:
             clear = scene.known.around.towards(thing.bearing_deg) > 0.7 * thing.range_units - 30
             nearness = self.half_units / (self.half_units + thing.range_units)
-            sureness = np.interp(thing.score, self.doubtful_scores, (0.0, 1.0))
-            return needs[thing.kind] * sureness * nearness * (1 if clear else self.blocked_share)
+            confidence = np.interp(thing.score, self.doubtful_scores, (0.0, 1.0))
+            return needs[thing.kind] * confidence * nearness * (1 if clear else self.blocked_share)
 
         rated = [(attraction(one), one) for one in fresh if needs[one.kind]]
         return max(rated, key=lambda pair: pair[0], default=(0.0, None))

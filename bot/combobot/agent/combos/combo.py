@@ -7,7 +7,8 @@ from typing import Protocol
 from combobot.world.controls import Controls
 from combobot.world.scene import Scene
 
-# One execution: `scene = yield controls` plays a tic. It lasts at least one, and may be cut short.
+# One run of a Combo-Action. Each `scene = yield controls` plays a tic. A run lasts at least one
+# tic, and the scheduler may end it after any.
 Run = Generator[Controls, Scene, None]
 
 
@@ -21,26 +22,26 @@ class Combo(Protocol):
 
 
 class Shooter(Protocol):
-    """One life's Shoot. These are called in their order, on every tic."""
+    """Shoot's state, which is made anew at each death. Every tic calls these methods in order."""
 
     def filter_enemies(self, scene: Scene) -> Scene:
-        """The scene without the enemies that it does not believe in."""
+        """Return the scene without the enemies that Shoot does not believe in."""
 
     def take_over(self, scene: Scene) -> Controls | None:
-        """This tic's controls, if it stops the running Combo-Action."""
+        """Return this tic's controls to stop the running Combo-Action, or None to let it play."""
 
     def add_aim(self, scene: Scene, legs: Controls) -> Controls:
-        """Otherwise, its part added to the Combo-Action's."""
+        """Add aim and the trigger to the Combo-Action's controls, if Shoot did not take over."""
 
 
 class ShooterSettings(Protocol):
-    """A Shoot's settings."""
+    """The settings of a Shoot, from which each life starts a new Shooter."""
 
     def start(self) -> Shooter: ...
 
 
 def look(turn_deg: float) -> Generator[Controls, Scene, Scene]:
-    """Turn, and hold still for a tic if the tracker needs it to believe what we glimpse there."""
+    """Turn, and wait a tic if we glimpse an enemy, because the tracker needs two sightings."""
     scene = yield Controls(turn_deg=turn_deg)
     if scene.glimpses:
         scene = yield Controls()

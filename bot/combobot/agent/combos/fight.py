@@ -14,23 +14,24 @@ from combobot.world.weapons import WEAPON_STATS
 
 @dataclass(frozen=True)
 class Fight:
-    """Strafe at the weapon's best range. Shoot has the view meanwhile."""
+    """Strafe at the weapon's best range, while Shoot turns the view."""
 
     name: str = "fight"
     min_tics: int = 10
     max_tics: int = 24
-    strafe: float = 1.0  # beside closing in or backing off, each of which is at most 1
-    range_share: float = 1.0  # of the weapon's best range
-    slack_units: float = 120.0  # this far from that range, we close in or back off fully
-    room_units: float = 70.0  # with less than this to the side, we go the other way
-    cover_units: float = 220.0  # likewise, if something so near would come between us
-    onward_speed: float = 2.0  # from this on we keep our side, since turning back stops us
-    wary_units: float = 800.0  # the range to wait at while we cannot fire,
-    ready_tics: int = 12  # until this long before we can,
-    cheap_death_tics: int = 140  # unless a death keeps us out for no longer than this
-    bold_range_share: float = 0.6  # where a death is that cheap, we go nearer
-    bold_strafe_share: float = 0.25  # and straighter
-    dodge_units: float = 90.0  # we step away from a rocket that would pass nearer than this
+    strafe: float = 1.0  # This is the sideways effort. Closing in or backing off is at most 1.
+    range_share: float = 1.0  # We fight at this share of the weapon's best range.
+    slack_units: float = 120.0  # This far from that range, we close in or back off fully.
+    room_units: float = 70.0  # With less room than this to one side, we go to the other.
+    cover_units: float = 220.0  # We also change sides if a wall this near would come between us.
+    onward_speed: float = 2.0  # Above this sideways speed we keep going, since reversing stops us.
+    wary_units: float = 800.0  # We back off to this range while we cannot fire.
+    ready_tics: int = 12  # We stop backing off this long before we can fire.
+    # If the dead respawn this soon, we fight boldly and never back off to reload.
+    cheap_death_tics: int = 140
+    bold_range_share: float = 0.6  # Fighting boldly scales the range by this.
+    bold_strafe_share: float = 0.25  # Fighting boldly scales the strafing by this.
+    dodge_units: float = 90.0  # We step away from a rocket that would pass nearer than this.
     dodge_strafe: float = 1.0  # It replaces `strafe` during such a step.
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
@@ -72,8 +73,11 @@ class Fight:
         return min(max(closing, -1.0), 1.0)
 
     def _away_from_rocket(self, scene: Scene, enemy: Enemy) -> int:
-        """A rocket that we see to one side of its shooter will pass us on that side."""
-        if scene.known.weapon == "rocket_launcher":  # it may be ours
+        """Return the side to dodge to: -1 for left, 1 for right, or 0 if there is no need.
+
+        A rocket that we see to one side of its shooter will pass us on that side.
+        """
+        if scene.known.weapon == "rocket_launcher":  # The rocket may be our own.
             return 0
         for thing in scene.things:
             flown_units = enemy.range_units - thing.range_units
@@ -84,7 +88,7 @@ class Fight:
         return 0
 
     def _would_hide(self, scene: Scene, enemy: Enemy, side: int) -> bool:
-        """Is something near beside the line of fire, on this side and not on the other?"""
+        """Tell whether stepping to this side, unlike the other, would put a wall between us."""
         here, there = (
             min(scene.known.around.towards(wrap_deg(enemy.bearing_deg + way * d)) for d in (12, 24))
             for way in (side, -side)

@@ -15,7 +15,7 @@ class Forward:
     """Run straight on, for longer the deeper the middle of the view is."""
 
     name: str = "forward"
-    units_per_tic: float = 14.0  # a little under top speed, since a run starts from rest
+    units_per_tic: float = 14.0  # This is under top speed, since a run starts from rest.
     min_tics: int = 4
     max_tics: int = 30
 
@@ -33,7 +33,7 @@ class Turn:
     # A window is deep but cannot be walked through. Without these two, Turn would face the same
     # window for the rest of the match.
     min_turn_deg: float = 20.0
-    whim: float = 0.25  # relative noise on each direction's depth
+    whim: float = 0.25  # This is the relative noise on each direction's depth.
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         step_deg = 360 / LOOKS

@@ -9,16 +9,17 @@ from combobot.world.controls import Controls, wrap_deg
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.scene import Scene
 
-GRIP = 0.12  # of thrust, against each unit a tic of sideways drift
-USE_UNITS = 48.0  # the free distance at which a door or a switch is within reach
+DRIFT_GAIN = 0.12  # We spend this share of our thrust against each unit a tic of sideways drift.
+USE_UNITS = 48.0  # A door or a switch is within reach at this free distance.
 GLANCES_DEG = (120.0, -120.0)
-CALM_DEG = 2.0  # a smaller turn would only shake the picture
+MIN_TURN_DEG = 2.0  # A smaller turn would only shake the picture.
 
-Pilot = Callable[[Scene], float | None]  # the heading to run on, or None when there
+# A pilot gives the heading to run on, or None once we have arrived.
+Pilot = Callable[[Scene], float | None]
 
 
 def way_to(scene: Scene, bearing_deg: float, range_units: float) -> float:
-    """The heading whose straight run ends nearest to this place."""
+    """Return the heading whose straight run ends nearest to this place."""
     around = scene.known.around
     if around.towards(wrap_deg(bearing_deg)) >= range_units:
         return bearing_deg
@@ -28,26 +29,31 @@ def way_to(scene: Scene, bearing_deg: float, range_units: float) -> float:
 
 
 def drive(scene: Scene, heading_deg: float, turn_deg: float = 0.0) -> Controls:
-    """Run on a heading, leaning against our momentum. What is in the way gets pressed, in
-    case it is a door, until that has once been an exit."""
+    """Run on a heading, and steer against our sideways drift.
+
+    We press whatever is in the way, in case it is a door, until an exit has once killed us.
+    """
     way = vector(heading_deg)
     drift = (scene.motion.velocity / way).imag
-    controls = Controls.running(bearing_of(way * complex(1, -GRIP * drift)), wrap_deg(turn_deg))
+    controls = Controls.running(
+        bearing_of(way * complex(1, -DRIFT_GAIN * drift)), wrap_deg(turn_deg)
+    )
     at_wall = abs(turn_deg) < 20 and scene.walk.towards(0.0) < USE_UNITS
     return replace(controls, use=at_wall and not scene.known.peril.exit_kills)
 
 
 @dataclass(frozen=True)
 class Gait:
-    """Where there is room we run askew, which is faster."""
+    """Where there is room we run diagonally, because forward and sideways speed add up."""
 
     skew_deg: float = 32.0
-    room_units: tuple[float, float] = (100.0, 220.0)  # from looking where we go, to the full skew
+    # The skew grows from none to full between these two free distances.
+    room_units: tuple[float, float] = (100.0, 220.0)
 
     def view_deg(self, scene: Scene, heading_deg: float) -> float:
         free_units = scene.known.around.towards(wrap_deg(heading_deg))
         view_deg = heading_deg + float(np.interp(free_units, self.room_units, (0, self.skew_deg)))
-        return view_deg * (abs(view_deg) > CALM_DEG)
+        return view_deg * (abs(view_deg) > MIN_TURN_DEG)
 
 
 def travel(scene: Scene, pilot: Pilot, tics: int, gait: Gait) -> Generator[Controls, Scene, Scene]:

@@ -25,7 +25,7 @@ class Escape:
     max_tics: int = 20
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
-        yield Controls()  # the engine takes only a fresh press
+        yield Controls()  # The engine counts a press only after a release.
         yield Controls(use=True)
         # The picture has misled us here, so it has no say in the direction.
         turn_deg = rng.choice((-1, 1)) * rng.uniform(self.min_turn_deg, 180)
@@ -40,7 +40,7 @@ class Wade:
 
     name: str = "wade"
     tics: int = 12
-    bank_units: float = 40.0  # we jump at whatever is this near: a pool's bank is often high
+    bank_units: float = 40.0  # We jump at anything this near, since a pool's bank is often high.
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         for _ in range(self.tics):
@@ -58,12 +58,12 @@ class Trace:
 
     name: str = "trace"
     tics: int = 105
-    room_units: float = 90.0  # a direction with less is the wall
+    room_units: float = 90.0  # A direction with less room than this counts as the wall.
     most_inward_deg: float = 70.0
     gain: float = 0.5
-    lean_deg: float = 10.0  # into the wall
-    look_deg: float = 25.0  # towards it
-    side_tics: int = 700  # the wall stays on one side for so long
+    lean_deg: float = 10.0  # We run this far towards the wall.
+    look_deg: float = 25.0  # We look this far towards the wall.
+    side_tics: int = 700  # The wall is kept on the same side for this long.
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         side = 1 if scene.known.lonely_tics // self.side_tics % 2 else -1
@@ -96,14 +96,14 @@ class Climb:
     approach_tics: int = 35
     descent_tics: int = 45
     boarding_tics: int = 25
-    ride_tics: int = 170  # a lift waits for 105
+    ride_tics: int = 170  # A lift waits for 105 tics before it rises.
     open_units: float = 80.0
     blocked_units: float = 24.0
     whim: float = 0.3
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         choices = []
-        for _ in range(LOOKS):  # above a ledge or a lift, one sees farther than one can walk
+        for _ in range(LOOKS):  # Above a ledge or a lift, one sees farther than one can walk.
             scene = yield Controls(turn_deg=360 / LOOKS)
             for bearing_deg in scene.depth.bearings_deg.tolist():
                 beyond = scene.depth.towards(bearing_deg) / (scene.walk.towards(bearing_deg) + 60)

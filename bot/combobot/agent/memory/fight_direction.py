@@ -4,14 +4,14 @@ from combobot.world.geometry import vector
 from combobot.world.observation import Observation
 from combobot.world.scene import Enemy
 
-FADING = 0.015  # a tic
-SURE_SIGHTINGS = 1.5  # scores, added up
+FADING = 0.015  # This share of the evidence is lost in each tic.
+SURE_SIGHTINGS = 1.5  # Sightings whose scores add up to this make us sure.
 SURE_PANS = 6.0
-HUSH = 0.001  # a loudness that counts as none
+SILENCE = 0.001  # A sound this quiet counts as silence.
 
 
 class FightDirection:
-    """One life's. Its vectors are the odometer's."""
+    """It is reset at each death. Vectors are in the odometer's frame."""
 
     def __init__(self) -> None:
         self._seen = self._heard = 0j
@@ -21,7 +21,7 @@ class FightDirection:
     def follow(
         self, observation: Observation, sightings: tuple[Enemy, ...], facing_deg: float
     ) -> complex:
-        """`sightings` are all of this frame's, the doubtful ones too."""
+        """Return the direction relative to the view. `sightings` include the doubtful ones."""
         facing, (left, right) = vector(facing_deg), observation.sound
         if observation.status.frags > self._frags:
             self._seen = 0j
@@ -32,9 +32,11 @@ class FightDirection:
         # The sound follows a turn about half a tic late.
         ears, self._facing = (facing + self._facing) / 2, facing
         self._heard *= 1 - FADING
-        self._heard += ears * 1j * (right - left) / (right + left + HUSH)
-        lure = _at_most_one(self._seen / SURE_SIGHTINGS) + _at_most_one(self._heard / SURE_PANS)
-        return _at_most_one(lure) / facing
+        self._heard += ears * 1j * (right - left) / (right + left + SILENCE)
+        direction = _at_most_one(self._seen / SURE_SIGHTINGS) + _at_most_one(
+            self._heard / SURE_PANS
+        )
+        return _at_most_one(direction) / facing
 
 
 def _at_most_one(way: complex) -> complex:

@@ -10,15 +10,17 @@ from combobot.world.observation import SLOTS, Frame, Observation, Status
 from combobot.world.scene import HazardState, Motion
 from combobot.world.weapons import WEAPON_STATS
 
-NEAR_ROWS = 72  # in a level view, they show the floor up to 330 units away
-HUES = 14  # steps in red's and in green's share of a colour, which light does not change
-DOUBT = 0.15  # a colour counts as safe by this much of a frame, before any evidence
+NEAR_ROWS = 72  # In a level view, these bottom rows show the floor up to 330 units away.
+# A colour is binned by its shares of red and green, which light does not change. Each share has
+# this many bins.
+HUES = 14
+SAFE_PRIOR = 0.15  # Each colour starts with this much evidence of being safe, counted in frames.
 
 
-BURN_EVERY_TICS = 32  # by the level's clock
+BURN_EVERY_TICS = 32  # Floors hurt at this period, by the level's clock.
 BURN_PHASE_TICS = 1
-BURNS = (5, 10, 20)  # before armour takes its share
-ROCKET_TICS = 14  # after which one of ours is too far away to hurt us
+BURNS = (5, 10, 20)  # A floor does one of these amounts of damage, before armour takes its share.
+ROCKET_TICS = 14  # After this long, our rocket is too far away to hurt us.
 USE_TICS = 6
 _ROCKETS = SLOTS.index(WEAPON_STATS["rocket_launcher"].slot)
 
@@ -26,15 +28,15 @@ _ROCKETS = SLOTS.index(WEAPON_STATS["rocket_launcher"].slot)
 class FloorColours:
     def __init__(self) -> None:
         self._burnt = np.zeros(HUES**2)
-        self._safe = np.full(HUES**2, DOUBT)
+        self._safe = np.full(HUES**2, SAFE_PRIOR)
 
     def stood_on(self, frame: Frame, burnt: bool) -> None:
         nearest = _hues(frame)[-3:].ravel()
         tally = self._burnt if burnt else self._safe
         tally += np.bincount(nearest, minlength=HUES**2) / len(nearest)
 
-    def dread(self, frame: Frame) -> NDArray[np.float64] | None:
-        """From 0 to 1 for each direction of walking in view, once a floor has hurt us."""
+    def danger(self, frame: Frame) -> NDArray[np.float64] | None:
+        """Return each direction's danger from 0 to 1, or None until a floor has hurt us."""
         if not self._burnt.any():
             return None
         return np.asarray((self._burnt / (self._burnt + self._safe))[_hues(frame)].max(0))
@@ -61,7 +63,7 @@ class Hazards:
     def _begin_life(self) -> None:
         self._tics_since_rocket = self._tics_since_use = BURN_EVERY_TICS
         self._burns = 0
-        self._safe_place = 0j  # the odometer's
+        self._safe_place = 0j  # This is in the odometer's frame.
 
     def acted(self, controls: Controls) -> None:
         if controls.use:
@@ -83,7 +85,7 @@ class Hazards:
                 self._burns += 1
             else:
                 self._burns, self._safe_place = 0, motion.place
-            if self._burns != 1:  # one alone may have been a bullet
+            if self._burns != 1:  # A single burn may have been a bullet.
                 self.floors.stood_on(observation.frame, burnt=self._burns > 1)
         return HazardState(
             self._likeliest(),

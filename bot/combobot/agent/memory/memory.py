@@ -22,7 +22,7 @@ DEPTH_PASS_TURN_DEG = 25.0
 BUMP_AFTER_TICS = 3
 VANISHED_TICS = 45
 REACHED_UNITS = 60.0
-FRAG_NEWS_TICS = 8  # an enemy that vanishes this soon after a frag of ours is dead
+AFTER_FRAG_TICS = 8  # An enemy that vanishes this soon after a frag of ours is taken for dead.
 
 
 class Memory:
@@ -42,12 +42,13 @@ class Memory:
         self._arsenal.reset()
         self._surroundings, self._pickups = Surroundings(), PickupMemory()
         self._mirrors, self._fight_direction = Mirrors(), FightDirection()
-        self.tracked: tuple[Enemy, ...] = ()  # before Shoot has doubted any
+        # These include the enemies that Shoot has given up on.
+        self.tracked: tuple[Enemy, ...] = ()
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
         self._lonely_tics = self._health = 0
         self._tics_since_pass, self._pass_facing_deg = DEPTH_PASS_EVERY_TICS, 0.0
-        self._frags, self._frag_tic = 0, -FRAG_NEWS_TICS
+        self._frags, self._frag_tic = 0, -AFTER_FRAG_TICS
 
     @property
     def wants_depth_pass(self) -> bool:
@@ -77,14 +78,14 @@ class Memory:
         sightings = scene.enemies
         scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
         self.tracked = self._mirrors.real(scene)
-        if self.tracked != scene.enemies:  # a mirror must not draw us on
+        if self.tracked != scene.enemies:  # Our reflection must not count as a fight to go to.
             sightings = self.tracked
         scene = replace(scene, enemies=self.tracked)
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         surroundings.follow(motion)
         if depth_pass:
-            dread = self._hazards.floors.dread(observation.frame)
-            surroundings.add_view(scene.walk, motion.facing_deg, dread)
+            danger = self._hazards.floors.danger(observation.frame)
+            surroundings.add_view(scene.walk, motion.facing_deg, danger)
         if motion.stuck_tics and motion.stuck_tics % BUMP_AFTER_TICS == 0:
             surroundings.bumped(self._heading_deg)
         around = surroundings.around(motion.facing_deg)
@@ -117,7 +118,7 @@ class Memory:
             enemy = min(scene.enemies, key=lambda one: abs(one.bearing_deg))
             place = motion.place + vector(enemy.bearing_deg, enemy.range_units) * facing
             self._last_enemy = (
-                None if tic - self._frag_tic < FRAG_NEWS_TICS else (enemy, place, tic)
+                None if tic - self._frag_tic < AFTER_FRAG_TICS else (enemy, place, tic)
             )
         elif self._last_enemy is not None:
             enemy, place, seen_tic = self._last_enemy

@@ -13,13 +13,13 @@ from combobot.world.scene import Motion, Scene
 THRUST_UNITS = 1.5625
 FRICTION = 0.90625
 
-TOUCHING_UNITS = 24.0  # the free distance under which a wall starts to slow us
+TOUCHING_UNITS = 24.0  # A wall starts to slow us at this free distance.
 WALL_DRAG = 0.3
 PUSHING_TICS = 10  # A run needs this long to show in the picture.
 NEW_WAY_DEG = 50.0  # A way this far from all that were blocked gets a fresh try.
 MAX_LAG_TICS = 12
-CLEAR_PITCH_DEG = 8.0  # the picture often tells this much from a level view,
-STEEP_PITCH_DEG = 25.0  # and this much nearly always
+CLEAR_PITCH_DEG = 8.0  # The depth network can often tell this pitch from a level view.
+STEEP_PITCH_DEG = 25.0  # It can nearly always tell this one.
 LOOK_EVIDENCE = 8
 
 
@@ -33,7 +33,7 @@ class Odometer:
         self.reset()
 
     def reset(self) -> None:
-        self._look_evidence = max(self._look_evidence, 0)  # a wrong verdict costs one life at most
+        self._look_evidence = max(self._look_evidence, 0)  # A wrong verdict costs one life at most.
         self._stillness = Stillness()
         self._thrusts = deque([0j] * OWN_STEP_LAG_TICS, OWN_STEP_LAG_TICS)
         self._velocity = self._place = 0j
@@ -57,7 +57,7 @@ class Odometer:
         self._idle_tics = 0 if controls.attack or controls.weapon_slot else self._idle_tics + 1
 
     def check(self, observation: Observation, scene: Scene) -> None:
-        """Hold our reckoning against a freshly surveyed picture."""
+        """Compare our estimates with a frame that has just had a depth pass."""
         self._check_pitch(scene.pitch_deg)
         self._check_progress(observation, scene)
 
@@ -99,7 +99,7 @@ class Odometer:
             self._pushing_tics = 1
 
     def _time_the_trigger(self, observation: Observation) -> None:
-        """The weapon stops being ready on the very tic in which the world applies our pull."""
+        """Measure the lag: the weapon stops being ready when the world applies our pull."""
         self._ready = observation.status.attack_ready
         if self._pulled_tic is not None and not self._ready:
             if (lag_tics := observation.tic - self._pulled_tic) <= MAX_LAG_TICS:
@@ -107,7 +107,7 @@ class Odometer:
             self._pulled_tic = None
 
     def _check_pitch(self, seen_deg: float) -> None:
-        """A host may forbid looking up and down, and does not say so. Our sum then runs away."""
+        """Find out whether the host forbids looking up and down, which it does not announce."""
         if abs(self._pitch_deg) < CLEAR_PITCH_DEG or self._look_evidence <= -LOOK_EVIDENCE:
             return
         if (followed := seen_deg / self._pitch_deg) > 0.35:

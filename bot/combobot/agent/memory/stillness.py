@@ -11,12 +11,13 @@ from combobot.world.geometry import FOCAL_X_PX
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
 
 EARLIEST_TICS = 14
-LATEST_TICS = 6  # by then a run has changed the picture far more than the head's bobbing does
+LATEST_TICS = 6  # By then a run has changed the picture far more than the head's bobbing does.
 MAX_TURN_DEG = 40
 STILL_CHANGE = 0.22
 
 _HALVINGS = 2
-# On a cylinder with a column for each degree, a turn is a plain shift.
+# The frame is projected onto a cylinder with a column for each degree, where a turn is a plain
+# shift.
 _ANGLES = np.radians(np.arange(-52, 53))
 _ROWS = np.linspace(-1, 1, 24)[:, None] * FRAME_HEIGHT / 2 * np.cos(_ANGLES[0])
 _X, _Y = (
@@ -26,13 +27,13 @@ _X, _Y = (
     )
 )
 
-Sketch = NDArray[np.float32]
+Detail = NDArray[np.float32]
 
 
-def sketch(frame: Frame) -> Sketch:
-    """The frame's detail, without the broad shading that a corridor has all along its length."""
+def detail_of(frame: Frame) -> Detail:
+    """Keep the frame's detail, and drop the broad shading that is the same all along a corridor."""
     small = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-    for _ in range(_HALVINGS):  # far quicker than at one go
+    for _ in range(_HALVINGS):  # Halving twice is far quicker than one larger resize.
         small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     band = cv2.remap(small.astype(np.float32), _X, _Y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return np.asarray(cv2.blur(band, (3, 3)) - cv2.blur(band, (15, 9)), np.float32)
@@ -40,11 +41,14 @@ def sketch(frame: Frame) -> Sketch:
 
 class Stillness:
     def __init__(self) -> None:
-        self._earlier: deque[tuple[int, float, Sketch]] = deque(maxlen=EARLIEST_TICS)
+        self._earlier: deque[tuple[int, float, Detail]] = deque(maxlen=EARLIEST_TICS)
 
     def change(self, frame: Frame, tic: int, facing_deg: float) -> float | None:
-        """From 0 to about 0.7, since an earlier frame that faced this way, if there is one."""
-        now = sketch(frame)
+        """Compare with a recent frame that faced about this way, or return None if none did.
+
+        The result is 0 for the same picture, and about 0.7 for an unrelated one.
+        """
+        now = detail_of(frame)
         turns = [
             (abs(turn), turn, then)
             for when, faced_deg, then in self._earlier

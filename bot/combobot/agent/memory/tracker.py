@@ -10,12 +10,13 @@ from combobot.world.scene import Enemy, Scene
 
 @dataclass(frozen=True)
 class TrackerSettings:
-    min_score: float = 0.3  # a detection that keeps a track alive
-    confirm_score: float = 0.62  # the smoothed score at which a track is believed
-    lapse_score: float = 0.5  # and the one under which it no longer is
+    min_score: float = 0.3  # A weaker detection is ignored.
+    confirm_score: float = 0.62  # A track is believed once its smoothed score reaches this.
+    lapse_score: float = 0.5  # It is no longer believed once that score falls under this.
     score_gain: float = 0.4
     bridge_tics: int = 4
-    # How far from where it was expected an enemy may be, and still be the same.
+    # The matching gate says how far an enemy may be from where we expected it, and still be the
+    # same enemy.
     gate_units: float = 45.0
     gate_deg: float = 1.5
     gate_range_ratio: float = 1.6
@@ -61,7 +62,7 @@ class Tracker:
             track.elevation_deg -= controls.look_deg
 
     def follow(self, scene: Scene, tic: int) -> Scene:
-        """The scene with its believed enemies. One that was seen only once is a glimpse."""
+        """Return the scene with only the believed enemies. A first sighting becomes a glimpse."""
         settings, tics = self._settings, max(1, tic - self._tic)
         self._tic = tic
         for track in self._tracks:
@@ -101,7 +102,7 @@ class Tracker:
         return list(unclaimed.values())
 
     def _distance(self, track: _Track, seen: Enemy) -> float:
-        """In gates."""
+        """Return the distance as a share of the matching gate: under 1 is a match."""
         settings = self._settings
         gate_deg = settings.gate_deg + math.degrees(
             math.atan2(settings.gate_units, seen.range_units)
@@ -116,7 +117,7 @@ class Tracker:
         settings, tics = self._settings, track.unseen_tics
         off_deg = wrap_deg(seen.bearing_deg - track.bearing_deg)
         off_units = seen.range_units - track.range_units
-        second = track.sightings == 1  # the first knew no speed, so this one tells all of it
+        second = track.sightings == 1  # The second sighting is the first that gives a speed.
         track.bearing_deg += off_deg * (1.0 if second else settings.bearing_gain)
         track.bearing_rate_deg += off_deg / tics * (1.0 if second else settings.bearing_rate_gain)
         track.range_units += off_units * settings.range_gain

@@ -8,14 +8,14 @@ from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
 
 FULL = "full"
-DRIFT_TICS = 20.0  # over which the aim's error changes
-FORGETTING = 0.5  # of a tic's alertness, lost in each tic without an enemy
+DRIFT_TICS = 20.0  # The aim's error drifts over about this long.
+FORGETTING = 0.5  # Alertness rises by 1 in each tic with an enemy, and falls by this without one.
 
 
 @dataclass(frozen=True)
 class Difficulty:
     reaction_tics: int = 0
-    aim_error_deg: float = 0.0  # a standard deviation
+    aim_error_deg: float = 0.0  # This is a standard deviation.
 
 
 DIFFICULTIES = {

@@ -22,7 +22,7 @@ from combobot.world.weapons import WEAPON_STATS
 
 PICKUP_REACH_UNITS = 36.0
 STATUS_SIZE = 2
-HALF_UNITS = 250.0  # what lies this far away is half as near
+HALF_UNITS = 250.0  # Something at this range has half of the greatest nearness.
 
 # Version 1 rates directions and pickups with these values, whatever the defaults of Roam and
 # Collect become.
@@ -43,8 +43,8 @@ _COLLECT_1 = Collect(
 @dataclass(frozen=True)
 class Outlook:
     free_units: float
-    promise: float  # of this way, as a share of the best way's
-    weapon: bool  # one that we lack lies on it
+    promise: float  # This is the rating of the way ahead, as a share of the best way's.
+    weapon: bool  # A weapon that we lack lies on the way ahead.
 
     @classmethod
     def of(cls, scene: Scene) -> "Outlook":
@@ -133,7 +133,7 @@ FEATURE_SETS: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
 
 
 def read_features(scene: Scene, senses: Sequence[str], names: Sequence[str]) -> NDArray[np.float32]:
-    """Health and ammunition, then each sense. `names` are the Combo-Actions'."""
+    """Return health, ammunition and then each feature set. `names` are the Combo-Actions'."""
     more = [value for sense in senses for value in FEATURE_SETS[sense](scene, names)]
     return np.append(status_input(scene.status), np.array(more, np.float32))
 

@@ -16,7 +16,7 @@ class Policy(Protocol):
 
     @property
     def choices(self) -> Mapping[str, float | None]:
-        """For the overlay: what it chooses among, with a network's last values if one chooses."""
+        """The overlay shows these options, each with its last Q-value if a network chooses."""
 
     def act(self, scene: Scene) -> Controls: ...
 

@@ -31,10 +31,11 @@ class Profile:
     chooser: ChooserKind = "network"
     shoot: ShooterSettings = field(default_factory=ShootSettings)
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
-    exploration: float = 0.1  # the share of random choices, which breaks a greedy policy's loops
-    network: NetworkName = "supervisor"  # the model file that chooses
+    exploration: float = 0.1  # This share of a network's choices is random, which breaks its loops.
+    network: NetworkName = "supervisor"  # This names the model file that chooses.
     hears: bool = False
-    rescue_tics: int = 0  # when stuck for so long, the script overrules the network; 0 is never
+    # The script overrules the network once we are stuck for this long. With 0 it never does.
+    rescue_tics: int = 0
 
     def __post_init__(self) -> None:
         for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
@@ -47,13 +48,14 @@ class Profile:
 
     @staticmethod
     def named(name: str) -> "Profile":
-        """One of the shipped profiles. Each `-no-SKILL` after its name switches a skill off."""
+        """Return a shipped profile. Each `-no-SKILL` after its name switches a skill off."""
         base, *skills = name.lower().split("-no-")
         if (profile := PROFILES.get(base)) is None:
             choices = f"{', '.join(PROFILES)} or a .py file"
             raise BadInput(f"no profile is called {name!r}: choose {choices}")
         switches = SWITCHES[base.partition("-")[0]]
-        for skill in sorted(skills, key=lambda skill: skill not in switches):  # settings first
+        # Settings are changed first, while the Combo-Actions that they name are still there.
+        for skill in sorted(skills, key=lambda skill: skill not in switches):
             if skill in profile.combo_names[1:]:
                 profile = profile._without(skill)
             elif skill in switches:
@@ -64,7 +66,7 @@ class Profile:
         return profile
 
     def changed(self, settings: Mapping[str, object]) -> "Profile":
-        """With other values for settings such as `shoot.aim.flight_lead` or `combos.roam.whim`."""
+        """Return a copy with other values for settings such as `shoot.aim.flight_lead`."""
         profile = self
         for name, value in settings.items():
             profile = with_value(profile, name, value)

@@ -1,4 +1,4 @@
-"""The scheduler: Shoot first, else the running Combo-Action, else ask for a new one."""
+"""The scheduler gives each tic to Shoot or the running Combo-Action, or else starts a new one."""
 
 import random
 from collections.abc import Mapping

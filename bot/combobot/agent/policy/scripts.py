@@ -10,7 +10,8 @@ from combobot.agent.policy.features import Outlook
 from combobot.world.scene import Scene
 from combobot.world.weapons import WEAPON_STATS
 
-WEAK_WORTH = 30.0  # a pistol's is under this
+# A weapon that is worth less than this, such as the pistol, is too weak to chase with.
+WEAK_WORTH = 30.0
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,11 @@ class ChampionScript:
     collect: Collect = field(default_factory=Collect)
     stuck_tics: int = 9
     lonely_tics: int = 210
-    wade_burns: tuple[int, int] = (2, 4)  # one is a crossing, and after many there is no way back
+    # We wade back after this many burns in a row. One burn is only a crossing, and after many there
+    # is no way back.
+    wade_burns: tuple[int, int] = (2, 4)
     hemmed_in_units: float = 750.0
-    # How attractive a pickup must be, to go before roaming, chasing, and fighting.
+    # A pickup must be this attractive to come before roaming, chasing and fighting.
     over_roam: float = 3.0
     over_chase: float = 15.0
     over_fight: float = 30.0
@@ -55,7 +58,7 @@ class ChampionScript:
 
 @dataclass(frozen=True)
 class PaperScript:
-    """Turn when the way is blocked or dull, and else run, with a look round after each run."""
+    """Turn when the way is blocked or leads nowhere new. Otherwise, run and look round in turn."""
 
     open_units: float = 70.0
     promise: float = 0.45
@@ -67,7 +70,7 @@ class PaperScript:
             return "forward"
         if stuck or outlook.free_units < self.open_units:
             return "turn"
-        if earlier is None:  # a spawn point faces the way on
+        if earlier is None:  # A spawn point faces the way on.
             return "forward"
         if outlook.promise < self.promise and not scene.doing == earlier.doing == "turn":
             return "turn"
@@ -81,7 +84,8 @@ class AmendedScript:
     WRAPS: ClassVar[str] = "rules"
 
     rules: Script
-    added: tuple[tuple[str, Callable[[Scene], bool]], ...] = ()  # In order of priority.
+    # The first has the highest priority.
+    added: tuple[tuple[str, Callable[[Scene], bool]], ...] = ()
     left_out: tuple[str, ...] = ()
     stand_in: str = ""  # It plays in place of those that are left out.
 

@@ -46,7 +46,7 @@ class Supervisor:
         self._network = QNetwork(model)
         self._profile = profile
         self._rng = rng
-        self.values: dict[str, float] = {}  # of the last choice, for those who watch
+        self.values: dict[str, float] = {}  # These are the last Q-values, for the overlay.
 
     def reset(self) -> None:
         self._network.reset()

@@ -14,7 +14,7 @@ from combobot.support.errors import BadInput
 from combobot.world.detections import Detection
 from combobot.world.observation import Frame
 
-MAX_OVERLAP = 0.4  # two boxes that overlap more show the same thing
+MAX_OVERLAP = 0.4  # Two boxes that overlap more show the same thing.
 VOTE_OVERLAP = 0.5
 
 
@@ -35,7 +35,7 @@ class Detector:
         return cls(Model(model_path(models, "detector"), "detector", device), min_score)
 
     def __call__(self, frame: Frame) -> list[Detection]:
-        """Detections in an H x W x 3 RGB uint8 frame, in its own pixels, the surest first."""
+        """Detect in an H x W x 3 RGB uint8 frame. Boxes are in its own pixels, the surest first."""
         frame = np.asarray(frame)
         if frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
             raise BadInput(f"a frame must be H x W x 3 uint8, not {frame.shape} {frame.dtype}")
@@ -66,18 +66,20 @@ def select_detections(
         likely = np.flatnonzero(best >= min_score)
         if not len(likely):
             continue
-        places, sureness = boxes[:, likely].T.tolist(), best[likely].tolist()
+        places, confidences = boxes[:, likely].T.tolist(), best[likely].tolist()
         numbers = (first + rows[:, likely].argmax(0)).tolist()
-        for index in cv2.dnn.NMSBoxes([place[:4] for place in places], sureness, 0.0, MAX_OVERLAP):
-            place = places[index] if first else _voted(places[index], places, sureness)
+        for index in cv2.dnn.NMSBoxes(
+            [place[:4] for place in places], confidences, 0.0, MAX_OVERLAP
+        ):
+            place = places[index] if first else _voted(places[index], places, confidences)
             x, y, width, height, depth_units = place
-            kind, score = kinds[numbers[index]], sureness[index]
+            kind, score = kinds[numbers[index]], confidences[index]
             found.append(Detection(kind, x, y, width, height, score, depth_units))
     return sorted(found, key=lambda detection: -detection.score)
 
 
 def _voted(best: list[float], places: list[list[float]], scores: list[float]) -> list[float]:
-    """The mean of the boxes that agree with the best, which is steadier to aim at."""
+    """Average the boxes that agree with the best one, which gives a steadier aim."""
     x, y, width, height, _ = best
     sums, total = [0.0] * len(best), 0.0
     for place, score in zip(places, scores, strict=True):

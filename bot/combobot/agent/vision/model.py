@@ -21,7 +21,7 @@ CUDA = "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
 WARM_UP_RUNS = 3
 _FATAL_ONLY = 4
-_GPU_DEVICES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # the second is WSL's
+_GPU_DEVICES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # The second is WSL's.
 
 
 class Model:
@@ -36,7 +36,7 @@ class Model:
         self.metadata = self._read_metadata(network)
         self.frame_height, self.frame_width, _ = self.metadata.inputs["frame"]
         run = _on_blanks(self._session)
-        for _ in range(WARM_UP_RUNS):  # the first runs are slow, and must not fall into a match
+        for _ in range(WARM_UP_RUNS):  # The first runs are slow, and must not fall into a match.
             run()
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
@@ -65,7 +65,7 @@ class Model:
 
 
 def blank_runner(path: Path, device: str) -> Callable[[], object]:
-    """For timing any ONNX file under the settings that our own get."""
+    """Return a call that runs any ONNX file on blank inputs, under the settings of our own."""
     return _on_blanks(_open_session(path, device))
 
 
@@ -78,7 +78,7 @@ def _on_blanks(session: Any) -> Callable[[], object]:
 
 
 def _import_onnxruntime() -> Any:
-    """It is imported with the first model, so that a parent process never loads it."""
+    """Import it only with the first model, so that a parent process never loads it."""
     # Telemetry is on by default, and competition rules forbid all traffic but the game's.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -96,16 +96,16 @@ def _open_session(path: Path, device: str) -> Any:
     options.log_severity_level = _FATAL_ONLY
     providers = [CUDA, CPU] if device != "cpu" and not _cuda_obstacle() else [CPU]
     try:
-        with redirect_stdout(sys.stderr):  # both calls print
+        with redirect_stdout(sys.stderr):  # Both calls print to standard output.
             if CUDA in providers:
                 onnxruntime.preload_dlls()
             return onnxruntime.InferenceSession(str(path), options, providers)
-    except Exception:  # onnxruntime's exceptions share no base class
+    except Exception:  # onnxruntime's exceptions share no base class.
         raise BadInput(f"model {path} is damaged, or is not an ONNX file") from None
 
 
 def _cuda_obstacle() -> str | None:
-    """A reason not to try: loading CUDA's libraries for nothing costs time and memory."""
+    """Say why CUDA cannot work, if we can tell. Loading it in vain costs time and memory."""
     if CUDA not in _import_onnxruntime().get_available_providers():
         return "this build of it has no CUDA provider"
     if sys.platform == "linux" and not any(map(Path.exists, _GPU_DEVICES)):

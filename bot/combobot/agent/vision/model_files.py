@@ -9,7 +9,7 @@ from combobot.support.errors import BadInput
 from combobot.support.files import check_file, shipped
 
 KEY = "combobot"
-Q_NETWORKS = ("supervisor", "champion", "drqn")  # the first is the `paper` profile's
+Q_NETWORKS = ("supervisor", "champion", "drqn")  # "supervisor" is the `paper` profile's.
 
 # Each kind of network's inputs and outputs, in order. `frame` is height x width x 3 RGB bytes.
 LAYOUTS = {
@@ -20,16 +20,16 @@ LAYOUTS = {
 
 
 LIMIT_MB = 256
-_LATER_MODELS = ("champion",)  # a folder from the first release lacks them
+_LATER_MODELS = ("champion",)  # A model folder from the first release lacks these.
 
 
 class Metadata(BaseModel):
     format: int
     network: str
-    inputs: dict[str, list[int]]  # shapes
+    inputs: dict[str, list[int]]  # Each input and output has its shape.
     outputs: dict[str, list[int]]
-    labels: list[str]  # a detector's kinds, or a Q-network's actions
-    senses: list[str] = []  # what a Q-network's `status` holds after health and ammunition
+    labels: list[str]  # These are a detector's kinds, or a Q-network's actions.
+    senses: list[str] = []  # These feature sets follow health and ammunition in the `status` input.
     recipe: dict[str, Any]
     metrics: dict[str, float]
 

@@ -13,8 +13,8 @@ from combobot.world.scene import Scene
 class Sight(Protocol):
     """A source of scenes: the networks or, in a lockstep game, the engine's labels."""
 
-    provider: str  # what computes them, such as onnxruntime's execution provider
-    latest: tuple[tuple[Detection, ...], Space] | None  # what the last scene was made from
+    provider: str  # This says what computes the scenes, such as onnxruntime's execution provider.
+    latest: tuple[tuple[Detection, ...], Space] | None  # The last scene was made from these.
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
         """Without `depth_pass`, the distances and the pitch may be those of the last pass."""

@@ -13,7 +13,7 @@ from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Motion, Scene
 from combobot.world.weapons import Weapon
 
 EYE_UNITS = 41.0
-BULLET_UNITS = 36.0  # the heights at which shots leave us
+BULLET_UNITS = 36.0  # Bullets and missiles leave us at these heights.
 MISSILE_UNITS = 32.0
 MAX_SPEED = 20.0
 
@@ -25,25 +25,28 @@ AUTO_AIM_UNITS = 1024.0
 SURE_HIT_UNITS = 12.0
 SURE_MISS_UNITS = 26.0
 
-WALL_BEYOND_UNITS = 20.0  # where we could walk to
-COASTING_TICS = 5.0  # after the launch, our momentum carries us towards the burst
-ENEMY_REACH_UNITS = 20.0  # by which one may step into the rocket's way
+WALL_BEYOND_UNITS = 20.0  # A wall lies this far beyond the point that we could walk to.
+COASTING_TICS = 5.0  # After a launch, our momentum carries us towards the burst for this long.
+ENEMY_REACH_UNITS = 20.0  # An enemy this near to a rocket's path may step into it.
 FAR_UNITS = 600.0
 _WAYS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG))
 
 
 @dataclass(frozen=True)
 class Aim:
-    lag_lead: float = 0.9  # shares of the full lead
-    flight_lead: float = 0.45  # an enemy seldom keeps its course
+    lag_lead: float = 0.9  # We apply this share of the lead that the network's lag calls for.
+    flight_lead: float = 0.45  # We apply less for a missile's flight, since enemies change course.
     most_flight_tics: float = 16.0
-    feet_share: float = 0.7  # of half an enemy's height: a rocket that misses still bursts nearby
+    # Rockets go this share of the way from the enemy's middle to its feet, so that a miss still
+    # bursts nearby.
+    feet_share: float = 0.7
 
     def at(self, enemy: Enemy, weapon: Weapon, motion: Motion, feet: bool) -> tuple[float, float]:
-        """The turn and the look, in degrees."""
+        """Return the turn and the look, in degrees, that point the weapon at the enemy."""
         way = vector(enemy.bearing_deg)
         theirs = way * complex(0, min(max(enemy.rightward_speed, -MAX_SPEED), MAX_SPEED))
-        # Shots leave before anyone moves in their tic, and the frame foresees some of our steps.
+        # A shot leaves before anyone moves in its tic. The frame already shows some of our steps
+        # that the world has yet to apply.
         our_tics = min(motion.lag_tics, OWN_STEP_LAG_TICS) - 1
         lead = self.lag_lead * (theirs * (motion.lag_tics - 1) - motion.velocity * our_tics)
         at_launch = way * max(enemy.range_units, 2 * abs(lead)) + lead
@@ -86,20 +89,20 @@ def _allowing_for_auto_aim(turn_deg: float, enemy_place: complex, level: bool) -
 
 @dataclass(frozen=True)
 class Blast:
-    clear_units: float = 140.0  # no rocket is fired at anything nearer
-    frail_clear_units: float = 230.0  # likewise, when one would kill us
+    clear_units: float = 140.0  # No rocket is fired at anything nearer.
+    frail_clear_units: float = 230.0  # The margin grows to this as our health falls to 0.
     sturdy_health: float = 90.0
-    width_units: float = 14.0  # to either side of its flight
+    width_units: float = 14.0  # A rocket bursts on anything this near to its path.
 
     def spare_units(self, scene: Scene, launch_tics: int) -> NDArray[np.float64]:
-        """For each direction round us: how much farther than needed a rocket would fly."""
+        """For each direction, return how far beyond the safe distance a rocket would burst."""
         velocity, status = scene.motion.velocity, scene.status
         walls = (scene.known.around.units + WALL_BEYOND_UNITS) * _WAYS
         enemies = [vector(one.bearing_deg, one.range_units) for one in scene.enemies]
         widths = np.full(len(walls) + len(enemies), self.width_units)
         widths[len(walls) :] += ENEMY_REACH_UNITS
         room = np.full(len(_WAYS), FAR_UNITS)
-        for moved in (0j, 0.7 * launch_tics * velocity):  # we may yet stop
+        for moved in (0j, 0.7 * launch_tics * velocity):  # We may stop or run on before the launch.
             offsets = (np.append(walls, enemies) - moved) / _WAYS[:, None]
             in_way = (offsets.real > 0) & (np.abs(offsets.imag) < widths)
             room = np.minimum(room, offsets.real.min(1, initial=FAR_UNITS, where=in_way))

@@ -11,30 +11,31 @@ from combobot.world.weapons import WEAPON_STATS
 @dataclass(frozen=True)
 class Lookout:
     every_tics: int = 20
-    aiming_tics: int = 10  # that must be left before we can fire; a glance takes about four
+    aiming_tics: int = 10  # We glance only with more reload left than this. It takes about 4 tics.
 
 
-class Sentry:
-    """One life's. A glance is short enough for the tracker to keep the target meanwhile."""
+class Glancer:
+    """Turns the view for a glance, so briefly that the tracker keeps the target meanwhile."""
 
     def __init__(self, lookout: Lookout) -> None:
         self._lookout = lookout
-        self._facings_deg: list[float] = []  # the odometer's, still to be looked along
-        self._tics = 0  # since we last began to look round
+        # The directions still to look along, in the odometer's frame.
+        self._facings_deg: list[float] = []
+        self._tics = 0  # This counts from the start of the last look round.
         self._glancing = False
 
     def turn_deg(self, scene: Scene, target: Enemy | None) -> float | None:
-        """Call it once a tic. None leaves the view to Shoot."""
+        """Return the turn for a glance, or None to leave the view to Shoot. Call it once a tic."""
         lookout, facing_deg = self._lookout, scene.motion.facing_deg
         glancing, self._glancing = self._glancing, False
         self._tics += 1
-        launches = WEAPON_STATS[scene.known.weapon].speed  # a missile may still be about to leave
+        launches = WEAPON_STATS[scene.known.weapon].speed  # A missile may still be about to leave.
         if target is None or launches or scene.known.reload_tics <= lookout.aiming_tics:
             self._facings_deg = []
             return None
         if glancing and any(one.range_units < target.range_units for one in scene.glimpses):
             self._facings_deg = []
-            return 0.0  # the tracker needs a second look
+            return 0.0  # The tracker needs a second look.
         if self._tics >= lookout.every_tics and not target.unseen_tics:
             self._tics, self._facings_deg = 0, [facing_deg + turn for turn in GLANCES_DEG]
         if not self._facings_deg:

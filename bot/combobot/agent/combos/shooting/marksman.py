@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from combobot.agent.combos.shooting.aim import Aim, Blast
-from combobot.agent.combos.shooting.lookout import Lookout, Sentry
+from combobot.agent.combos.shooting.lookout import Glancer, Lookout
 from combobot.agent.combos.shooting.targets import Priorities, Targets
 from combobot.world.controls import Controls
 from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Scene
 from combobot.world.weapons import WEAPON_STATS
 
-TAP_EVERY_TICS = 3  # in step with neither gun's check for a held trigger
-SWITCH_TICS = 40  # lowering one weapon and raising another
+TAP_EVERY_TICS = 3  # At this period, the pistol and the chaingun both see the trigger released.
+SWITCH_TICS = 40  # Lowering one weapon and raising another takes this long.
 ROCKETS = "rocket_launcher"
-SPARE_TICS = 3  # for which the view is held after a rocket should have left
-UNSEEN_UNITS = 150.0  # by which we distrust what is only remembered
-PLENTY_UNITS = 250.0  # of room beyond the blast
+SPARE_TICS = 3  # The view is held for this long after a rocket should have left.
+UNSEEN_UNITS = 150.0  # We count this much less room in directions that are out of view.
+PLENTY_UNITS = 250.0  # More room than this beyond the blast is no safer.
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,12 @@ class MarksmanSettings:
     priorities: Priorities = field(default_factory=Priorities)
     blast: Blast = field(default_factory=Blast)
     chooses_weapons: bool = True
-    switch_gain: float = 1.8  # how much better another weapon must be, to change in a fight
+    # In a fight, we change only to a weapon that is this many times better.
+    switch_gain: float = 1.8
     tap_beyond_units: float = 260.0
-    spare_rounds: float = 16.0  # with fewer, a weapon's reach shrinks, to half with none
-    hold_tics: int = 40  # for so long, a shot that takes long to reload waits for a sure range
+    # With fewer rounds we fire at shorter ranges, down to half with none.
+    spare_rounds: float = 16.0
+    hold_tics: int = 40  # A weapon with a long reload waits this long for an enemy in `sure_units`.
     lookout: Lookout = field(default_factory=Lookout)
 
     def start(self) -> "Marksman":
@@ -41,10 +43,10 @@ class Marksman:
         self._targets = Targets(settings.priorities)
         self._tics = 0
         self._switched_tic = -SWITCH_TICS
-        self._committed_tics = 0  # until the last shot that we asked for has left
+        self._committed_tics = 0  # This counts down until the last shot that we asked for has left.
         self._target: Enemy | None = None
-        self._held_tics = 0  # with a target, since the weapon became ready
-        self._sentry = Sentry(settings.lookout)
+        self._held_tics = 0  # This counts the tics with a target since the weapon became ready.
+        self._glancer = Glancer(settings.lookout)
 
     def filter_enemies(self, scene: Scene) -> Scene:
         self._tics += 1
@@ -60,19 +62,20 @@ class Marksman:
         target, motion, name = self._target, scene.motion, scene.known.weapon
         legs = replace(legs, weapon_slot=self._better_slot(scene))
         self._committed_tics -= 1
-        if (glance_deg := self._sentry.turn_deg(scene, target)) is not None:
+        if (glance_deg := self._glancer.turn_deg(scene, target)) is not None:
             return replace(legs.turning(glance_deg), use=False)
         turn_deg, look_deg, attack = 0.0, -motion.pitch_deg, False
         if target is not None:
             feet = name == ROCKETS and motion.pitch_deg + target.elevation_deg < 2
             turn_deg, look_deg = self._settings.aim.at(target, WEAPON_STATS[name], motion, feet)
-            attack = self._pulls(scene, target)
+            attack = self._should_fire(scene, target)
         elif self._committed_tics <= 0:
             return replace(legs, look_deg=look_deg)
         if name == ROCKETS and (attack or self._committed_tics > 0):
             safer_deg = self._safer_deg(scene, turn_deg)
             attack = attack and safer_deg is None
-            if self._committed_tics > 0 and safer_deg is not None:  # too late to hold it back
+            # It is too late to hold the rocket back.
+            if self._committed_tics > 0 and safer_deg is not None:
                 turn_deg, look_deg = safer_deg, -motion.pitch_deg
         if attack:
             self._committed_tics = WEAPON_STATS[name].windup_tics + (
@@ -82,7 +85,7 @@ class Marksman:
         return replace(legs.turning(turn_deg), look_deg=look_deg, attack=attack, use=False)
 
     def _safer_deg(self, scene: Scene, turn_deg: float) -> float | None:
-        """Where to send a rocket instead, unless this way is safe."""
+        """Return a safer direction for a rocket, or None if this one is safe."""
         launch_tics = max(self._committed_tics - SPARE_TICS, 0)
         if self._committed_tics <= 0:
             launch_tics = WEAPON_STATS[ROCKETS].windup_tics
@@ -96,7 +99,7 @@ class Marksman:
         worst = worst.clip(max=PLENTY_UNITS) - UNSEEN_UNITS * (np.abs(AROUND_BEARINGS_DEG) > 45)
         return float(AROUND_BEARINGS_DEG[(worst - off_deg).argmax()])
 
-    def _pulls(self, scene: Scene, target: Enemy) -> bool:
+    def _should_fire(self, scene: Scene, target: Enemy) -> bool:
         settings, weapon = self._settings, WEAPON_STATS[scene.known.weapon]
         short = weapon.rounds and scene.status.ammo < settings.spare_rounds
         share = (1 + scene.status.ammo / settings.spare_rounds) / 2 if short else 1.0
@@ -123,6 +126,6 @@ class Marksman:
         if worths.get(best, 0.0) <= gain * worths.get(scene.known.weapon, 0.0):
             return None
         if best == "shotgun" and "super_shotgun" in scene.known.arsenal:
-            return None  # its slot would raise the other
+            return None  # Their shared slot would raise the super shotgun.
         self._switched_tic = self._tics
         return WEAPON_STATS[best].slot

@@ -11,9 +11,11 @@ from combobot.world.scene import Enemy, Scene
 @dataclass(frozen=True)
 class ShootSettings:
     aim_ahead: bool = True
-    ahead_after_tics: int = 2  # earlier turns to the same side that make a repeated turn
+    ahead_after_tics: int = 2  # We aim ahead after more than this many turns to the same side.
     ahead_factor: float = 2.0
-    burst_tics: int = 16  # then release the trigger: a new rocket launcher does not fire until then
+    # The trigger is released after this long, because a newly raised rocket launcher does not fire
+    # until it has been.
+    burst_tics: int = 16
     melee_range_units: float = 90.0
     # A target that cannot be hit is scenery or out of reach, and must not hold us for ever.
     patience_tics: int = 105
@@ -26,12 +28,12 @@ class ShootSettings:
 class Shoot:
     def __init__(self, settings: ShootSettings) -> None:
         self._settings = settings
-        self._pitch_deg = 0.0  # the engine hides it, so we add up our own commands
-        self._streak = 0  # turns in a row to one side, with that side's sign
+        self._pitch_deg = 0.0  # The engine hides the pitch, so we add up our own commands.
+        self._streak = 0  # This counts turns in a row to one side, and is negative for the left.
         self._held_tics = 0
         self._hits = 0
-        self._fruitless_tics = 0
-        self._truce_tics = 0
+        self._tics_without_hit = 0
+        self._pause_tics = 0
 
     def filter_enemies(self, scene: Scene) -> Scene:
         return scene
@@ -39,7 +41,7 @@ class Shoot:
     def take_over(self, scene: Scene) -> Controls | None:
         target = self._choose_target(scene)
         if target is None:
-            self._streak = self._fruitless_tics = self._held_tics = 0
+            self._streak = self._tics_without_hit = self._held_tics = 0
             return None
         return Controls(
             turn_deg=self._turn(target),
@@ -53,19 +55,20 @@ class Shoot:
 
     def _choose_target(self, scene: Scene) -> Enemy | None:
         if scene.status.hits != self._hits:
-            self._hits, self._fruitless_tics = scene.status.hits, 0
-        if self._fruitless_tics >= self._settings.patience_tics:
-            self._truce_tics, self._fruitless_tics = self._settings.truce_tics, 0
-        if self._truce_tics > 0:
-            self._truce_tics -= 1
+            self._hits, self._tics_without_hit = scene.status.hits, 0
+        if self._tics_without_hit >= self._settings.patience_tics:
+            self._pause_tics, self._tics_without_hit = self._settings.truce_tics, 0
+        if self._pause_tics > 0:
+            self._pause_tics -= 1
             return None
         enemies = list(scene.enemies)
         if scene.status.weapon_slot == MELEE_SLOT:
             enemies = [e for e in enemies if e.range_units <= self._settings.melee_range_units]
         if not enemies:
             return None
-        self._fruitless_tics += 1
-        # The fewest body widths away: that keeps to the current target and prefers a near one.
+        self._tics_without_hit += 1
+        # Choosing the enemy who is the fewest body widths from the crosshair keeps the current
+        # target, and prefers a near one.
         return min(enemies, key=lambda e: abs(e.bearing_deg) / max(e.half_width_deg, 0.1))
 
     def _turn(self, target: Enemy) -> float:
