@@ -18,9 +18,9 @@ log = logging.getLogger(__name__)
 
 
 def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> dict[str, float]:
-    """Returns each exported network's largest difference from torch.
+    """Export the checkpoints, and return each network's largest difference from torch.
 
-    With `ensemble`, a Q-network is made of so many of its latest snapshots.
+    With `ensemble`, a Q-network is made of that many of its latest snapshots.
     """
     paths = {name: checkpoint_path(checkpoints, name) for name in LAYOUTS}
     graphs = {n: load_graph(Checkpoint.load(p, n)) for n, p in paths.items() if p.exists()}
@@ -34,7 +34,7 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
             raise BadInput(f"{checkpoints} holds no snapshots: train with --set cycles={ensemble}")
         graphs |= {name: _ensemble(checkpoints, name, ensemble) for name in names}
     make_folder(out)
-    torch.set_num_threads(1)  # on a busy machine, more only wait for each other
+    torch.set_num_threads(1)  # On a busy machine, more threads only wait for each other.
     frames, errors = real_frames(), {}
     with tempfile.TemporaryDirectory() as scratch:
         for name, graph in graphs.items():

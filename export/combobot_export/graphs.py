@@ -21,7 +21,7 @@ from combobot_training.detector import network as detector
 from combobot_training.drqn.actor import load_ensemble
 from combobot_training.layers import Stem
 
-OPSET = 18  # pinned: onnx's default is newer than onnxruntime accepts
+OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime accepts.
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Graph:
 
 
 def load_graph(*checkpoints: Checkpoint) -> Graph:
-    """Several checkpoints of a Q-network make an ensemble."""
+    """Build the module to export. Several checkpoints of a Q-network make an ensemble."""
     last = checkpoints[-1]
     if last.network in Q_NETWORKS:
         members = load_ensemble(checkpoints)
@@ -60,7 +60,7 @@ def to_onnx(
     inputs: Sequence[str] | None = None,
     outputs: Sequence[str] | None = None,
 ) -> tuple[onnx.ModelProto, float]:
-    """The graph, and the billions of operations in its convolutions and matrix products."""
+    """Return the graph, and the GFLOP of its convolutions and matrix products."""
     stems = [layer for layer in module.modules() if isinstance(layer, Stem)]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
@@ -77,7 +77,7 @@ def to_onnx(
             verbose=False,
         )
     for stem in stems:
-        stem.interleaved = False  # parity is checked against the network as it was trained
+        stem.interleaved = False  # Parity is checked against the network as it was trained.
     assert program is not None
     model = program.model_proto
     # The exporter's notes hold stack traces, with the paths of whoever ran it.

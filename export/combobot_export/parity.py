@@ -1,4 +1,4 @@
-"""Does onnxruntime compute what torch does?"""
+"""Checking that onnxruntime computes what torch does."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ from combobot_training.data.shard import Shard
 
 STEPS = 200
 RESET_STEPS = (0, 60, 61, 150)
-TOLERANCE = 1e-3  # absolute for values up to 1, relative beyond
+TOLERANCE = 1e-3  # It is absolute for values up to 1, and relative beyond.
 
 
 def real_frames() -> list[Frame]:
@@ -37,7 +37,7 @@ def real_frames() -> list[Frame]:
 
 @torch.no_grad()
 def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> float:
-    """The largest difference. Each side of a recurrent network carries its own state along."""
+    """Return the largest difference. Torch and ONNX each carry their own recurrent state."""
     rng = np.random.default_rng(0)
     recurrent = "state" in model.metadata.inputs
     worst = 0.0
@@ -55,7 +55,7 @@ def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> fl
         wanted_outputs = (expected,) if isinstance(expected, Tensor) else expected
         for name, got, wanted in zip(model.metadata.outputs, actual, wanted_outputs, strict=True):
             error = float(((torch.tensor(got) - wanted).abs() / wanted.abs().clamp(min=1)).max())
-            if not error <= TOLERANCE:  # true of NaN too
+            if not error <= TOLERANCE:  # Written this way, the test also catches NaN.
                 raise CheckFailed(
                     f"{model.path.name}: onnxruntime's `{name}` differs from torch's by "
                     f"{error:.1e} at frame {step}, so nothing was written"

@@ -29,7 +29,10 @@ class _Table1(nn.Module):
 
 
 class _SampleFactory(nn.Module):
-    """Its Doom policy: three convolutions on 72 x 128, two dense inputs, and an LSTM of 512."""
+    """Sample Factory's Doom policy.
+
+    It has three convolutions on 72 x 128 pixels, two dense inputs, and an LSTM of 512.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +51,7 @@ class _SampleFactory(nn.Module):
 
 
 def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
-    """Each peer's file, and its billions of operations."""
+    """Write each peer's ONNX file, and return its path and its GFLOP."""
 
     def frame(height: int, width: int) -> Tensor:
         return torch.zeros(height, width, 3, dtype=torch.uint8)

@@ -30,7 +30,7 @@ class Budget:
         return max(least, round(usual * self.factor))
 
     def games(self, usual: Games, least: int = 1) -> Games:
-        """Fewer games, and once those are down to the `least`, shorter ones."""
+        """Scale the number of games. Once that is down to `least`, shorten the games instead."""
         count = self.count(usual.count, least)
         if count > least:
             return Games(count, usual.minutes)

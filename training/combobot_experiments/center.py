@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from combobot.arena.jobs.job import InChild
 from combobot.engine.files.scenario_file import CENTER, Scenario
-from combobot_experiments.center_games import Exam, examine
+from combobot_experiments.center_games import CheckpointGames, play_checkpoints
 from combobot_experiments.findings import Cell, Findings, Table, panels
 from combobot_experiments.lab import Lab, chosen
 from combobot_training.checkpoint import find_snapshots, milestone_path
@@ -20,7 +20,7 @@ from combobot_training.journal import Journal
 
 TRAINING_GAMES = 800
 TEST_GAMES = 30
-MOST_TEST_GAMES = 100  # the paper's
+MAX_TEST_GAMES = 100  # The paper plays this many.
 CHECKPOINTS = 10
 CYCLES = 5
 ENSEMBLE = "ensemble"
@@ -29,7 +29,8 @@ VARIED = ("double", "prioritised", "cycles")
 LEARNERS = ("plain", "double", "prioritised")
 SCHEDULES = {"decay": "A decaying rate", "cycles": "Snapshot cycles"}
 VARIANTS = [f"{learner}-{schedule}" for schedule in SCHEDULES for learner in LEARNERS]
-# The mean over the checkpoints, its deviation, the best, the ensemble, the highest enemy loss.
+# These are the paper's kills (the mean over its checkpoints, their deviation, the best checkpoint
+# and the ensemble), and then its highest enemy loss.
 PAPER: dict[str, tuple[Cell, ...]] = {
     "plain": (4.65, 0.62, 5.25, None, 0.269),
     "double": (3.90, 0.393, None, 4.37, 0.298),
@@ -41,15 +42,15 @@ PAPER: dict[str, tuple[Cell, ...]] = {
 class Curve:
     variant: str
     seed: int
-    games: list[int]  # of training, at each checkpoint
+    games: list[int]  # Each checkpoint has trained on this many games.
     kills: list[float]
-    enemy_losses: list[float]  # none without that head
+    enemy_losses: list[float]  # This is empty for a network without the enemy head.
     ensemble_kills: float | None
 
 
 def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
     names = chosen(variants, VARIANTS)
-    test_games = min(lab.budget.count(TEST_GAMES), MOST_TEST_GAMES)
+    test_games = min(lab.budget.count(TEST_GAMES), MAX_TEST_GAMES)
     curves = [_curve(lab, name, seed, test_games) for seed in range(seeds) for name in names]
     curves.sort(key=lambda curve: names.index(curve.variant))
     title = (
@@ -65,7 +66,7 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
 
 
 def settings_of(variant: str, games: int, seed: int) -> LearnerSettings:
-    """The paper's preset, with our small network."""
+    """Return the paper's preset, with our small network."""
     learner, schedule = variant.split("-")
     return replace(
         LearnerSettings(**PRESETS["drqn"]["snapshots"]),
@@ -90,9 +91,9 @@ def _curve(lab: Lab, variant: str, seed: int, test_games: int) -> Curve:
     snapshots = tuple(find_snapshots(folder, "drqn"))
     everyone = [*candidates.items(), *([(ENSEMBLE, snapshots)] if snapshots else [])]
     # An engine and torch take seconds to start, so candidates share a job.
-    jobs = {f"part {n + 1}": Exam(dict(everyone[n::2]), test_games) for n in range(2)}
+    jobs = {f"part {n + 1}": CheckpointGames(dict(everyone[n::2]), test_games) for n in range(2)}
     parts = Journal(folder, "tests", {"games": test_games}).results(
-        InChild(examine), jobs, lab.executor, dict
+        InChild(play_checkpoints), jobs, lab.executor, dict
     )
     found = {name: figures for part in parts.values() for name, figures in part.items()}
     losses = [found[name]["enemy_loss"] for name in candidates]

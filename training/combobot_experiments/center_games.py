@@ -18,20 +18,23 @@ from combobot_training.drqn.actor import load_ensemble
 
 
 @dataclass(frozen=True)
-class Exam:
-    candidates: dict[str, tuple[Path, ...]]  # several checkpoints make an ensemble
+class CheckpointGames:
+    candidates: dict[str, tuple[Path, ...]]  # Several checkpoints make an ensemble.
     games: int
 
 
-def examine(exam: Exam, folder: Path) -> dict[str, dict[str, float | None]]:
-    """Each candidate's mean `kills`, and its first member's `enemy_loss`, in the same games."""
+def play_checkpoints(request: CheckpointGames, folder: Path) -> dict[str, dict[str, float | None]]:
+    """Play the same games with each candidate.
+
+    Returns its mean `kills`, and the `enemy_loss` of its first member.
+    """
     loaded = {
         name: [Checkpoint.load(path, "drqn") for path in paths]
-        for name, paths in exam.candidates.items()
+        for name, paths in request.candidates.items()
     }
     labels = next(iter(loaded.values()))[0].recipe["labels"]
     with scenario_game(Scenario.find(CENTER), labels, with_labels=True) as game:
-        return {name: _play(game, members, exam.games) for name, members in loaded.items()}
+        return {name: _play(game, members, request.games) for name, members in loaded.items()}
 
 
 @torch.inference_mode()

@@ -24,10 +24,11 @@ from combobot_training.drqn.rewards import RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
 
 TRAINING = Games(16, 2.5)
-TESTS = Games(8, 1.0)  # of a checkpoint, on each set of maps
-CHECKPOINTS = 2  # beside the untrained one
-UPDATES_A_MINUTE = 40  # of play, however many decisions it held
-KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # of FreeDM
+TESTS = Games(8, 1.0)  # Each checkpoint plays these on each set of maps.
+CHECKPOINTS = 2  # The untrained network is tested too.
+# The learner makes this many updates for each minute of play, however many decisions it held.
+UPDATES_A_MINUTE = 40
+KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
 
 VARIANTS = {
     "combo": "paper",
@@ -41,8 +42,8 @@ class Curve:
     variant: str
     seed: int
     maps: str
-    minutes: list[float]  # of training, at each checkpoint
-    frags: list[list[float]]  # by checkpoint, then by test game
+    minutes: list[float]  # Each checkpoint has trained for this many minutes of play.
+    frags: list[list[float]]  # It is indexed by checkpoint, then by test game.
 
 
 def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
@@ -67,8 +68,8 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
 
 
 def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
-    """The paper's preset, with our small network. No script guides any variant."""
-    shooting = RewardWeights(frag=1.0, per_damage=0.005)  # which nothing else would teach
+    """Return the paper's preset, with our small network. No script guides any variant."""
+    shooting = RewardWeights(frag=1.0, per_damage=0.005)  # Nothing else would teach it to shoot.
     return replace(
         LearnerSettings(**PRESETS["supervisor"]["combo-action"]),
         games=games.count,

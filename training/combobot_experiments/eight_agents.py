@@ -14,7 +14,7 @@ from combobot_experiments.findings import Findings, Table, panels, radius
 from combobot_experiments.lab import Lab
 
 GAMES = Games(16, 1.25)
-# What each adds to a profile's name when it is off.
+# Each switch adds this to a profile's name when it is off.
 SWITCHES = {"Learnt choice": "-random", "Rotate": "-no-rotate", "Aim-ahead": "-no-aim-ahead"}
 AGENTS = list(product((True, False), repeat=len(SWITCHES)))
 PAPER = {
@@ -30,7 +30,7 @@ def profile_name(agent: Sequence[bool]) -> str:
 
 
 def effect(figures: Sequence[float], switch: int) -> float:
-    """The four agents with this switch on, less the four without."""
+    """Compare the four agents that have this switch on with the four that have it off."""
     signs = (1 if agent[switch] else -1 for agent in AGENTS)
     return 2 * fmean(sign * figure for sign, figure in zip(signs, figures, strict=True))
 

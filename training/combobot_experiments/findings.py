@@ -1,4 +1,4 @@
-"""What an experiment comes to: tables and a plot, and their files."""
+"""An experiment's results: tables and a plot, and their files."""
 
 import io
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ class Findings:
 
 
 def panels(titles: Sequence[str], shared: bool = True) -> tuple[Figure, list[Axes]]:
-    """Side by side. `shared` is the vertical scale."""
+    """Make plots side by side. With `shared`, they have one vertical scale."""
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     row: list[Axes] = list(figure.subplots(1, len(titles), sharey=shared, squeeze=False)[0])
     for axes, title in zip(row, titles, strict=True):
@@ -61,7 +61,7 @@ def panels(titles: Sequence[str], shared: bool = True) -> tuple[Figure, list[Axe
 
 
 def radius(one: Estimate) -> float:
-    """An error bar's."""
+    """Return half the length of an error bar."""
     return 0.0 if one.high is None else one.high - one.mean
 
 

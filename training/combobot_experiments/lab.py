@@ -26,7 +26,7 @@ from combobot_training.run import Run
 log = logging.getLogger(__name__)
 
 PER_MINUTES = 10.0
-KEPT = ("frags", "hits", "deaths", "tics", "missed_tics")  # of a report
+KEPT = ("frags", "hits", "deaths", "tics", "missed_tics")  # These fields of a report are saved.
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Lab:
     budget: Budget
     executor: Executor
     scratch: Path
-    changes: Sequence[str] = ()  # to the learner's settings
+    changes: Sequence[str] = ()  # These are the user's changes to the learner's settings.
     device: str = "cpu"
     threads: int | None = None
 
     def inside(self, name: str) -> "Lab":
-        """A run has a folder of its own, so that more variants and seeds can be added later."""
+        """Give a run its own folder, so that more variants and seeds can be added later."""
         return replace(self, out=self.out / name)
 
     def validation(self) -> PreparedSuite:
@@ -55,7 +55,7 @@ class Lab:
         fixed: Collection[str] = (),
         init: Path | None = None,
     ) -> LearnerSettings:
-        """Train, and return the settings with the user's changes, which spare those `fixed`."""
+        """Train, and return the settings used. The user may not change those that are `fixed`."""
         settings = overridden(planned, self.changes)
         for name in ("seed", "games", "minutes", "milestones", *fixed):
             if getattr(settings, name) != getattr(planned, name):
@@ -68,7 +68,7 @@ class Lab:
     def against_bots(
         self, name: str, players: Mapping[str, AgentSpec], course: PreparedSuite, games: Games
     ) -> dict[str, list[float]]:
-        """Each player's frags per 10 minutes, in the same lockstep games."""
+        """Return each player's frags per 10 minutes, in the same lockstep games."""
         seats = {
             f"{key}/{n}": (course.setup(n, 0, games.minutes), player)
             for n in range(games.count)
@@ -80,7 +80,7 @@ class Lab:
     def alone(
         self, name: str, seats: Mapping[str, tuple[Setup, AgentSpec]], minutes: float
     ) -> dict[str, dict[str, float]]:
-        """`frags` and `deaths` per 10 minutes, in each game against built-in bots."""
+        """Return `frags` and `deaths` per 10 minutes, for each game against built-in bots."""
         trials = {
             key: Trial(number, 0, setup, player, REAL_LAG_TICS)
             for number, (key, (setup, player)) in enumerate(seats.items())
@@ -100,7 +100,10 @@ class Lab:
     def together(
         self, name: str, players: Sequence[AgentSpec], course: PreparedSuite, games: Games
     ) -> dict[str, list[list[float]]]:
-        """`frags` and `hits` per 10 minutes, by game and then by player, with no built-in bots."""
+        """Play all the players against each other, with no built-in bots.
+
+        Returns `frags` and `hits` per 10 minutes, by game and then by player.
+        """
         melees = {
             str(n): Melee(
                 replace(course.setup(n, 0, games.minutes), bots=0),
@@ -127,7 +130,7 @@ class Lab:
 
 
 def chosen(wanted: Sequence[str], names: Collection[str]) -> list[str]:
-    """Of an experiment's variants, in their own order. None wanted is all."""
+    """Return the wanted variants in the experiment's order, or all if none is named."""
     lowered = {name.lower() for name in wanted}
     if unknown := lowered.difference(names):
         raise BadInput(f"no variant is called {min(unknown)!r}: choose {', '.join(names)}")

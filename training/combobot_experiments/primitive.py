@@ -9,7 +9,7 @@ from combobot.world.controls import Controls
 from combobot.world.scene import Scene
 
 HOLD_TICS = 4
-TURN_DEG = 3.5  # a tic, as with the engine's turning keys
+TURN_DEG = 3.5  # The engine's turning keys turn this far in a tic.
 
 _MOVES = {
     "stand": Controls(),
@@ -39,7 +39,7 @@ class NoShoot:
         return self
 
     def filter_enemies(self, scene: Scene) -> Scene:
-        """Blind, so that the detector cannot even time a decision."""
+        """Hide all enemies, so that the detector cannot even prompt a decision."""
         return replace(scene, enemies=())
 
     def take_over(self, scene: Scene) -> None:

@@ -20,12 +20,12 @@ from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.settings import LearnerSettings
 
 TRAINING = Games(20, 2.0)
-HEAD_TO_HEAD = Games(16, 1.0)  # two of each
-AGAINST_BOTS = Games(16, 1.5)  # of each
+HEAD_TO_HEAD = Games(16, 1.0)  # Two new champions meet two original ones.
+AGAINST_BOTS = Games(16, 1.5)  # Each of the two supervisors plays these.
 SNAPSHOTS = 4
 NETWORK = "champion"
 
-Pairs = list[tuple[float, float]]  # the new supervisor's frags and the original's, by game
+Pairs = list[tuple[float, float]]  # Each game gives the new supervisor's frags and the original's.
 
 
 def run(lab: Lab, seed: int) -> Findings:

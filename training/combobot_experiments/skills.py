@@ -1,7 +1,8 @@
 """What each of the champion's skills is worth, from games with several switched off at once.
 
-A block is five games on one map, and every skill is switched in one of them, drawn by chance. Each
-game so tells of every skill, which takes under a quarter of the games of one skill at a time.
+A block is five games on one map, and every skill is switched in one of them, drawn at random. So
+every game is evidence on every skill, and we need under a quarter of the games that testing one
+skill at a time would take.
 """
 
 import math
@@ -22,7 +23,7 @@ from combobot_experiments.lab import Lab, chosen
 
 BLOCKS = Games(64, 2.0)
 BLOCK_GAMES = 5
-HEARING = "hearing"  # the one that is usually off
+HEARING = "hearing"  # This is the only skill that is off by default.
 DIFFICULTIES = (*SWITCHES["champion"], *CHAMPION.combo_names[1:], HEARING)
 FIGURES = ("frags", "deaths")
 
@@ -32,15 +33,16 @@ def switched(skills: Sequence[str], block: int, game: int) -> list[str]:
 
 
 def profile_name(skills: Sequence[str]) -> str:
-    """With these switched."""
+    """Return the name of the profile in which these skills are switched."""
     base = "champion-hearing" if HEARING in skills else "champion"
     return "-no-".join((base, *(skill for skill in skills if skill != HEARING)))
 
 
 def effects(switches: NDArray[np.float64], scores: NDArray[np.float64]) -> list[Estimate] | None:
-    """Least squares within the blocks, or None if too few were played to tell the skills apart.
+    """Fit each skill's effect by least squares within the blocks.
 
-    `scores` is by block and game, and `switches` by skill too.
+    `scores` is indexed by block and game, and `switches` by skill too. Returns None if too few
+    blocks were played to tell the skills apart.
     """
     blocks, games, skills = switches.shape
     x = (switches - switches.mean(1, keepdims=True)).reshape(-1, skills)

@@ -31,18 +31,18 @@ def milestone_path(folder: Path, network: str, games: int) -> Path:
 
 
 def find_snapshots(folder: Path, network: str) -> list[Path]:
-    """The oldest first."""
+    """Return the network's snapshots, the oldest first."""
     return sorted(folder.glob(f"{network}-snapshot-*.safetensors"))
 
 
 @dataclass
 class Checkpoint:
-    network: str  # "detector", "depth", "supervisor" or "drqn"
-    recipe: dict[str, Any]  # the settings, seed included, and what was trained on
+    network: str  # It names the kind of network, such as "detector".
+    recipe: dict[str, Any]  # It holds the settings, the seed, and what was trained on.
     step: int = 0
     finished: bool = False
     metrics: dict[str, float] = field(default_factory=dict)
-    tensors: dict[str, Tensor] = field(default_factory=dict)  # keys are "<part>/<name>"
+    tensors: dict[str, Tensor] = field(default_factory=dict)  # Keys are "<part>/<name>".
 
     @classmethod
     def load(cls, path: Path, network: str) -> "Checkpoint":
@@ -62,7 +62,7 @@ class Checkpoint:
     def resume_or_start(
         cls, folder: Path, network: str, settings: Any, inputs: dict[str, object]
     ) -> "Checkpoint":
-        """The folder's run if it has this recipe. Another run is never overwritten."""
+        """Resume the folder's run, or start one. A run with another recipe is never overwritten."""
         path = checkpoint_path(folder, network)
         recipe = _plain({**asdict(settings), **inputs})
         if not path.exists():
@@ -77,7 +77,7 @@ class Checkpoint:
         return found
 
     def settings(self, kind: type[Settings]) -> Settings:
-        """Those that were added since the checkpoint was written take their defaults."""
+        """Return the recipe's settings. Any that were added since it was written get defaults."""
         try:
             return TypeAdapter(kind).validate_python(self.recipe)
         except ValidationError:
@@ -117,7 +117,7 @@ class Checkpoint:
         optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
 
     def finish(self, network: nn.Module, metrics: dict[str, float]) -> None:
-        """Keep the weights alone."""
+        """Mark the run as finished, and drop everything but the weights."""
         self.finished, self.metrics, self.tensors = True, metrics, {}
         self.keep("network", network)
 

@@ -20,17 +20,19 @@ class _Maker(Dataset[Batch], Generic[Order, Batch]):
         return self._make(order)
 
 
-def fed(make: Callable[[Order], Batch], orders: Iterable[Order], run: Run) -> Iterator[Batch]:
-    """Each order's batch, in turn. Workers take their orders two each ahead of time."""
+def parallel_batches(
+    make: Callable[[Order], Batch], orders: Iterable[Order], run: Run
+) -> Iterator[Batch]:
+    """Yield each order's batch in turn. Each worker prepares two batches ahead."""
     if not run.workers:
         yield from map(make, orders)
         return
-    cv2.setNumThreads(0)  # its pool does not survive a fork
+    cv2.setNumThreads(0)  # OpenCV's thread pool does not survive a fork.
     yield from DataLoader(
         _Maker(make),
         batch_size=None,
         sampler=orders,
         num_workers=run.workers,
         pin_memory=run.device.type == "cuda",
-        multiprocessing_context="fork",  # so that they share the memory-mapped frames
+        multiprocessing_context="fork",  # Forked workers share the memory-mapped frames.
     )

@@ -30,7 +30,7 @@ class Journal:
         executor: Executor,
         kept: Callable[[Any], Any],
     ) -> dict[str, Any]:
-        """What is `kept` of each job's value, by the job's key. Only the missing ones are run."""
+        """Run the jobs that have no saved result, and return `kept` of each job's, by its key."""
         keys = {id(job): key for key, job in jobs.items() if key not in self._results}
         lost = []
         with progress_bar(self._name, len(jobs), len(jobs) - len(keys)) as advance:

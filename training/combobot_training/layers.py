@@ -16,12 +16,12 @@ def convolution(
 
 
 def as_planes(frames: Tensor) -> Tensor:
-    """Batch x height x width x 3 in 0 to 255, to channels first and about unit variance."""
+    """Turn batch x height x width x 3 bytes into channels first, with about unit variance."""
     return frames.to(torch.float32, copy=True).sub_(64.0).div_(48.0).permute(0, 3, 1, 2)
 
 
 class Stem(nn.Module):
-    """The first layer, from RGB bytes to planes of half the size. A root brings out the dark."""
+    """The first layer, from RGB bytes to half-size planes. A square root brings out the dark."""
 
     def __init__(self, outputs: int) -> None:
         super().__init__()
@@ -32,7 +32,8 @@ class Stem(nn.Module):
     def forward(self, frames: Tensor) -> Tensor:
         light = frames.float().sqrt()
         if self.interleaved:
-            # The same sums over one plane three times as wide spare onnxruntime a transpose.
+            # Doing the same sums over one plane, three times as wide, saves onnxruntime a
+            # transpose.
             kernel = self.convolution.weight.permute(0, 2, 3, 1).flatten(2)[:, None]
             planes = functional.conv2d(light.flatten(2)[:, None], kernel, None, (2, 6), (1, 3))
         else:

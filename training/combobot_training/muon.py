@@ -14,7 +14,7 @@ _ITERATIONS = 4
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The same singular vectors, with singular values near 1."""
+    """Return a matrix with the same singular vectors, and singular values near 1."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     a, b, c = _NEWTON_SCHULZ

@@ -45,7 +45,7 @@ def _value(text: str) -> object:
 
 
 def check_ranges(settings: object, counts: Iterable[str], shares: Iterable[str] = ()) -> None:
-    """For a settings class's `__post_init__`."""
+    """Refuse numbers that are out of range. A settings class calls it from `__post_init__`."""
     for name, value in vars(settings).items():
         if isinstance(value, int | float) and not 0 <= value < math.inf:
             raise ValueError(f"{name} must be finite and not negative")

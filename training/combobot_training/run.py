@@ -15,15 +15,15 @@ from combobot.support.errors import BadInput
 from combobot.support.files import make_folder, sha256
 from combobot_training.checkpoint import Checkpoint
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # These are glibc's numbers for the two options.
 
 
 @dataclass(frozen=True)
 class Run:
     out: Path
     device: torch.device
-    init: Path | None = None  # a checkpoint to start from instead of random weights
-    workers: int = 0  # processes that make batches
+    init: Path | None = None  # We start from this checkpoint instead of random weights.
+    workers: int = 0  # This many processes make batches.
 
     @classmethod
     def prepare(
@@ -49,7 +49,7 @@ class Run:
         return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init, workers)
 
     def open(self, name: str, network: nn.Module, settings: Any, **inputs: object) -> Checkpoint:
-        """This run's checkpoint, with `network` moved to the device and set to its weights."""
+        """Return this run's checkpoint. `network` is moved to the device and given its weights."""
         start = Checkpoint.load(self.init, name) if self.init else None
         inputs["init"] = self.init and sha256(self.init)
         checkpoint = Checkpoint.resume_or_start(self.out, name, settings, inputs)
@@ -60,7 +60,7 @@ class Run:
 
 
 def _keep_freed_memory() -> None:
-    """Else glibc hands each batch's buffers back, and a third of the time goes on page faults."""
+    """Stop glibc from returning each batch's buffers, which costs a third of the time."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_TRIM_THRESHOLD, 1 << 30)

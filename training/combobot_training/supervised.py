@@ -26,17 +26,17 @@ class Schedule:
 
     steps: int
     seed: int = 0
-    learning_rate: float = 3e-3  # of AdamW
-    muon_rate: float = 6e-3  # for the inner convolutions; with 0, AdamW has them too
+    learning_rate: float = 3e-3  # This is AdamW's.
+    muon_rate: float = 6e-3  # Muon trains the inner convolutions. With 0, AdamW trains them too.
     weight_decay: float = 0.02
-    warm_up: float = 0.02  # share of the steps
+    warm_up: float = 0.02  # This is a share of the steps.
     max_gradient_norm: float = 10.0
 
     def __post_init__(self) -> None:
         check_ranges(self, ("steps",), ("warm_up",))
 
     def rng(self, step: int, purpose: int = 0) -> np.random.Generator:
-        """Each step is seeded by its number, so a resumed run goes on as an unbroken one would."""
+        """Seed each step by its number, so a resumed run goes on as an unbroken one would."""
         return np.random.default_rng((self.seed, step, purpose))
 
     def share_of_rate(self, step: int) -> float:
@@ -85,7 +85,7 @@ def fit(
 
 
 def _optimisers(network: nn.Module, schedule: Schedule) -> dict[str, torch.optim.Optimizer]:
-    inner = [  # those without a bias are the ones that a normalisation follows
+    inner = [  # The layers without a bias are those that a normalisation follows.
         layer.weight
         for layer in network.modules()
         if isinstance(layer, nn.Conv2d) and layer.bias is None and schedule.muon_rate

@@ -30,8 +30,8 @@ DEFAULT_SETTINGS = (
     *("combos.collect.health_need", "combos.collect.half_units"),
     *("script.over_roam", "script.over_fight"),
 )
-FIRST_STEP = 0.4  # in the logarithm of a setting
-MOST_FACTOR = 4.0
+FIRST_STEP = 0.4  # It is measured in the logarithm of a setting.
+MAX_FACTOR = 4.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Tuned:
     path: Path
     before: dict[str, float]
     after: dict[str, float]
-    frags: list[float]  # each generation's mean
+    frags: list[float]  # These are each generation's mean.
 
 
 def tune(
@@ -69,8 +69,8 @@ def tune(
         "models": [sha256(path) for path in player.model_files],
     }
     journal, order = Journal(out, "tune", plan), random.Random(search.seed).sample(maps, len(maps))
-    size = max(len(before), 2)  # the library needs two dimensions
-    bounds = np.tile((-math.log(MOST_FACTOR), math.log(MOST_FACTOR)), (size, 1))
+    size = max(len(before), 2)  # The library needs at least two dimensions.
+    bounds = np.tile((-math.log(MAX_FACTOR), math.log(MAX_FACTOR)), (size, 1))
     optimiser = CMA(
         np.zeros(size), FIRST_STEP, bounds, seed=search.seed, population_size=search.population
     )

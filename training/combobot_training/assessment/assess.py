@@ -21,15 +21,15 @@ from combobot.support.files import make_folder
 from combobot.support.terminal import progress_bar
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT
+from combobot_training.assessment.false_enemies import Outing, count_false_enemies
 from combobot_training.assessment.frames import SEED, fingerprint, record_test_set
-from combobot_training.assessment.phantoms import Outing, count_phantoms
 from combobot_training.assessment.pictures import draw_curves, draw_errors
 from combobot_training.data.shard import Shard
 from combobot_training.depth.scoring import depth_errors
 from combobot_training.detector.scoring import (
     MIN_HEIGHT_PX,
     MIN_SCORE,
-    Answer,
+    FrameResult,
     Tally,
     counted,
     match,
@@ -83,19 +83,19 @@ def assess(
             for kind in answers
             if kind != ENEMY
         },
-        "tracked": _phantoms(outings, executor),
+        "tracked": _false_enemies(outings, executor),
         "depth": depth_errors(lambda frame: depth(frame=resized(frame, *size)), shards),
     }
 
 
-def _answers(model: Model, shards: Sequence[Shard]) -> dict[str, list[Answer]]:
+def _answers(model: Model, shards: Sequence[Shard]) -> dict[str, list[FrameResult]]:
     detect, answers = Detector(model, MIN_SCORE), defaultdict(list)
     with progress_bar("detecting", len(shards)) as advance:
         for shard in shards:
             for index in range(len(shard.frames)):
                 found = detect(shard.frame(index))
                 for kind in model.metadata.labels:
-                    answers[kind].append(Answer.of(shard, index, found, kind))
+                    answers[kind].append(FrameResult.of(shard, index, found, kind))
             advance(shard.map_key)
     return answers
 
@@ -110,7 +110,7 @@ def _recall_by_height(tally: Tally, threshold: float) -> dict[str, float]:
     }
 
 
-def _recall_and_alarms(answers: Sequence[Answer], threshold: float) -> dict[str, float | None]:
+def _recall_and_alarms(answers: Sequence[FrameResult], threshold: float) -> dict[str, float | None]:
     tally = match(answers, 0.5, counts=lambda boxes: boxes[:, 2] * boxes[:, 3] >= MIN_THING_AREA_PX)
     found = [case.score >= threshold for case in tally.truths]
     return {
@@ -120,9 +120,9 @@ def _recall_and_alarms(answers: Sequence[Answer], threshold: float) -> dict[str,
     }
 
 
-def _phantoms(outings: Sequence[Outing], executor: Executor) -> dict[str, float]:
+def _false_enemies(outings: Sequence[Outing], executor: Executor) -> dict[str, float]:
     haunted = frames = 0
-    job = InChild(count_phantoms)
+    job = InChild(count_false_enemies)
     with progress_bar("tracking", len(outings)) as advance:
         for outcome in executor.run(job, outings):
             if outcome.error is not None:

@@ -17,15 +17,17 @@ from combobot_training.detector.scoring import counted
 
 SEED = 2019
 STEP_TICS = 2
-MINUTES = 60.0  # a limit only: a game ends when it has its frames
-FRAMES_PER_ENEMY = 3  # in a first round; at 0.01 false alarms a frame, few frames say little
+MINUTES = 60.0  # This is only a limit, since a game ends when it has its frames.
+# The first round records this many frames for each enemy wanted. A rate of 0.01 false alarms a
+# frame takes many frames to measure.
+FRAMES_PER_ENEMY = 3
 MOST_ROUNDS = 10
 
 
 def record_test_set(
     course: PreparedSuite, enemies: int, folder: Path, executor: Executor
 ) -> list[Shard]:
-    """Go round the maps until enough enemies count. What `folder` holds is not played again."""
+    """Play the maps in turn until there are enough enemies. Games in `folder` are reused."""
     maps, shards = course.suite.maps, list[Shard]()
     frames = -(-FRAMES_PER_ENEMY * enemies // len(maps))
     files = f"{sha256(course.files.wad)[:8]}-{sha256(course.files.iwad)[:8]}"
@@ -46,5 +48,5 @@ def record_test_set(
 
 
 def fingerprint(shards: Sequence[Shard]) -> str:
-    """Equal for two test sets that hold the same labels."""
+    """Return a hash that is equal for two test sets with the same labels."""
     return hashlib.sha256(b"".join(shard.box.tobytes() for shard in shards)).hexdigest()[:12]

@@ -12,7 +12,7 @@ from combobot_training.detector.scoring import Case, Tally
 
 TILE_PX = 120
 COLUMNS = 10
-ROWS = 3  # of false alarms, then as many of misses
+ROWS = 3  # The sheet has this many rows of false alarms, then as many of misses.
 SAME_EVENT_FRAMES = 10
 _TRUE, _FOUND = (0, 255, 0), (255, 60, 60)
 
@@ -32,7 +32,7 @@ def draw_curves(tallies: Mapping[str, Tally], path: Path) -> None:
 
 
 def draw_errors(tally: Tally, path: Path) -> None:
-    """The surest false alarms above, the largest misses below. Labels green, detections red."""
+    """Draw the surest false alarms in red above, and the largest misses in green below."""
     alarms = sorted(tally.alarms, key=lambda case: -case.score)
     missed = sorted((c for c in tally.truths if not c.score), key=lambda case: -case.box[3])
     sheet = np.zeros((2, ROWS * COLUMNS, TILE_PX, TILE_PX, 3), np.uint8)

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Lighting:
-    """Deviations of log-normal factors."""
+    """Each is the standard deviation of a log-normal factor."""
 
     brightness: float = 0.15
     tint: float = 0.08
     gamma: float = 0.08
 
     def vary(self, palettes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
-        """For a batch of palettes."""
+        """Relight a batch of palettes at random."""
         count = len(palettes)
         logs = rng.normal(0, self.brightness, (count, 1, 1)) + rng.normal(
             0, self.tint, (count, 1, 3)

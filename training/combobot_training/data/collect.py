@@ -21,7 +21,7 @@ from combobot_training.data.record import Recording, record
 log = logging.getLogger(__name__)
 
 SHARD_FRAMES = 500
-BOTS = 10  # more than in a match, for more enemies a frame
+BOTS = 10  # More bots than in a match give more enemies in each frame.
 RULES = Rules(minutes=20, respawn_delay_s=1)
 REMIXED_SHARE = 0.75
 # The agent draws none of these, but others who use its detector may.

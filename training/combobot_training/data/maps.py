@@ -16,12 +16,12 @@ from combobot.support.errors import BadInput
 
 log = logging.getLogger(__name__)
 
-CHECK_EVERY = 8  # one map in so many is kept to check the networks on
+CHECK_EVERY = 8  # One map in this many is kept to check the networks on.
 
 
 @dataclass(frozen=True)
 class TrainingMap:
-    source: str  # the WAD's name
+    source: str  # This is the WAD's name.
     files: GameFiles
     name: str
 
@@ -35,7 +35,7 @@ class TrainingMap:
         return bool(re.fullmatch(r"e\dm\d", self.name))
 
     def game(self, rules: Rules, bots: int, seed: int) -> Setup:
-        """A game against bots of random skills and colours."""
+        """Set up a game against bots of random skills and colours."""
         rng = random.Random(seed)
         roster = tuple(
             Bot(f"Bot{number}", rng.randrange(20, 90), random_colour(rng)) for number in range(bots)
@@ -56,7 +56,7 @@ def default_wads(deathmatch_only: bool) -> list[Path]:
 def training_maps(
     wads: Sequence[Path], only: Sequence[str], iwad: Path | None, scratch: Path
 ) -> list[TrainingMap]:
-    """The WADs' maps, less those kept for evaluation. Of a whole game, only maps are loaded."""
+    """List the WADs' maps, except those for evaluation. Only maps are taken from an IWAD."""
     wanted = {name.lower() for name in only}
     found: list[TrainingMap] = []
     for wad in map(Wad.open, wads):
@@ -78,8 +78,8 @@ def training_maps(
 
 
 def checking_maps(keys: Sequence[str]) -> set[str]:
-    """The maps on which a network is checked instead of trained. One alone is trained on."""
+    """Pick the maps on which a network is checked instead of trained. A lone map is trained on."""
     ordered = sorted(set(keys), key=lambda key: zlib.crc32(key.encode()))
-    # By name alone where that is possible, so that collections can share a folder.
+    # The choice goes by name alone where it can, so that collections can share a folder.
     chosen = {key for key in ordered if zlib.crc32(key.encode()) % CHECK_EVERY == 0}
     return chosen if 0 < len(chosen) < len(ordered) else set(ordered[1:2])

@@ -29,11 +29,11 @@ class Recording:
     split: Split
     setup: Setup
     frames: int
-    step_tics: int = 6  # from one decision to the next
+    step_tics: int = 6  # The player decides once in this many tics.
     remix: bool = False
-    blinded_share: float = 1.0  # how many to keep of the frames that our own teleport fog fills
+    blinded_share: float = 1.0  # We keep this share of the frames that our own teleport fog fills.
     drawing: frozenset[str] = frozenset()
-    player: AgentSpec | None = None  # plays from pixels in the rover's place
+    player: AgentSpec | None = None  # This agent plays from pixels in the rover's place.
 
 
 def record(recording: Recording, folder: Path) -> None:

@@ -10,10 +10,12 @@ from itertools import dropwhile, takewhile
 
 from combobot.engine.files.wad import Wad, wad_bytes
 
-_THING = struct.Struct("<hhhHH")  # x, y, angle, type, flags
-_LINE = struct.Struct("<10xHH")  # its two sides
-_SIDE = struct.Struct("<hh8s8s8sH")  # offsets; upper, lower and middle texture; sector
-_SECTOR = struct.Struct("<hh8s8shHH")  # heights, flats, light, special, tag
+_THING = struct.Struct("<hhhHH")  # A thing has x, y, an angle, a type and flags.
+_LINE = struct.Struct("<10xHH")  # Of a line, we read only its two sides.
+# A side has two offsets, an upper, a lower and a middle texture, and its sector.
+_SIDE = struct.Struct("<hh8s8s8sH")
+# A sector has two heights, two flats, a light level, a special and a tag.
+_SECTOR = struct.Struct("<hh8s8shHH")
 _NO_SIDE = 0xFFFF
 _KEPT = (b"-", b"F_SKY1")
 _FENCES = (b"MID", b"BRNSMAL")
@@ -27,13 +29,14 @@ _SCENERY = (
     *(43, 47, 54, 25, 26, 27, 28, 29, 49, 50, 51, 52, 53, 59, 60, 61, 62, 63, 73, 74, 75, 76, 77),
     *(78, 10, 12, 15, 18, 19, 20, 21, 22, 24),
 )
-_MONSTERS = (3001, 3002, 3003, 3004, 3005, 3006, 9, 58, 65, 66, 67, 68, 69)  # never spawned
+# Our games never spawn these.
+_MONSTERS = (3001, 3002, 3003, 3004, 3005, 3006, 9, 58, 65, 66, 67, 68, 69)
 _EVERY_MODE = 7
 
 
 @dataclass(frozen=True)
 class RemixSettings:
-    light_per_map: float = 20.0  # deviations, of Doom's 0 to 255
+    light_per_map: float = 20.0  # These are standard deviations, on Doom's light scale of 0 to 255.
     light_per_sector: float = 12.0
     min_light: int = 80
     supplies_to_scenery: float = 0.2
@@ -51,12 +54,12 @@ class Remix:
         self._light_shift = rng.gauss(0, settings.light_per_map)
 
     def wad(self, source: Wad, map_name: str) -> bytes:
-        """`source` with this map remixed."""
+        """Return `source` with this map remixed."""
         own = {lump.name: lump for lump in source.map_lumps(map_name)}
         old = {name: source.read(lump) for name, lump in own.items()}
         if "TEXTMAP" in old:
             new = {"TEXTMAP": self._text_map(old["TEXTMAP"])}
-        elif "BEHAVIOR" in old:  # Hexen's format, whose lines and things are laid out otherwise
+        elif "BEHAVIOR" in old:  # Hexen's format lays out its lines and things in another way.
             new = {"SECTORS": self._sectors(old["SECTORS"])}
         else:
             new = {

@@ -28,7 +28,8 @@ class Palette:
     def __init__(self) -> None:
         self.colours = np.zeros((COLOURS, 3), np.uint8)
         self._count = 0
-        self._numbers = np.zeros(1 << 24, np.uint16)  # plus one, by colour
+        # Each colour has its number plus one, or 0 if new.
+        self._numbers = np.zeros(1 << 24, np.uint16)
 
     def numbered(self, frame: Frame) -> NDArray[np.uint8]:
         keys = cv2.cvtColor(frame, cv2.COLOR_RGB2RGBA).view("<u4")[..., 0] & 0xFFFFFF
@@ -87,14 +88,14 @@ class ShardWriter:
 class Shard:
     map_key: str
     split: Split
-    frames: NDArray[np.uint8]  # frames x height x width, as rows of the palette
-    palette: NDArray[np.uint8]  # 256 x RGB
-    depth: NDArray[np.float32]  # frames x 3 x 6, in map units
-    walk: NDArray[np.float32]  # frames x 40, in map units
-    pitch: NDArray[np.float32]  # in degrees
-    box_frame: NDArray[np.int32]  # for each box, the index of its frame, ascending
+    frames: NDArray[np.uint8]  # The shape is frames x height x width. Each value is a palette row.
+    palette: NDArray[np.uint8]  # The shape is 256 x RGB.
+    depth: NDArray[np.float32]  # The shape is frames x 3 x 6, in map units.
+    walk: NDArray[np.float32]  # The shape is frames x 40, in map units.
+    pitch: NDArray[np.float32]  # It is in degrees.
+    box_frame: NDArray[np.int32]  # Each box has the index of its frame, in ascending order.
     box_kind: NDArray[np.str_]
-    box: NDArray[np.int16]  # boxes x (x, y, width, height)
+    box: NDArray[np.int16]  # Each row is x, y, width and height.
     box_depth: NDArray[np.float32]
 
     @classmethod
@@ -109,7 +110,7 @@ class Shard:
             return cls(about["map"], about["split"], frames, **arrays)
         except BadInput:
             raise
-        except Exception as error:  # numpy and zipfile raise a dozen kinds on a damaged file
+        except Exception as error:  # A damaged file makes numpy and zipfile raise a dozen kinds.
             raise BadInput(f"cannot read the shard {folder}: {error}") from None
 
     def frame(self, index: int) -> Frame:
@@ -128,7 +129,7 @@ def find_shards(folder: Path) -> list[Shard]:
 
 
 def open_shards(folder: Path) -> tuple[list[Shard], list[Shard]]:
-    """A data set's shards to train on and to check on. No map is in both."""
+    """Return a data set's shards to train on and those to check on. No map is in both."""
     shards = find_shards(folder)
     trained = {shard.map_key for shard in shards if shard.split == "train"}
     if not trained:
@@ -140,7 +141,7 @@ def open_shards(folder: Path) -> tuple[list[Shard], list[Shard]]:
 
 
 def describe(shards: list[Shard]) -> dict[str, int]:
-    """What a recipe records of its data."""
+    """Return what a recipe records about its data."""
     return {
         "maps": len({shard.map_key for shard in shards}),
         "frames": sum(len(shard.frames) for shard in shards),

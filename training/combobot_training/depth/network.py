@@ -1,4 +1,4 @@
-"""The depth networks: a frame in; the 3 x 6 grid, the walkable distances and our pitch out."""
+"""The depth networks. A frame gives the 3 x 6 grid, the walkable distances and our pitch."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from torch.nn import functional
 from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
 from combobot_training.layers import Stem, as_planes, convolution
 
-FAR_UNITS = 1900.0  # where the engine's depth buffer saturates
+FAR_UNITS = 1900.0  # The engine's depth buffer saturates here.
 PITCH_SCALE_DEG = 30.0
 GRID = (DEPTH_ROWS, DEPTH_COLUMNS)
 
@@ -22,7 +22,7 @@ class Spaces(NamedTuple):
     pitch: Tensor
 
     def normalised(self) -> "Spaces":
-        """The root spends a network's precision on near walls, where it matters."""
+        """Scale to targets. A square root spends the precision on near walls, where it matters."""
         depth, walk = (self.depth / FAR_UNITS).sqrt(), (self.walk / WALK_LIMIT_UNITS).sqrt()
         return Spaces(depth, walk, self.pitch / PITCH_SCALE_DEG)
 
@@ -54,7 +54,7 @@ class ColumnNetwork(nn.Module):
             Stem(16),
             convolution(16, 24, stride=2),
             convolution(24, 32, stride=(2, 1)),
-            convolution(32, 48, stride=(2, 1)),  # 6 x 40
+            convolution(32, 48, stride=(2, 1)),  # This leaves 6 x 40 cells.
             nn.Conv2d(48, 96, (6, 1), bias=False),
             nn.BatchNorm2d(96),
             nn.ReLU(inplace=True),
@@ -96,7 +96,7 @@ DESIGNS: dict[str, type[DepthNetwork]] = {"columns": ColumnNetwork, "paper": Pap
 
 
 class FrameDepth(nn.Module):
-    """What is exported: one frame in, map units and degrees out."""
+    """The module that is exported. It takes one frame, and gives map units and degrees."""
 
     def __init__(self, network: DepthNetwork) -> None:
         super().__init__()

@@ -18,13 +18,13 @@ from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards, painted
 from combobot_training.depth.network import DESIGNS, DepthNetwork, FrameDepth, Spaces
 from combobot_training.depth.scoring import depth_errors
-from combobot_training.feeding import fed
+from combobot_training.feeding import parallel_batches
 from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
 
 CHECK_EVERY_FRAMES = 4
-HUBER_BEND = 0.03  # a doorway's edge is a jump, which a squared error would blur
+HUBER_BEND = 0.03  # A doorway's edge is a jump, which a squared error would blur.
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,13 @@ def train_depth(data: Path, settings: DepthSettings, run: Run) -> Checkpoint:
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     rngs = (settings.rng(step, purpose=1) for step in range(checkpoint.step, settings.steps))
-    batches = fed(partial(_batch, training, settings, network.input_size), rngs, run)
+    batches = parallel_batches(partial(_batch, training, settings, network.input_size), rngs, run)
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         frames, truth = next(batches)
         wanted = Spaces(*(part.to(run.device) for part in truth)).normalised()
         given = network(frames.to(run.device))
-        if settings.design == "paper":  # its equation 6
+        if settings.design == "paper":  # This is the paper's equation 6.
             return functional.mse_loss(given.depth, wanted.depth, reduction="sum") / len(frames)
         depth, walk, pitch = (
             functional.smooth_l1_loss(ours, theirs, beta=HUBER_BEND)
@@ -82,7 +82,8 @@ def _batch(
     palettes = settings.lighting.vary(np.stack([shard.palette for shard in chosen]), rng)
     rows: list[tuple[Any, ...]] = []
     for shard, palette in zip(chosen, palettes, strict=True):
-        index, way = rng.integers(len(shard.frames)), 1 if len(rows) % 2 else -1  # half are flipped
+        # Every other frame is flipped.
+        index, way = rng.integers(len(shard.frames)), 1 if len(rows) % 2 else -1
         frame = resized(painted(shard.frames[index, :, ::way], palette), *size)
         rows.append(
             (frame, shard.depth[index, :, ::way], shard.walk[index, ::way], shard.pitch[index])

@@ -20,24 +20,24 @@ from combobot_training.detector.loss import IGNORED, Labels
 MIN_SIDE_PX = 2
 MIN_AREA_PX = 15
 MIN_SHARE_IN_CROP = 0.4
-MIN_ENEMY_PX = 8  # to be sought out
+MIN_ENEMY_PX = 8  # Crops are centred only on enemies of at least this size.
 MIN_SOUGHT_AREA_PX = 36
 SMALL_CROP_PX = 64
-# The engine labels what lies behind these, though they outshine it.
+# The engine labels what lies behind these, though their glare hides it.
 VEILS = ("TeleportFog", "rocket", "plasma", "BFGExtra")
 VEILED_SHARE = 0.7
-SOFTENED_SHARE = 0.08  # as a frame is that was scaled down from a larger one
+SOFTENED_SHARE = 0.08  # This share is blurred, like a frame that was scaled down from a larger one.
 
-Places = NDArray[np.int64]  # rows of shard, frame, x, y
+Places = NDArray[np.int64]  # Each row is a shard, a frame, x and y.
 
 
 @dataclass(frozen=True)
 class CropMix:
-    """What crops are centred near. The rest lie anywhere."""
+    """The shares of crops that are centred near each sort of place. The rest lie anywhere."""
 
     enemies: float = 0.44
-    other_kinds: float = 0.28  # that the detector is to find
-    objects: float = 0.05  # of any kind: scenery gives the likeliest false alarms
+    other_kinds: float = 0.28  # These are the other kinds that the detector is to find.
+    objects: float = 0.05  # These are of any kind, since scenery gives the likeliest false alarms.
     mistakes: float = 0.21
 
 
@@ -49,7 +49,10 @@ def is_learnable(boxes: NDArray[np.number]) -> NDArray[np.bool_]:
 def crop_boxes(
     boxes: NDArray[np.int16], corner: NDArray[np.int64], size: NDArray[np.int64], flip: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """What a crop shows of (x, y, width, height) boxes, by their centres, and which ones count."""
+    """Clip (x, y, width, height) boxes to a crop.
+
+    Returns the visible parts, given by their centres, and which of them count.
+    """
     low = np.minimum(np.maximum(boxes[:, :2] - corner, 0), size)
     extent = np.minimum(np.maximum(boxes[:, :2] + boxes[:, 2:] - corner, 0), size) - low
     cropped = np.concatenate((low + extent / 2, extent), 1)
@@ -73,11 +76,11 @@ def is_veiled(shard: Shard) -> NDArray[np.bool_]:
 @dataclass(frozen=True)
 class _Pool:
     places: Places
-    cumulative: NDArray[np.float64] | None = None  # of their weights, unless these are even
+    cumulative: NDArray[np.float64] | None = None  # These are summed weights. None means even ones.
 
     @classmethod
     def by_kind(cls, places: Places, names: NDArray[np.str_]) -> "_Pool":
-        """A rare statue is met nearly as often as a common clip."""
+        """Weight the places so that rare kinds of object are drawn more often than they occur."""
         _, kind, counts = np.unique(names, return_inverse=True, return_counts=True)
         return cls(places, np.cumsum(counts[kind] ** -0.6))
 
@@ -97,7 +100,7 @@ class Cropper:
         self._lighting = lighting
         self._limits = np.array([(len(one.frames), FRAME_WIDTH, FRAME_HEIGHT) for one in shards])
         self._suited: dict[int, Places] = {}
-        self._numbers = [  # of each box's kind; scenery has none
+        self._numbers = [  # Each box gets its kind's number. Scenery has none.
             np.array([kinds.index(k) if k in kinds else -1 for k in shard.box_kind.tolist()], int)
             for shard in shards
         ]
@@ -136,7 +139,7 @@ class Cropper:
     def batch(
         self, rng: np.random.Generator, places: Places, width_px: int, height_px: int
     ) -> tuple[Tensor, Labels]:
-        """Crops near these places, flipped and relit at random."""
+        """Cut crops near these places, and flip and relight them at random."""
         size, count = np.array((width_px, height_px)), len(places)
         wanted = (places[:, 2:] - size * rng.uniform(0.2, 0.8, (count, 2))).astype(np.int64)
         corners = np.clip(wanted, 0, (FRAME_WIDTH, FRAME_HEIGHT) - size)

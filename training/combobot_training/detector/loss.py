@@ -14,27 +14,28 @@ from combobot_training.detector.network import (
     with_background,
 )
 
-IGNORED = -1  # the kind of a box that counts neither way, and of padding
+IGNORED = -1  # This is the kind of padding, and of a box that is neither right nor wrong.
 
 PAPER_BOX_WEIGHT = 0.5
-# Shares of a box's best overlap: anchors as good as the best answer for it too, and those that
-# are merely close are neither right nor wrong.
+# These are shares of a box's best overlap. Anchors that are nearly as good as the best must find
+# it too, and those that are merely close are neither right nor wrong.
 MATCH_SHARE = 0.9
 CLOSE_SHARE = 0.6
 
-REACH_PX = 6.5  # a cell answers for a box whose centre is this near along both axes,
-REACH_SHARE = 0.15  # or this share of its size
-CELLS_PER_BOX = 3.0  # more cells than this share the weight of so many
-FULL_AREA_PX = 50.0  # smaller boxes weigh less: one pixel decides their overlap
-EDGE_WEIGHT = 0.5  # of the edges' errors, which still teach where boxes do not overlap at all
+REACH_PX = 6.5  # A cell must find a box whose centre is this near along both axes.
+REACH_SHARE = 0.15  # For a large box, the reach is this share of its size.
+CELLS_PER_BOX = 3.0  # A box with more cells than this gets the total weight of this many.
+FULL_AREA_PX = 50.0  # Smaller boxes weigh less, since one pixel decides their overlap.
+# This weighs the edges' errors, which still teach where boxes do not overlap at all.
+EDGE_WEIGHT = 0.5
 DEPTH_WEIGHT = 0.2
-DOUBTED_WEIGHT = 0.3  # of a box that the network cannot find, and so can hardly place
+DOUBTED_WEIGHT = 0.3  # This weighs a box that the network cannot find, and so can hardly place.
 
 
 class Labels(NamedTuple):
     """Each is batch x boxes, padded with boxes of no size."""
 
-    boxes: Tensor  # x 4: centre x, centre y, width, height
+    boxes: Tensor  # The last axis is centre x, centre y, width and height.
     kinds: Tensor
     depths: Tensor
 
@@ -65,7 +66,7 @@ def paper_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, labels: Labels)
     )
     class_loss = (wrong * (matched | ~close)).sum()
 
-    # Close anchors may fire, so they learn the box too; together they weigh as one.
+    # Close anchors may fire, so they learn the box too. Together they weigh as one.
     image, anchor = torch.where(close & (kind != IGNORED))
     box = index[image, anchor]
     error = offsets[image, :4, anchor].T - encode(labels.boxes[image, box].T, anchors[:, anchor])
@@ -115,12 +116,12 @@ def quality_loss(
     wrong = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
     focused = wrong * (logits.sigmoid() - target).square()
     class_loss = (focused * weight[:, None] * kind_weights[:, None]).sum()
-    # By area, so that crops and whole frames weigh alike.
+    # Dividing by the area makes crops and whole frames weigh alike.
     return (1.5 * class_loss + box_loss) * (64 / weight.numel())
 
 
 def overlap_and_waste(ours: Tensor, theirs: Tensor) -> tuple[Tensor, Tensor]:
-    """Jaccard overlap, and the share of the two boxes' hull that neither covers."""
+    """Return the Jaccard overlap, and the share of the two boxes' hull that neither covers."""
     lows = torch.stack((ours[:2] - ours[2:] / 2, theirs[:2] - theirs[2:] / 2))
     highs = torch.stack((ours[:2] + ours[2:] / 2, theirs[:2] + theirs[2:] / 2))
     common, hull = (highs.amin(0) - lows.amax(0)).clamp(min=0), highs.amax(0) - lows.amin(0)

@@ -1,4 +1,4 @@
-"""Finding the detector's mistakes while it learns. A false alarm in 100 frames is in no crop."""
+"""Finding the detector's mistakes while it learns. Random crops would seldom hold one."""
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from combobot_training.detector.network import RpnMini, anchor_boxes, decode
 from combobot_training.detector.scoring import counted
 
 ALARM_SCORE = 0.2
-HOPELESS_SCORE = 0.1  # most such enemies cannot be seen at all
+HOPELESS_SCORE = 0.1  # Most enemies that score under this cannot be seen at all.
 SURE_SCORE = 0.45
 SLACK_PX = 3
 
@@ -19,7 +19,7 @@ SLACK_PX = 3
 def find_mistakes(
     network: RpnMini, cropper: Cropper, rng: np.random.Generator, frames: int
 ) -> Places:
-    """In a few random frames: the worst false enemy of each, and the enemies that are doubted."""
+    """Search a few random frames for their worst false enemy, and for low-scoring real ones."""
     device = next(network.parameters()).device
     picks = cropper.anywhere(rng, frames)[:, :2].tolist()
     anchors = anchor_boxes(network.design, FRAME_HEIGHT, FRAME_WIDTH).to(device)
@@ -40,7 +40,7 @@ def find_mistakes(
         doubted = (best > HOPELESS_SCORE) & (best < SURE_SCORE)
         spots = list(middles[doubted & counted(enemies)])
         if alarms.max() > ALARM_SCORE:
-            # The louder, the more often it is met again.
+            # The higher its score, the more often a false enemy is drawn again.
             spots += [centres[alarms.argmax()]] * int(alarms.max() / ALARM_SCORE) ** 2
         places += [(number, index, *spot) for spot in spots]
     return np.array(places, np.int64).reshape(-1, 4)

@@ -16,16 +16,17 @@ STRIDE_PX = 8
 CENTRE_GAIN = 5.0
 SIZE_GAIN = 3.0
 PLAYER_HEIGHT_UNITS = 56
-PRIOR_LOGIT = -5.0  # nearly every anchor is background
+PRIOR_LOGIT = -5.0  # Nearly every anchor is background.
 
 
 @dataclass(frozen=True)
 class Design:
     kinds: tuple[str, ...] = KINDS
-    anchors_px: tuple[tuple[float, float], ...] = ((14.0, 18.0),)  # width, height
-    softmax: bool = False  # kinds compete with each other and the background, or each has a sigmoid
-    widths: tuple[int, int, int, int] = (16, 32, 64, 64)  # at strides 2, 4, 8 and 16
-    sharp_layers: int = 1  # at stride 4; they place the edges of small boxes
+    anchors_px: tuple[tuple[float, float], ...] = ((14.0, 18.0),)  # Each is a width and a height.
+    # With softmax, kinds compete with each other and the background. Without, each has a sigmoid.
+    softmax: bool = False
+    widths: tuple[int, int, int, int] = (16, 32, 64, 64)  # These are at strides 2, 4, 8 and 16.
+    sharp_layers: int = 1  # These work at stride 4, and place the edges of small boxes.
 
     def __post_init__(self) -> None:
         if self.kinds[:1] != (ENEMY,) or not set(self.kinds) <= set(KINDS):
@@ -35,7 +36,7 @@ class Design:
 
 
 def anchor_boxes(design: Design, height_px: int, width_px: int) -> Tensor:
-    """Centre x, centre y, width and height, for anchors x rows x columns, flattened."""
+    """Return centre x, centre y, width and height, flattened over anchors x rows x columns."""
     rows, columns = -(-height_px // STRIDE_PX), -(-width_px // STRIDE_PX)
     y, x = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
     # Strided convolutions centre a cell's view on its first pixel.
@@ -56,7 +57,10 @@ def decode(offsets: Tensor, anchors: Tensor) -> Tensor:
 
 
 def depth_units(correction: Tensor, height_px: Tensor) -> Tensor:
-    """That of a whole player of this height, corrected for what the thing is and what hides it."""
+    """Return the depth of a whole player of this height, times a learnt correction.
+
+    The correction allows for what the thing is, and for what hides part of it.
+    """
     return PLAYER_HEIGHT_UNITS * FOCAL_Y_PX * correction.exp() / height_px
 
 
@@ -83,7 +87,7 @@ class RpnMini(nn.Module):
         nn.init.zeros_(self.head.bias).data[: kinds * anchors] = PRIOR_LOGIT
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        """Batch x kinds x anchors logits, and batch x 5 x anchors offsets, for any frame size."""
+        """Return logits (batch x kinds x anchors) and offsets (batch x 5 x anchors)."""
         fine = self.fine(frames)
         coarse = functional.interpolate(self.coarse(fine), scale_factor=2.0)
         outputs = self.head(self.merge(fine + coarse[..., : fine.shape[2], : fine.shape[3]]))
@@ -101,7 +105,7 @@ def with_background(logits: Tensor) -> Tensor:
 
 
 class FrameDetector(nn.Module):
-    """What is exported: one frame in; every anchor's box with its depth, and scores, out."""
+    """The module that is exported. It gives each anchor's box, depth and scores for one frame."""
 
     anchors: Tensor
 

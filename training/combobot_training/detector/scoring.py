@@ -14,10 +14,10 @@ from combobot_training.data.shard import Shard
 MIN_SCORE = 0.05
 MIN_HEIGHT_PX = 0.05 * FRAME_HEIGHT
 MIN_ASPECT = 0.25
-REFERENCE_ALARMS = np.logspace(-2, 0, 9)  # a frame
-IGNORED_COVER = 0.5  # a detection that lies this much on a box that does not count is dropped
+REFERENCE_ALARMS = np.logspace(-2, 0, 9)  # These are false alarms per frame.
+IGNORED_COVER = 0.5  # A detection that lies this much on a box that does not count is dropped.
 
-Boxes = NDArray[np.float64]  # rows of x, y, width, height
+Boxes = NDArray[np.float64]  # Each row is x, y, width and height.
 
 
 def counted(boxes: NDArray[np.number], min_height_px: float = MIN_HEIGHT_PX) -> NDArray[np.bool_]:
@@ -25,7 +25,7 @@ def counted(boxes: NDArray[np.number], min_height_px: float = MIN_HEIGHT_PX) -> 
 
 
 @dataclass(frozen=True)
-class Answer:
+class FrameResult:
     """A frame's boxes of one kind, and the detections of that kind, the surest first."""
 
     shard: Shard
@@ -35,7 +35,7 @@ class Answer:
     scores: NDArray[np.float64]
 
     @classmethod
-    def of(cls, shard: Shard, index: int, found: Iterable[Detection], kind: str) -> "Answer":
+    def of(cls, shard: Shard, index: int, found: Iterable[Detection], kind: str) -> "FrameResult":
         span = shard.boxes_of(index)
         rows = [(d.x, d.y, d.width, d.height, d.score) for d in found if d.kind == kind]
         table = np.array(rows).reshape(-1, 5)
@@ -45,9 +45,9 @@ class Answer:
 
 @dataclass(frozen=True)
 class Case:
-    answer: Answer
+    answer: FrameResult
     box: Boxes
-    score: float  # of a true box, that of the detection that found it, or 0
+    score: float  # A true box has the score of the detection that found it, or 0.
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Tally:
     alarms: list[Case] = field(default_factory=list)
 
     def curve(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """False alarms a frame and miss rates, as the threshold falls to each alarm in turn."""
+        """Return false alarms per frame and miss rates, with each alarm as the threshold."""
         thresholds = np.append(np.sort([case.score for case in self.alarms])[::-1], 0.0)
         found = np.sort([case.score for case in self.truths])
         misses = found.searchsorted(thresholds, "right") / len(found)
@@ -71,16 +71,16 @@ class Tally:
 
 def answer_frames(
     detect: Callable[[Frame], list[Detection]], shards: Sequence[Shard], every: int = 1
-) -> list[Answer]:
+) -> list[FrameResult]:
     return [
-        Answer.of(shard, index, detect(shard.frame(index)), ENEMY)
+        FrameResult.of(shard, index, detect(shard.frame(index)), ENEMY)
         for shard in shards
         for index in range(0, len(shard.frames), every)
     ]
 
 
 def match(
-    answers: Sequence[Answer],
+    answers: Sequence[FrameResult],
     overlap: float,
     counts: Callable[[Boxes], NDArray[np.bool_]] = counted,
 ) -> Tally:

@@ -20,7 +20,7 @@ from combobot_training.detector.loss import Labels, paper_loss, quality_loss
 from combobot_training.detector.mining import find_mistakes
 from combobot_training.detector.network import Design, FrameDetector, RpnMini, anchor_boxes
 from combobot_training.detector.scoring import MIN_SCORE, answer_frames, match
-from combobot_training.feeding import fed
+from combobot_training.feeding import parallel_batches
 from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.supervised import Schedule, fit
@@ -37,11 +37,11 @@ class DetectorSettings(Schedule):
     batches: tuple[tuple[int, int, int], ...] = (*(_SMALL,) * 4, _LARGE, *(_SMALL,) * 4, _WHOLE)
     mix: CropMix = field(default_factory=CropMix)
     lighting: Lighting = field(default_factory=Lighting)
-    other_kinds_weight: float = 0.55  # in the loss, beside enemies
-    mine_from: float = 0.1  # share of the steps
-    mined_frames: int = 1  # a step
+    other_kinds_weight: float = 0.55  # This is their weight in the loss, where enemies have 1.
+    mine_from: float = 0.1  # The search for mistakes starts after this share of the steps.
+    mined_frames: int = 1  # Each step searches this many frames.
     mistakes_kept: int = 20_000
-    # Crops have other statistics than frames, so the last steps normalise as play will.
+    # Crops have other statistics than frames, so the last steps normalise as real play will.
     freeze_from: float = 0.85
 
     def __post_init__(self) -> None:
@@ -88,7 +88,7 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
         return rng, cropper.pick(rng, count, height, mistakes), width, height
 
     orders = map(order, range(checkpoint.step, settings.steps))
-    batches = fed(lambda order: cropper.batch(*order), orders, run)
+    batches = parallel_batches(lambda order: cropper.batch(*order), orders, run)
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         progress, mistakes = step / settings.steps, checkpoint.tensors["mistakes"].numpy()

@@ -23,7 +23,7 @@ from combobot_training.drqn.settings import LearnerSettings
 
 
 @dataclass(frozen=True)
-class Order:
+class GameRequest:
     """Some games to play with the same weights."""
 
     network: str
@@ -37,9 +37,9 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Played:
+class GameScores:
     number: int
-    scores: dict[str, float]  # the game's own, as opposed to the shaped reward
+    scores: dict[str, float]  # These are the game's own scores, not the shaped reward.
 
 
 class Environment(Protocol):
@@ -47,15 +47,15 @@ class Environment(Protocol):
     def network(self) -> str: ...
 
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
-        """Check the settings, and say what the recipe records: the actions' `labels` at least."""
+        """Check the settings, and return what the recipe records, including the `labels`."""
 
-    def play(self, order: Order, folder: Path) -> list[Played]:
-        """In an engine's child. Each game's decisions go into `folder`."""
+    def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
+        """Play the games in an engine's child process, and save their decisions in `folder`."""
 
 
-def play(job: tuple[Environment, Order], folder: Path) -> list[Played]:
-    environment, order = job
-    return environment.play(order, folder)
+def play(job: tuple[Environment, GameRequest], folder: Path) -> list[GameScores]:
+    environment, request = job
+    return environment.play(request, folder)
 
 
 def game_file(folder: Path, number: int) -> Path:
@@ -72,7 +72,7 @@ def load_ensemble(checkpoints: Sequence[Checkpoint]) -> Ensemble:
 
 
 class Actor:
-    """One game's. `observe` every frame, and `decide` on some of them."""
+    """Plays one game. Call `observe` with every frame, and `decide` on some of them."""
 
     def __init__(
         self, network: Ensemble, epsilon: float, weights: RewardWeights, rng: random.Random

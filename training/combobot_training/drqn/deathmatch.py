@@ -25,15 +25,15 @@ from combobot.world.observation import TICS_PER_SECOND, Observation, Status
 from combobot.world.scene import Scene
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.maps import TrainingMap
-from combobot_training.drqn.actor import Actor, Order, Played, load_ensemble
+from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 
-DEAD_STEP_TICS = 10  # nothing is decided while we are dead, so few of those tics are drawn
+DEAD_STEP_TICS = 10  # Nothing is decided while we are dead, so few of those tics are drawn.
 
 
 @dataclass(frozen=True)
 class Deathmatches:
-    player: AgentSpec  # gives the profile, and the sight when that is from pixels
+    player: AgentSpec  # It gives the profile, and the networks when we play from pixels.
     maps: tuple[TrainingMap, ...]
 
     @property
@@ -47,42 +47,44 @@ class Deathmatches:
         check_players(1 + settings.copies + settings.bots)
         return {"labels": self.player.profile.combo_names, "maps": [one.key for one in self.maps]}
 
-    def play(self, order: Order, folder: Path) -> list[Played]:
-        (number,), settings, profile = order.numbers, order.settings, self.player.profile
-        rng = random.Random(order.seed(number))
+    def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
+        (number,), settings, profile = request.numbers, request.settings, self.player.profile
+        rng = random.Random(request.seed(number))
         maps = random.Random(settings.seed).sample(self.maps, len(self.maps))
         rules = Rules(settings.minutes, settings.respawn_delay_s)
         bots = 0 if settings.is_lonely(number) else settings.bots
-        setup = maps[number % len(maps)].game(rules, bots, order.seed(number))
-        actor = _actor(order, order.weights, settings.epsilon(number), rng)
+        setup = maps[number % len(maps)].game(rules, bots, request.seed(number))
+        actor = _actor(request, request.weights, settings.epsilon(number), rng)
         chooser = _Chooser(actor, profile, settings, settings.imitates(number))
         lobby = Lobby.on_free_ports(settings.copies) if settings.copies else None
         with ExitStack() as stack:
             for seat in range(settings.copies):
-                weights = rng.choice(order.snapshots) if seat and order.snapshots else order.weights
-                arguments = self.player, order, weights, setup, lobby, seat
+                weights = (
+                    rng.choice(request.snapshots) if seat and request.snapshots else request.weights
+                )
+                arguments = self.player, request, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(play_as_rival, *arguments))
             hosted = lockstep_game(setup, not settings.pixels, lobby=lobby, hears=profile.hears)
             game = stack.enter_context(hosted)
             status = _play(game, self.player, chooser, settings, rng)
         actor.save(folder, number)
-        return [Played(number, {"frags": status.frags, "deaths": status.deaths})]
+        return [GameScores(number, {"frags": status.frags, "deaths": status.deaths})]
 
 
 def play_as_rival(
-    player: AgentSpec, order: Order, weights: Path, setup: Setup, lobby: Lobby, seat: int
+    player: AgentSpec, request: GameRequest, weights: Path, setup: Setup, lobby: Lobby, seat: int
 ) -> None:
-    rng, settings = random.Random(f"{order.seed(order.numbers[0])}/{seat}"), order.settings
-    actor = _actor(order, weights, player.profile.exploration, rng)
+    rng, settings = random.Random(f"{request.seed(request.numbers[0])}/{seat}"), request.settings
+    actor = _actor(request, weights, player.profile.exploration, rng)
     with lockstep_guest(
         setup, lobby, f"copy{seat + 1}", not settings.pixels, player.profile.hears
     ) as game:
         _play(game, player, _Chooser(actor, player.profile, settings, False), settings, rng)
 
 
-def _actor(order: Order, weights: Path, epsilon: float, rng: random.Random) -> Actor:
-    network = load_ensemble([Checkpoint.load(weights, order.network)])
-    return Actor(network, epsilon, order.settings.rewards, rng)
+def _actor(request: GameRequest, weights: Path, epsilon: float, rng: random.Random) -> Actor:
+    network = load_ensemble([Checkpoint.load(weights, request.network)])
+    return Actor(network, epsilon, request.settings.rewards, rng)
 
 
 class _Chooser:

@@ -12,15 +12,16 @@ from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
 from combobot_training.drqn.settings import LearnerSettings
 
-TEACHER_MARGIN = 0.1  # by which the teacher's choice should lead, in units of reward
+TEACHER_MARGIN = 0.1  # The teacher's choice should lead the others by this much reward.
 
-Batch = dict[str, Tensor]  # the fields of the decisions and `same_life`, each batch x time
+# A batch has the decisions' fields and `same_life`, each shaped batch x time.
+Batch = dict[str, Tensor]
 
 
 def n_step_returns(steps: Batch, values: Tensor, discount_per_tic: float, n: int) -> Tensor:
-    """For all but the last `n` steps: n rewards, then the value of the state that they lead to.
+    """Return n rewards plus the value of the state they lead to, for all but the last n steps.
 
-    Nothing follows a death. A time limit is no death, so the sum stops there and takes the value.
+    Nothing follows a death. At a time limit, the sum stops early and takes that state's value.
     """
     discount = ~steps["died"] * discount_per_tic ** steps["tics"]
     returns = values
@@ -66,7 +67,7 @@ class Learner:
         return {name: one.item() for name, one in losses.items()}
 
     def losses(self, sample: Sample, beta: float) -> tuple[dict[str, Tensor], Tensor]:
-        """The three losses, and each sequence's mean absolute temporal-difference error."""
+        """Return the three losses, and each sequence's mean absolute temporal-difference error."""
         settings, device = self._settings, self.network.values.weight.device
         columns = {name: sample.sequences[name] for name in sample.sequences.dtype.names or ()}
         whole = {

@@ -14,17 +14,18 @@ INPUT_HEIGHT = 60
 INPUT_WIDTH = 108
 STATUS_SCALE = 100.0
 MAX_WIDTH = 4096
-_MAP_CELLS = 6 * 12  # what the two convolutions leave of a frame
+_MAP_CELLS = 6 * 12  # The two convolutions leave this many cells of a frame.
 
 
 @dataclass(frozen=True)
 class Design:
     planes: tuple[int, int] = (16, 32)
-    bottleneck: int = 128  # before the LSTM; 0 is none
+    bottleneck: int = 128  # This layer comes before the LSTM. A width of 0 removes it.
     memory: int = 128
-    enemy_head: int = 32  # the width of the head that says whether an enemy is in view; 0 is none
-    senses: tuple[str, ...] = ()  # of the runtime's FEATURE_SETS, beside health and ammunition
-    picture: bool = True  # without it, the bottleneck reads the senses
+    enemy_head: int = 32  # This head says whether an enemy is in view. A width of 0 removes it.
+    # These name the runtime's FEATURE_SETS that follow health and ammunition.
+    senses: tuple[str, ...] = ()
+    picture: bool = True  # Without the picture, the bottleneck reads the features.
 
     def __post_init__(self) -> None:
         if unknown := set(self.senses) - FEATURE_SETS.keys():
@@ -76,9 +77,9 @@ class QNetwork(nn.Module):
     def forward(
         self, frames: Tensor, status: Tensor, state: Tensor, counts: Tensor | None = None
     ) -> tuple[Tensor, Tensor | None, Tensor]:
-        """Q-values, enemy logits and the last state, for inputs of batch x time.
+        """Return Q-values, enemy logits and the last state, for inputs of batch x time.
 
-        A step for which `counts` is false leaves a blank state.
+        After a step for which `counts` is false, the state is blank.
         """
         status = status / STATUS_SCALE
         read = as_planes(frames.flatten(0, 1)) if self.design.picture else status.flatten(0, 1)
@@ -98,7 +99,7 @@ class QNetwork(nn.Module):
 
 
 class Ensemble(nn.Module):
-    """What plays and is exported: one decision by the mean of its members' Q-values.
+    """The module that plays and is exported. It decides by the mean of its members' Q-values.
 
     The recurrent state, one for each member, is an input and an output.
     """

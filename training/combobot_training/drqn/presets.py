@@ -1,4 +1,4 @@
-"""The learner's presets, and the settings that a command line comes to."""
+"""The learner's presets, and the settings that result from a command line."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _SNAPSHOT_PAPER = {
 }
 _SCENARIO = {"games": 1200, "games_per_round": 48, "games_per_job": 24, "bots": 0}
 
-# By what is trained, then by the preset's name.
+# The keys are what is trained, and then the preset's name.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "supervisor": {
         "best": {
@@ -70,14 +70,14 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         },
     },
 }
-# What `best` was in earlier releases, whose runs the same command must still resume.
+# These were `best` in earlier releases, whose runs the same command must still resume.
 FORMER_BEST: dict[str, list[dict[str, Any]]] = {"supervisor": [{"design": Design(enemy_head=0)}]}
 
 
 def learner_settings(
     network: str, preset: str, changes: Sequence[str], out: Path, init: Path | None
 ) -> LearnerSettings:
-    """The weights of `init` bring their design along."""
+    """Apply the user's changes to a preset. With `init`, the design is that checkpoint's."""
     former = FORMER_BEST.get(network, []) if preset == "best" else []
     meanings = [LearnerSettings(**values) for values in (PRESETS[network][preset], *former)]
     if init is not None:

@@ -29,7 +29,7 @@ class SumTree:
             self._sums[nodes] = self._sums[2 * nodes] + self._sums[2 * nodes + 1]
 
     def find(self, shares: NDArray[np.float64]) -> Indices:
-        """The leaves at these shares of the running total, none of them of priority 0."""
+        """Find the leaves at these shares of the running total. None has a priority of 0."""
         nodes, rest = np.ones(len(shares), np.int64), shares * self.total
         for _ in range(self._depth):
             left, right = self._sums[2 * nodes], self._sums[2 * nodes + 1]

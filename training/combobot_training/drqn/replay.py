@@ -15,23 +15,23 @@ def decision_type(frame_size: tuple[int, int], status_size: int) -> np.dtype[np.
     fields = [
         ("frame", np.uint8, (*frame_size, 3)),
         ("status", np.float32, (status_size,)),
-        ("enemy", np.bool_),  # is one in view?
+        ("enemy", np.bool_),  # An enemy is in view.
         ("action", np.int64),
-        ("teacher", np.int64),  # what the scripted chooser would have done
-        ("reward", np.float32),  # summed until the next decision
-        ("tics", np.float32),  # until the next decision
-        ("died", np.bool_),  # nothing follows
-        ("cut", np.bool_),  # the game's time ran out: something follows, but we do not know what
+        ("teacher", np.int64),  # The scripted chooser would have taken this action.
+        ("reward", np.float32),  # It is summed until the next decision.
+        ("tics", np.float32),  # The next decision came this much later.
+        ("died", np.bool_),  # Nothing follows.
+        ("cut", np.bool_),  # The game's time ran out, so we do not know what follows.
     ]
     return np.dtype(fields, align=True)
 
 
 @dataclass(frozen=True)
 class Sample:
-    anchors: Indices  # where in the memory each sequence's first learnt decision lies
-    sequences: Decisions  # batch x time
-    same_life: NDArray[np.bool_]  # as the anchor's; the rest is padding
-    chances: NDArray[np.float64]  # of being drawn, as multiples of an even chance
+    anchors: Indices  # Each sequence's first learnt decision lies here in the memory.
+    sequences: Decisions  # The shape is batch x time.
+    same_life: NDArray[np.bool_]  # Steps from another life than the anchor's are padding.
+    chances: NDArray[np.float64]  # These are the chances of being drawn, relative to an even one.
 
 
 class Replay:
@@ -65,7 +65,7 @@ class Replay:
         self._ended_lives += int(ends.sum())
 
     def sample(self, rng: np.random.Generator, batch: int, before: int, after: int) -> Sample:
-        """Sequences around decisions whose outcome is known, drawn by their priorities."""
+        """Draw sequences by priority, around decisions whose outcome is known."""
         anchors = self._priorities.find((np.arange(batch) + rng.random(batch)) / batch)
         serials = self._serials[anchors, None] + np.arange(-before, after + 1)
         places = serials % len(self._ring)

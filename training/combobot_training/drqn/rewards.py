@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from combobot.world.detections import Situation
 from combobot.world.observation import Observation
 
-MOST_DAMAGE = 100  # that counts in a tic; a telefrag deals a million
+MAX_DAMAGE = 100  # No more counts in one tic, since a telefrag deals a million.
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,14 @@ class RewardWeights:
     per_unit_moved: float = 0.002
     frag: float = 0.0
     death: float = 0.0
-    per_damage: float = 0.0  # that we deal
+    per_damage: float = 0.0  # This is for damage that we deal.
     per_shot: float = 0.0
-    new_after_tics: int = 70  # an enemy who was out of sight for this long is new again
-    teleport_units_per_tic: float = 64.0  # a longer step is no achievement
+    new_after_tics: int = 70  # An enemy who was out of sight for this long is new again.
+    teleport_units_per_tic: float = 64.0  # A longer step is a teleport, and earns nothing.
 
 
 class Rewards:
-    """One life's rewards, summed from one `collect` to the next."""
+    """Sums rewards from one `collect` to the next. It is made anew at each death."""
 
     def __init__(self, weights: RewardWeights) -> None:
         self._weights = weights
@@ -49,9 +49,7 @@ class Rewards:
             self._sum += weights.pickup * (gained > 0 or now.stock > before.stock)
             self._sum += weights.per_health_lost * max(0, -gained)
             self._sum += weights.frag * (status.frags - earlier.status.frags)
-            self._sum += weights.per_damage * min(
-                status.damage - earlier.status.damage, MOST_DAMAGE
-            )
+            self._sum += weights.per_damage * min(status.damage - earlier.status.damage, MAX_DAMAGE)
             self._sum += weights.death * (status.dead and not earlier.status.dead)
             if status.weapon_slot == earlier.status.weapon_slot:
                 self._sum += weights.per_shot * (status.ammo < earlier.status.ammo)
@@ -65,7 +63,7 @@ class Rewards:
         self._before = observation, now
 
     def collect(self) -> float:
-        """The reward since the last call. Displacement is from there to here in a straight line."""
+        """Return the reward since the last call. Movement counts in a straight line."""
         total = self._sum + self._weights.per_unit_moved * math.hypot(*self._moved)
         self._sum, self._moved = 0.0, (0.0, 0.0)
         return total

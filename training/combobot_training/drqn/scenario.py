@@ -13,7 +13,7 @@ from combobot.engine.scenario import default_actions, scenario_game
 from combobot.engine.setup import Rules
 from combobot.support.errors import BadInput
 from combobot_training.checkpoint import Checkpoint
-from combobot_training.drqn.actor import Actor, Order, Played, load_ensemble
+from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 
 
@@ -37,17 +37,17 @@ class Episodes:
             raise BadInput(f"the scenario {self.scenario.name} has no button to press")
         return {"labels": labels, "scenario": self.scenario.name}
 
-    def play(self, order: Order, folder: Path) -> list[Played]:
-        settings, played = order.settings, []
-        checkpoint = Checkpoint.load(order.weights, order.network)
+    def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
+        settings, played = request.settings, []
+        checkpoint = Checkpoint.load(request.weights, request.network)
         network, labels = load_ensemble([checkpoint]), checkpoint.recipe["labels"]
         with scenario_game(self.scenario, labels, True, settings.bots, settings.minutes) as game:
-            for number in order.numbers:
-                rng = random.Random(order.seed(number))
+            for number in request.numbers:
+                rng = random.Random(request.seed(number))
                 actor = Actor(network, settings.epsilon(number), settings.rewards, rng)
-                for observation in game.episode(order.seed(number)):
+                for observation in game.episode(request.seed(number)):
                     actor.observe(observation, game.situation())
-                    if observation.status.dead:  # only a deathmatch goes on
+                    if observation.status.dead:  # Only a deathmatch goes on after a death.
                         actor.end_life()
                         game.act(0, settings.frame_skip)
                     else:
@@ -57,5 +57,7 @@ class Episodes:
                 if not game.timed_out:
                     actor.end_life()
                 actor.save(folder, number)
-                played.append(Played(number, {"kills": game.kills, "reward": game.total_reward}))
+                played.append(
+                    GameScores(number, {"kills": game.kills, "reward": game.total_reward})
+                )
         return played

@@ -16,52 +16,60 @@ class LearnerSettings:
     # Games
     games: int = 64
     seed: int = 0
-    games_per_round: int = 2  # played with the same weights, so they can run at once
-    games_per_job: int = 1  # short ones share an engine
+    games_per_round: int = 2  # A round's games share their weights, so they can run at once.
+    games_per_job: int = 1  # Short games can share an engine.
     rewards: RewardWeights = field(default_factory=RewardWeights)
     first_epsilon: float = 1.0
     final_epsilon: float = 0.1
-    exploring_share: float = 0.7  # of the games, over which epsilon falls
+    exploring_share: float = 0.7  # Epsilon falls over this share of the games.
 
     # Deathmatches with Combo-Actions
     minutes: float = 5.0
     bots: int = 7
-    lonely_share: float = 0.0  # of the games, without bots: they teach the ways out of a trap
-    respawn_delay_s: int = 1  # with none, bots kill each other on the spawn points for ever
-    pixels: bool = False  # the networks' sight, which is slower than the engine's labels
-    copies: int = 0  # of the agent as rivals: the first as it is now, the rest earlier snapshots
-    imitation_share: float = 0.0  # of the games, played by the scripted chooser and copied
+    # This share of the games has no bots, and teaches the ways out of a trap.
+    lonely_share: float = 0.0
+    respawn_delay_s: int = 1  # With no delay, bots kill each other on the spawn points for ever.
+    pixels: bool = False  # We see through the networks, which is slower than the engine's labels.
+    # These rivals are copies of the agent. The first has the present weights, and the rest are
+    # earlier snapshots.
+    copies: int = 0
+    # The scripted chooser plays this share of the games, and its choices are copied.
+    imitation_share: float = 0.0
 
     # Scenarios with primitive actions
     frame_skip: int = 4
-    actions: tuple[str, ...] = ()  # such as "TURN_LEFT+ATTACK"; none is each button by itself
+    # An action is like "TURN_LEFT+ATTACK". By default, each button is an action.
+    actions: tuple[str, ...] = ()
 
     # Replay
-    replay_decisions: int = 100_000  # at 19.5 kB each, with a picture
+    replay_decisions: int = 100_000  # With a picture, each takes 19.5 kB.
     batch: int = 16
-    burn_in: int = 4  # steps that only warm the recurrent state
+    burn_in: int = 4  # These steps only warm up the recurrent state.
     learnt_steps: int = 8
     prioritised: bool = False
     priority_alpha: float = 0.7
-    first_beta: float = 0.5  # it rises to 1
+    first_beta: float = 0.5  # It rises to 1.
     priority_offset: float = 0.05
 
     # Learning
     design: Design = field(default_factory=Design)
-    reuse: float = 8.0  # how often a decision is learnt from, on average
-    updates_per_game: int = 0  # if not 0, instead of what `reuse` gives
+    reuse: float = 8.0  # A decision is learnt from this often, on average.
+    updates_per_game: int = 0  # Unless it is 0, this replaces the number that `reuse` gives.
     discount_per_tic: float = 0.985
     n_step: int = 3
     double: bool = True
     target_every_updates: int = 150
     enemy_weight: float = 0.1
     imitation_weight: float = 0.3
-    guidance_weight: float = 0.0  # the same afterwards, when the scripted chooser only advises
+    # This weighs the scripted chooser's advice after the imitation games.
+    guidance_weight: float = 0.0
     optimiser: Literal["rmsprop", "nadam"] = "nadam"
     learning_rate: float = 5e-4
-    cycles: int = 0  # of cosine annealing, each ending in a snapshot; 0 decays linearly to a tenth
+    # Each cycle of cosine annealing ends in a snapshot. With 0, the rate falls linearly to a tenth.
+    cycles: int = 0
     max_gradient_norm: float = 5.0
-    milestones: int = 0  # evenly spaced weights to keep for a learning curve, beside the first
+    # This many evenly spaced checkpoints are kept for a learning curve, and the untrained one.
+    milestones: int = 0
 
     def __post_init__(self) -> None:
         counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch", "n_step")
@@ -101,12 +109,12 @@ class LearnerSettings:
 
     @property
     def milestone_games(self) -> list[int]:
-        """How many games each milestone has learnt from."""
+        """Return how many games each milestone has learnt from."""
         count = min(self.milestones, self.games)
         return [self.games * number // count for number in range(count + 1)] if count else []
 
     def rate(self, game: int, part: float) -> float:
-        """The learning rate when this `part` of a game's updates is done."""
+        """Return the learning rate when this `part` of a game's updates is done."""
         if not self.cycles:
             return self.learning_rate * (1 - 0.9 * (game + part) / self.games)
         cycle = self.cycle_of(game)

@@ -25,7 +25,7 @@ from combobot_training.checkpoint import (
     milestone_path,
     snapshot_path,
 )
-from combobot_training.drqn.actor import Environment, Order, game_file, play
+from combobot_training.drqn.actor import Environment, GameRequest, game_file, play
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.settings import LearnerSettings
@@ -45,9 +45,9 @@ def train(
     if (needed := settings.replay_decisions * decision_bytes) > psutil.virtual_memory().total:
         raise BadInput(f"replay_decisions needs {needed / 1e9:.1f} GB, more than this machine has")
     checkpoint = run.open(name, network, settings, **about)
-    stored = run.out / f"{name}-games"  # the replay memory, for resuming
+    stored = run.out / f"{name}-games"  # The replay memory is kept here, for resuming.
     if checkpoint.finished:
-        shutil.rmtree(stored, ignore_errors=True)  # a kill may have left it
+        shutil.rmtree(stored, ignore_errors=True)  # A killed run may have left it.
         return checkpoint
     learner = Learner(network, settings)
     make_folder(stored)
@@ -111,11 +111,14 @@ def _play_round(
     stored: Path,
     executor: Executor,
 ) -> Iterator[tuple[int, dict[str, float]]]:
-    """Each game's scores by its number, less any game that crashed."""
+    """Return each game's scores by its number, leaving out any game that crashed."""
     name, size, out = environment.network, settings.games_per_job, run.out.absolute()
     weights, snapshots = checkpoint_path(out, name), tuple(find_snapshots(out, name))
     jobs = [
-        (environment, Order(name, numbers[start : start + size], settings, weights, snapshots))
+        (
+            environment,
+            GameRequest(name, numbers[start : start + size], settings, weights, snapshots),
+        )
         for start in range(0, len(numbers), size)
     ]
     for outcome in executor.run(InChild(play), jobs, stored):
@@ -129,7 +132,7 @@ def _play_round(
 def _learn(
     learner: Learner, settings: LearnerSettings, game: int, decisions: int
 ) -> dict[str, float]:
-    """The updates that follow one game, and their mean losses."""
+    """Make the updates that follow one game, and return their mean losses."""
     rng, losses = np.random.default_rng((settings.seed, game)), defaultdict(list)
     wanted = settings.reuse * decisions / (settings.batch * settings.learnt_steps)
     count = (settings.updates_per_game or int(np.ceil(wanted))) * learner.replay.can_sample

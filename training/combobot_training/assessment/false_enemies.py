@@ -19,8 +19,8 @@ class Outing:
     player: AgentSpec
 
 
-def count_phantoms(outing: Outing, folder: Path) -> tuple[int, int]:
-    """The frames with a false enemy, and all frames in which we were alive.
+def count_false_enemies(outing: Outing, folder: Path) -> tuple[int, int]:
+    """Count the frames with a false enemy, and all frames in which we were alive.
 
     A track is false if its last sighting touched no enemy's label.
     """
