@@ -204,12 +204,23 @@ def test_an_enemy_who_comes_head_on_is_believed(bearing, at_least):
     assert sum(bool(life.live(1, seen=one).enemies) for one in scenes) >= at_least
 
 
-@pytest.mark.parametrize(("closing", "believed"), [(2, False), (1, True), (0, True)])
-def test_as_we_advance_only_a_reflection_comes_nearer_at_twice_our_speed(closing, believed):
+@pytest.mark.parametrize(
+    ("our_speed", "closing_speed", "believed"),
+    [
+        (10, 20, False),
+        (-10, -20, False),
+        (10, 0, False),
+        (2, 20, True),
+        (-10, 5, True),
+        (0, -8, True),
+    ],
+)
+def test_a_reflections_range_changes_only_as_we_move(our_speed, closing_speed, believed):
+    """With (10, 0) we are pushing against the mirror, though the odometer runs on."""
     mirrors = Mirrors()
-    for units in range(0, 200, 10):
-        seen = knowing(enemy(range_units=600 - closing * units), motion=Motion(place=units))
-        real = mirrors.real(seen)
+    for tic in range(20):
+        seen = enemy(range_units=600 - closing_speed * tic)
+        real = mirrors.real(knowing(seen, motion=Motion(place=our_speed * tic)))
     assert bool(real) == believed
 
 

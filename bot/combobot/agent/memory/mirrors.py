@@ -1,7 +1,7 @@
 """Telling our own reflection from an enemy.
 
 A reflection lies straight across the mirror from us. Its heading stays the same however we move,
-and its range falls by twice the distance that we advance. Anyone else soon breaks one of the rules.
+and its range changes only as we move. Anyone else soon breaks one of these rules.
 """
 
 import math
@@ -15,12 +15,14 @@ from combobot.world.scene import Enemy, Motion, Scene
 # The noise in a reflection's heading is an angle, plus a width for when the mirror's edge cuts it.
 HEADING_NOISE_DEG = 0.4
 HEADING_NOISE_UNITS = 7.0
-# The noise in its range is a share of the range, plus a share of our own estimated movement.
-RANGE_NOISE_SHARE = 0.08
-MOVEMENT_NOISE_SHARE = 0.5
-# These two are multiples of the noise.
+RANGE_NOISE_SHARE = 0.06
+RANGE_NOISE_UNITS = 15.0
+# Its range changes by twice our own step. That is only an upper limit, with a margin, because a
+# mirror looks like open space and the odometer runs on through it.
+MAX_RANGE_PER_STEP = 4.0
+# These two are multiples of the heading's noise.
 PROOF_SIDESTEP = 5.0  # A sidestep this large that leaves the heading unchanged proves a mirror.
-PROOF_DEVIATION = 2.0  # Whoever breaks a rule by this much is real for good.
+PROOF_DEVIATION = 2.0  # Whoever leaves the heading by this much is real for good.
 # Most walls, and the way that nearly every spawn point faces, are at multiples of this angle.
 GRID_DEG = 45.0
 MAX_MIRRORS = 8
@@ -28,10 +30,11 @@ MAX_MIRRORS = 8
 
 @dataclass
 class _Candidate:
-    """A track, with its heading and range when we stood at `our_place`."""
+    """A track, with its heading when we stood at `our_place`."""
 
     heading_deg: float
-    range_units: float
+    nearest_units: float  # A reflection's range would now lie between these two.
+    farthest_units: float
     our_place: complex
     doubted: bool
     proven_real: bool = False
@@ -47,17 +50,17 @@ class Mirrors:
         self._mirrors_deg: deque[float] = deque(maxlen=MAX_MIRRORS)
         self._candidates: dict[int, _Candidate] = {}
         self._health = 0
+        self._place = 0j
 
     def real(self, scene: Scene) -> tuple[Enemy, ...]:
         """Return the tracked enemies that are not reflections. Call it once a tic."""
         enemies, motion = scene.enemies, scene.motion
         if scene.status.health < self._health:  # The doubted one may be standing and shooting.
-            for enemy in enemies:
-                if candidate := self._candidates.get(enemy.track):
-                    candidate.doubted = False
-                    candidate.our_place, candidate.range_units = motion.place, enemy.range_units
+            for candidate in self._candidates.values():
+                candidate.doubted, candidate.our_place = False, motion.place
         self._health = scene.status.health
         self._candidates = {enemy.track: self._judge(enemy, motion) for enemy in enemies}
+        self._place = motion.place
         return tuple(enemy for enemy in enemies if not self._candidates[enemy.track].doubted)
 
     def _judge(self, enemy: Enemy, motion: Motion) -> _Candidate:
@@ -68,16 +71,18 @@ class Mirrors:
             likely = (GRID_DEG * round(heading_deg / GRID_DEG), *self._mirrors_deg)
             near = [one for one in likely if abs(wrap_deg(heading_deg - one)) <= noise_deg]
             heading_deg = near[0] if near else heading_deg
-            return _Candidate(heading_deg, enemy.range_units, motion.place, doubted=bool(near))
+            noise_units = RANGE_NOISE_UNITS + RANGE_NOISE_SHARE * enemy.range_units
+            ranges = enemy.range_units - noise_units, enemy.range_units + noise_units
+            return _Candidate(heading_deg, *ranges, motion.place, doubted=bool(near))
+        advance_units = ((motion.place - self._place) / vector(heading_deg)).real
+        candidate.nearest_units -= MAX_RANGE_PER_STEP * max(advance_units, 0.0)
+        candidate.farthest_units -= MAX_RANGE_PER_STEP * min(advance_units, 0.0)
         if candidate.proven_real or enemy.unseen_tics:
             return candidate
         moved = (motion.place - candidate.our_place) / vector(heading_deg)
-        noise_units = RANGE_NOISE_SHARE * candidate.range_units + MOVEMENT_NOISE_SHARE * abs(moved)
-        deviation = max(
-            abs(wrap_deg(heading_deg - candidate.heading_deg)) / noise_deg,
-            abs(enemy.range_units - (candidate.range_units - 2 * moved.real)) / noise_units,
-        )
-        if deviation > 1:
+        deviation = abs(wrap_deg(heading_deg - candidate.heading_deg)) / noise_deg
+        in_range = candidate.nearest_units <= enemy.range_units <= candidate.farthest_units
+        if deviation > 1 or not in_range:
             candidate.doubted, candidate.proven_real = False, deviation > PROOF_DEVIATION
         elif math.degrees(abs(moved.imag) / enemy.range_units) > PROOF_SIDESTEP * noise_deg:
             candidate.doubted = True
