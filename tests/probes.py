@@ -18,6 +18,7 @@ from combobot.client.ledger import Bookkeeper
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.lockstep.loop import play_agent
 from combobot.world.controls import Controls
 from combobot.world.geometry import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS, vector
@@ -81,6 +82,16 @@ def play_alone(wad, tics, only=None, far_units=math.inf):
             if (east := game.situation().position[0]) > far_units:
                 break
     return east, books.ledger()
+
+
+def race_to(frags, profile, setup):
+    """Play from pixels, with lag, until we have this many frags. Returns the last observation."""
+    agent = load_agent(AgentSpec.checked(profile, device="cpu"), setup.seed)
+    with lockstep_game(setup, with_truth=False) as game:
+        for tick in play_agent(game, agent, REAL_LAG_TICS):
+            if tick.observation.status.frags >= frags:
+                break
+    return tick.observation
 
 
 def hold_the_trigger(wad):

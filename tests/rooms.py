@@ -6,6 +6,7 @@ WIDTH = 256
 LIFT = {"special": 62, "arg0": 1, "arg1": 32, "arg2": 105, "playeruse": True, "repeatspecial": True}
 EXIT = {"special": 243, "playeruse": True}
 MIRROR = {"special": 182}
+DEADLY = {"special": 115}
 SLIME = {"special": 71, "texturefloor": "NUKAGE1"}
 
 

@@ -17,18 +17,21 @@ from combobot.engine.files.wad import Wad
 from combobot.support.files import write_atomically
 from combobot_training.data.shard import open_shards
 from harness import RANDOM_PLAYER, wait_until
+from rooms import DEADLY, write_rooms
 
 CIG = assets.default_wad()
 
 
 def test_real_matches_are_scored_by_the_host(box):
-    result = box.bot(
-        "eval", "--suite", "Rockets", "--matches", 2, "--minutes", 0.05, "--json"
-    ).result()
+    """The floor kills when the spawn's protection ends, so a short match has a score."""
+    room = {"rooms": [(2200, DEADLY)], "start": 100, "more_starts": range(300, 2200, 200)}
+    wad = write_rooms(box.cwd / "deadly.wad", **room)
+    result = box.bot("eval", "--wad", wad, "--matches", 2, "--minutes", 0.1, "--json").result()
     rows, score = result["matches"], result["score"]
-    assert (result["suite"], result["mode"], len(rows)) == ("rockets", "real", 2)
+    assert (result["suite"], result["mode"], len(rows)) == ("custom", "real", 2)
     assert all(row["frags"] == row["own_frags"] and len(row["players"]) == 8 for row in rows)
-    assert score["mean"] == pytest.approx(sum(row["frags"] for row in rows) * 100)
+    assert any(row["frags"] for row in rows)
+    assert score["mean"] == pytest.approx(sum(row["frags"] for row in rows) * 50)
     assert score["low"] <= score["mean"] <= score["high"]
     assert result["maps"]["map01"]["count"] == 2
 

@@ -74,10 +74,14 @@ def test_self_play_leaves_a_model_folder_and_two_verdicts(box):
 
 @needs_freedm
 def test_a_skill_is_worth_the_game_without_it_less_the_others(box):
-    ((row,),) = tables(box, "skills", "--budget", 0.001, "--variant", "fight")
-    journal = json.loads((box.cwd / "runs/skills/games-journal.json").read_text())
-    frags = {key: game["frags"] for key, game in journal["results"].items()}
-    (without,) = (count for key, count in frags.items() if key.endswith(row["Profile"]))
-    change = without - (sum(frags.values()) - without) / 4
-    assert row["Profile"] == "champion-no-fight" and len(frags) == 5
-    assert row["Frags"]["mean"] == pytest.approx(10 * change / journal["plan"]["minutes"])
+    words = "skills", "--budget", 0.001, "--variant", "fight"
+    ((row,),) = tables(box, *words)
+    journal = json.loads((path := box.cwd / "runs/skills/games-journal.json").read_text())
+    assert row["Profile"] == "champion-no-fight" and len(journal["results"]) == 5
+    # Games this short end without frags, so the run resumes from scores that we give it.
+    others = iter((1, 2, 4, 9))
+    for key, game in journal["results"].items():
+        game["frags"] = 1 if key.endswith(row["Profile"]) else next(others)
+    path.write_text(json.dumps(journal))
+    ((row,),) = tables(box, *words)
+    assert row["Frags"]["mean"] == pytest.approx(10 * (1 - 4) / journal["plan"]["minutes"])

@@ -12,7 +12,7 @@ from combobot_training.data.shard import Palette, painted
 from combobot_training.detector.crops import crop_boxes
 from combobot_training.detector.loss import IGNORED, Labels, overlaps, paper_loss, quality_loss
 from combobot_training.detector.network import Design, anchor_boxes, decode, encode
-from combobot_training.detector.scoring import Answer, match
+from combobot_training.detector.scoring import FrameResult, match
 from combobot_training.detector.train import PRESETS, DetectorSettings
 from combobot_training.overrides import overridden
 
@@ -78,7 +78,7 @@ def test_low_scores_and_overlaps_are_dropped_but_an_enemy_hides_no_pickup():
 
 def answer(truth, *found):
     table = np.array(found, float).reshape(-1, 5)
-    return Answer(None, 0, np.array(truth, float).reshape(-1, 4), table[:, :4], table[:, 4])
+    return FrameResult(None, 0, np.array(truth, float).reshape(-1, 4), table[:, :4], table[:, 4])
 
 
 def test_matching_worked_by_hand():
