@@ -1,8 +1,10 @@
 """`bot replay`."""
 
+import math
+import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,7 +12,12 @@ from combobot.support import options, terminal
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.support.extras import require_extra
 
+if TYPE_CHECKING:
+    from combobot.view.events import Event
+    from combobot.view.replay import Comparison
+
 SHOWN_STRETCHES = 20
+_TIME = re.compile(r"((?P<minutes>\d{1,6}):)?(?P<seconds>\d{1,8}(\.\d*)?|\.\d+)", re.ASCII)
 
 
 def replay(
@@ -21,48 +28,110 @@ def replay(
     models: options.Models = None,
     device: options.DeviceName = options.Device.AUTO,
     video: options.VideoFile = None,
+    start: Annotated[
+        str | None,
+        Option("--from", help="Start at this time, in seconds or as M:SS.", metavar="S"),
+    ] = None,
+    end: Annotated[str | None, Option("--to", help="Stop at this time.", metavar="S")] = None,
     check: Annotated[bool, Option("--check", help="Exit with 1 if any decision differs.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Run a player over a recording, and show where it decides otherwise."""
+    """List a recording's frags and deaths, and show where a player would decide otherwise."""
     from combobot.agent.spec import AgentSpec, names_a_file
     from combobot.view import replay as replaying
     from combobot.view.outlets import Outlets, Wishes
     from combobot.view.recording import Recording
+    from combobot.world.observation import TICS_PER_SECOND
 
+    start_s = 0.0 if start is None else parse_time(start, "--from")
+    end_s = math.inf if end is None else parse_time(end, "--to")
+    if end_s <= start_s:
+        raise BadInput("--to must be later than --from")
     recording = Recording(file)
     opening = recording.opening
     if video is not None:
         require_extra("video")
         if video.exists() and video.samefile(file):
             raise BadInput(f"--video would overwrite the recording {file}")
-    if profile is None and names_a_file(opening.profile):  # a recording must not run code
+    if profile is None and names_a_file(opening.profile):  # A recording must not run code.
         raise BadInput(f"{file} was played by the file {opening.profile}: name it with --profile")
     player = AgentSpec.checked(profile or opening.profile, models, device, opening.skill)
-    comparison = replaying.Comparison()
+    review = replaying.Review()
     with Outlets(Wishes(video)) as outlets, terminal.status_line() as show:
         for entry, moment in replaying.replay(recording, player):
-            comparison.add(entry, moment)
-            outlets.add(moment)
-            show(f"{comparison.differing_tics} of {comparison.tics} tics differ")
+            seconds = entry.tic / TICS_PER_SECOND
+            if seconds > end_s:
+                break
+            # The player sees the part before the clip too, so that it remembers what it did then.
+            review.add(entry, moment, counts=seconds >= start_s)
+            if seconds >= start_s:
+                outlets.add(moment)
+            show(f"{clock(seconds)}  {review.comparison.summary}")
 
-    summary = f"{comparison.differing_tics} of {comparison.tics} tics differ"
+    comparison = review.comparison
+    if not comparison.tics and (start or end):
+        raise BadInput(f"{file} has no tics between --from and --to")
     if as_json:
-        counts = {"tics": comparison.tics, "differing_tics": comparison.differing_tics}
-        stretches = [asdict(one) for one in comparison.stretches]
-        heading = {"recorded": asdict(opening), "profile": player.profile_name}
-        terminal.print_json({**heading, **counts, "differences": stretches})
+        terminal.print_json(
+            {
+                "recorded": asdict(opening),
+                "profile": player.profile_name,
+                "tics": comparison.tics,
+                "differing_tics": comparison.differing_tics,
+                "differences": [asdict(one) for one in comparison.stretches],
+                "events": [asdict(one) for one in review.events],
+            }
+        )
     else:
-        if shown := comparison.stretches[:SHOWN_STRETCHES]:
-            terminal.print_table(
-                ("tics", "recorded", "replayed", "controls that differ"),
-                [
-                    (f"{s.first_tic}-{s.last_tic}", s.recorded, s.replayed, " ".join(s.controls))
-                    for s in shown
-                ],
-            )
-        if more := len(comparison.stretches) - len(shown):
-            terminal.print_text(f"and {more} more stretches, which --json lists")
-        terminal.print_text(summary)
+        _print_events(review.events)
+        _print_differences(comparison)
+    if check and not comparison.tics:
+        raise CheckFailed(f"{file} holds no tics, so there is nothing to check")
     if check and comparison.differing_tics:
-        raise CheckFailed(summary)
+        raise CheckFailed(comparison.summary)
+
+
+def parse_time(text: str, flag: str) -> float:
+    """Read a time in seconds, such as 95.5, or in minutes and seconds, such as 1:35.5."""
+    if not (match := _TIME.fullmatch(text.strip())):
+        raise BadInput(f"{flag} takes seconds or MINUTES:SECONDS, such as 95 or 1:35, not {text!r}")
+    return 60 * int(match["minutes"] or 0) + float(match["seconds"])
+
+
+def clock(seconds: float) -> str:
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
+
+
+def _print_events(events: "list[Event]") -> None:
+    if not events:
+        terminal.print_text("no frags and no deaths")
+        return
+    terminal.print_table(
+        ("time", "event", "health", "weapon", "enemies in view, by range", "doing"),
+        [
+            (
+                clock(one.seconds),
+                one.kind,
+                one.health,
+                one.weapon,
+                " ".join(map(str, one.enemy_ranges_units)) or "none",
+                one.doing,
+            )
+            for one in events
+        ],
+    )
+
+
+def _print_differences(comparison: "Comparison") -> None:
+    if shown := comparison.stretches[:SHOWN_STRETCHES]:
+        terminal.print_table(
+            ("tics", "recorded", "replayed", "controls that differ"),
+            [
+                (f"{s.first_tic}-{s.last_tic}", s.recorded, s.replayed, " ".join(s.controls))
+                for s in shown
+            ],
+        )
+    if more := len(comparison.stretches) - len(shown):
+        terminal.print_text(f"and {more} more stretches, which --json lists")
+    terminal.print_text(comparison.summary)

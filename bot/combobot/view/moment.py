@@ -1,4 +1,4 @@
-"""What an audience is told of a match."""
+"""What a player passes on for a video, a window or a recording."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,12 @@ from combobot.world.scene import Scene
 
 @dataclass(frozen=True)
 class Opening:
-    """Who is about to play."""
+    """Says who is about to play. It comes before the first tic."""
 
     profile: str
     skill: str
     seed: int
-    models: dict[str, str]  # each file's SHA-256
+    models: dict[str, str]  # Each file's name leads to its SHA-256.
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Moment:
     controls: Controls
     doing: str
     tick_ms: float
-    choices: tuple[tuple[str, float | None], ...]  # with their Q-values, if a network chooses
-    thoughts: Thoughts | None  # the dead have none
+    choices: tuple[tuple[str, float | None], ...]  # Each has a value if a network chooses.
+    thoughts: Thoughts | None  # This is None while the player is dead.
 
     @classmethod
     def of(

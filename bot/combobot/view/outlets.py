@@ -1,4 +1,4 @@
-"""Where moments go (a recording, a video, a window), from a thread that no player waits for."""
+"""Writing the recording, the video and the window, on a thread that no player waits for."""
 
 import logging
 import os
@@ -20,8 +20,8 @@ from combobot.world.observation import Frame
 
 log = logging.getLogger(__name__)
 
-MOST_WAITING = 175  # more are dropped
-# With more than so many waiting, nothing is drawn.
+MOST_WAITING = 175  # Further tics are dropped while this many wait.
+# While more than this many tics wait, they are recorded and not drawn.
 LIVE_WAITING = 3
 VIDEO_WAITING = 50
 NICENESS = 10
@@ -51,7 +51,7 @@ class Wishes:
 
 
 class Outlets(ExitStack):
-    """Files are opened at the first moment, so a match that never starts overwrites nothing."""
+    """Files are opened at the first tic, so a match that never starts overwrites nothing."""
 
     def __init__(self, wishes: Wishes) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class Outlets(ExitStack):
             self._screens.append(self.enter_context(closing(Window())))
 
     def add(self, message: Opening | Moment, hurried: bool = False) -> None:
-        """In a hurry, a moment is recorded but not drawn."""
+        """When `hurried`, the tic is recorded but not drawn."""
         if isinstance(message, Opening):
             self._opening = message
             return
@@ -110,7 +110,7 @@ class Audience:
             raise CheckFailed(f"the video, window or recording is incomplete: {self._failure}")
 
     def hear(self, message: object) -> bool:
-        """Says whether the message was for us. It never blocks."""
+        """Queue the message if it is for us, and say whether it was. This never blocks."""
         if not isinstance(message, Opening | Moment):
             return False
         if self._failure is None and self._waiting.qsize() < MOST_WAITING:
@@ -118,7 +118,7 @@ class Audience:
         return True
 
     def _serve(self) -> None:
-        if sys.platform == "linux":  # where a thread has its own priority
+        if sys.platform == "linux":  # Only there does a thread have its own priority.
             os.nice(NICENESS)
         most = LIVE_WAITING if self._wishes.watch else VIDEO_WAITING
         try:
@@ -126,7 +126,7 @@ class Audience:
                 self._opened.set_result(None)
                 while (message := self._waiting.get()) is not None:
                     outlets.add(message, hurried=self._waiting.qsize() > most)
-        except Exception as error:  # a full disk must not cost the match
+        except Exception as error:  # A full disk must not cost the match.
             if not self._opened.done():
                 self._opened.set_exception(error)
             else:

@@ -1,4 +1,4 @@
-"""Drawing a moment: the agent's view with what it makes of it, and a panel beside it."""
+"""Drawing one tic: the agent's view with what it makes of it, and a panel beside it."""
 
 import math
 
@@ -29,7 +29,7 @@ _CELL_PX = 14
 
 
 def is_glance(before: Moment | None, moment: Moment) -> bool:
-    """A look to the side that lasts one tic. Shown, such frames would make the picture strobe."""
+    """Say whether this is a look aside that lasts one tic. Those would make a video strobe."""
     turns = (moment.controls.turn_deg, before.controls.turn_deg if before else 0.0)
     return all(abs(turn_deg) >= GLANCE_DEG for turn_deg in turns)
 
@@ -87,7 +87,7 @@ def _draw_depth(picture: Frame, thoughts: Thoughts) -> None:
 
 
 def _draw_surroundings(picture: Frame, scene: Scene) -> None:
-    """From above, facing up."""
+    """Draw the remembered free space from above, with the view pointing up."""
 
     def point(bearing_deg: float, units: float) -> tuple[int, int]:
         length_px = _MAP_RADIUS_PX * min(units / WALK_LIMIT_UNITS, 1.0)
@@ -114,7 +114,7 @@ def _draw_panel(picture: Frame, moment: Moment) -> None:
     _write(picture, f"{minutes}:{seconds:02}   tick {moment.tick_ms:.1f} ms", _LEFT, 66, GREY)
     _write(picture, moment.doing, _LEFT, 96, YELLOW, 0.65)
     values = [value for _, value in moment.choices if value is not None]
-    step_px = min(19, 135 // len(moment.choices))
+    step_px = min(19, 135 // max(len(moment.choices), 1))
     for row, (name, value) in enumerate(moment.choices):
         y, colour = 120 + row * step_px, YELLOW if name == moment.doing else GREY
         _write(picture, name, _LEFT, y, colour)

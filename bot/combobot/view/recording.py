@@ -65,7 +65,7 @@ class Recorder:
 
 
 class Recording:
-    """Iterate for each tic's observation, and what was done about it."""
+    """Iterating gives each tic's observation, with the player's recorded answer."""
 
     def __init__(self, path: Path) -> None:
         check_file(path, "recording", LIMIT_MB)

@@ -6,24 +6,25 @@ from dataclasses import asdict, dataclass
 
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
+from combobot.view.events import Event, events_between
 from combobot.view.moment import Moment
 from combobot.view.recording import Entry, Recording
 from combobot.world.controls import wrap_deg
 
-# Processors round differently, so less than this is the same decision.
+# Processors round differently, so controls that are closer than this count as the same.
 SAME_DEG = 0.5
 SAME_SHARE = 0.05
 
 
 @dataclass
 class Stretch:
-    """Successive tics in which the same two Combo-Actions disagree."""
+    """Successive tics that differ, in which each player kept doing the same thing."""
 
     first_tic: int
     last_tic: int
     recorded: str
     replayed: str
-    controls: list[str]  # those that differ
+    controls: list[str]  # These are the names of the controls that differ.
 
 
 def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[Entry, Moment]]:
@@ -42,6 +43,10 @@ class Comparison:
         self.stretches: list[Stretch] = []
         self._open: Stretch | None = None
 
+    @property
+    def summary(self) -> str:
+        return f"{self.differing_tics} of {self.tics} tics differ"
+
     def add(self, entry: Entry, moment: Moment) -> None:
         self.tics += 1
         ours = asdict(moment.controls)
@@ -55,6 +60,24 @@ class Comparison:
             self._open = stretch = Stretch(entry.tic, entry.tic, entry.doing, moment.doing, [])
             self.stretches.append(stretch)
         stretch.last_tic, stretch.controls = entry.tic, sorted({*stretch.controls, *names})
+
+
+class Review:
+    """Gathers a replay's frags and deaths, and its differences from the recording."""
+
+    def __init__(self) -> None:
+        self.comparison = Comparison()
+        self.events: list[Event] = []
+        self._before: tuple[Entry, Moment] | None = None
+
+    def add(self, entry: Entry, moment: Moment, counts: bool = True) -> None:
+        """A tic that does not count only serves as the one before the next."""
+        if counts:
+            self.comparison.add(entry, moment)
+            if self._before is not None:
+                earlier_entry, earlier = self._before
+                self.events += events_between(earlier, moment, earlier_entry.doing)
+        self._before = entry, moment
 
 
 def _differ(name: str, old: float, new: float) -> bool:

@@ -6,16 +6,16 @@ from combobot.support.errors import BadInput
 from combobot.view.overlay import HEIGHT, WIDTH
 from combobot.world.observation import Frame
 
-os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # it would go to standard output
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # The greeting would go to standard output.
 os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
 import pygame
 
 TITLE = "combobot"
-_UNSEEN_DRIVERS = ("offscreen", "dummy")  # SDL falls back to these in silence
+_UNSEEN_DRIVERS = ("offscreen", "dummy")  # SDL silently falls back to these.
 
 
 class Window:
-    """Closing it ends the show, and not the match."""
+    """Closing the window leaves the match running."""
 
     def __init__(self) -> None:
         try:

@@ -1,0 +1,32 @@
+"""The frags and deaths of a replayed match, each with the player's state just before it."""
+
+from dataclasses import dataclass
+
+from combobot.view.moment import Moment
+from combobot.world.observation import TICS_PER_SECOND
+
+
+@dataclass(frozen=True)
+class Event:
+    tic: int
+    seconds: float  # This is the time on the match's clock.
+    kind: str  # It is "frag", "death" or "suicide".
+    health: int
+    weapon: str | None  # A player who is dead by the time its rocket hits has none.
+    enemy_ranges_units: list[int]  # These are the enemies in view, the nearest first.
+    doing: str
+
+
+def events_between(before: Moment, now: Moment, doing: str) -> list[Event]:
+    """`doing` is what the recorded player did in the earlier tic."""
+    earlier, later = before.observation.status, now.observation.status
+    frags, deaths = later.frags - earlier.frags, later.deaths - earlier.deaths
+    kinds = ["frag"] * frags + ["suicide" if frags < 0 else "death"] * deaths
+    if not kinds:
+        return []
+    scene = before.thoughts.scene if before.thoughts else None
+    weapon = scene.known.weapon if scene else None
+    ranges = sorted(round(enemy.range_units) for enemy in scene.enemies) if scene else []
+    tic = now.observation.tic
+    seconds = round(tic / TICS_PER_SECOND, 2)
+    return [Event(tic, seconds, kind, earlier.health, weapon, ranges, doing) for kind in kinds]
