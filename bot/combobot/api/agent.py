@@ -1,18 +1,34 @@
 """The bot inside someone else's ViZDoom loop."""
 
+import random
+import warnings
+from dataclasses import astuple, replace
+from numbers import Integral
 from pathlib import Path
 
-from combobot.agent.agent import LoadedAgent, load_agent
+from combobot.agent.agent import load_agent
+from combobot.agent.policy.difficulty import find_difficulty
 from combobot.agent.spec import AgentSpec
+from combobot.api.frame_skip import FrameSkipper, checked_frame_skip
+from combobot.api.screen import OWN_SCREEN, Screen
 from combobot.engine import player
+from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
+from combobot.world.observation import Observation
+
+# A networked game misses a tic now and then, so a single long step is no cause for a warning.
+LONG_STEPS_TO_WARN = 2
 
 
 class Agent:
     """Call `configure(game)` before `game.init()`, then `game.make_action(agent.step(game))`."""
 
-    def __init__(self, agent: LoadedAgent) -> None:
-        self._agent = agent
+    def __init__(self, spec: AgentSpec, seed: int | None) -> None:
+        self._agent = load_agent(spec, seed)
+        self._difficulty, self._rng = find_difficulty(spec.skill), random.Random(seed)
+        self._skipper: FrameSkipper | None = None
+        self._keep_screen = False
+        self._skip_check = _SkipCheck()
 
     @classmethod
     def load(
@@ -22,21 +38,81 @@ class Agent:
         device: str = "auto",
         *,
         skill: str = "full",
+        seed: int | None = None,
     ) -> "Agent":
-        """Load a profile's networks from the folder `models`, or those that are shipped."""
-        return cls(load_agent(AgentSpec.checked(profile, models, device, skill)))
+        """Load a profile's networks from the folder `models`, or those that are shipped.
 
-    def configure(self, game: player.Game) -> None:
-        """Set the game's resolution, rendering and buttons, and sound if the profile hears."""
-        player.configure(game, self._agent.profile.hears)
+        With a `seed`, the agent makes the same choices whenever it is shown the same game.
+        """
+        if seed is not None and not isinstance(seed, Integral):
+            raise BadInput(f"seed must be a whole number, not {seed!r}")
+        spec = AgentSpec.checked(profile, models, device, skill)
+        return cls(spec, None if seed is None else int(seed))
 
-    def step(self, game: player.Game) -> list[float]:
-        """The action for one tic. Once the episode is over it does nothing."""
-        player.check_configured(game)
-        observation = player.observe(game)
-        controls = Controls() if observation is None else self._agent.act(observation)
-        return player.action(controls)
+    def configure(self, game: player.Game, keep_screen: bool = False) -> None:
+        """Set the game's resolution, rendering and buttons, and sound if the profile hears.
+
+        With `keep_screen`, the game keeps its resolution, screen format and rendering.
+        """
+        if keep_screen:
+            Screen(*player.screen_of(game))  # This refuses a screen that we cannot read.
+            player.configure_buttons_and_sound(game, self._agent.profile.hears)
+        else:
+            player.configure(game, self._agent.profile.hears)
+        self._keep_screen = keep_screen
+
+    def step(self, game: player.Game, tics: int = 1) -> list[float]:
+        """The action for `game.make_action(action, tics)`. After the episode it does nothing."""
+        tics = checked_frame_skip(tics, "tics")
+        screen = self._screen_of(game)
+        if (observation := player.observe(game)) is None:
+            return player.action(Controls())
+        self._skip_check.add(observation, tics)
+        if screen != OWN_SCREEN:
+            observation = replace(observation, frame=screen.frame(observation.frame))
+        if tics > (self._skipper.most_tics if self._skipper else 1):
+            self._skipper = FrameSkipper(self._agent, self._difficulty, self._rng, tics)
+        if self._skipper is None:
+            return player.action(self._agent.act(observation))
+        return player.action(self._skipper.step(observation, tics), tics)
 
     def reset(self) -> None:
         """Forget everything, as for a new episode. The agent notices its deaths by itself."""
         self._agent.start_over()
+        self._skipper = None
+
+    def _screen_of(self, game: player.Game) -> Screen:
+        settings = player.screen_of(game)
+        readable = self._keep_screen or settings == astuple(OWN_SCREEN)
+        if not (readable and player.has_our_buttons(game)):
+            raise BadInput(
+                "call agent.configure(game) after your own settings and before game.init(), "
+                "with keep_screen=True to keep your resolution and screen format"
+            )
+        return Screen(*settings)
+
+
+class _SkipCheck:
+    """Warns once if the game keeps moving on by more tics than the agent was told."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Observation, int] | None = None
+        self._long_steps = 0
+        self._warned = False
+
+    def add(self, observation: Observation, tics: int) -> None:
+        last, self._last = self._last, (observation, tics)
+        if last is None or self._warned:
+            return
+        before, told = last
+        passed = observation.tic - before.tic
+        respawned = before.status.dead or before.status.deaths != observation.status.deaths
+        self._long_steps = self._long_steps + 1 if passed > told and not respawned else 0
+        if self._long_steps >= LONG_STEPS_TO_WARN:
+            self._warned = True
+            warnings.warn(
+                f"the game moved on by {passed} tics and the agent was told {told}, so it aims "
+                "badly: with make_action(action, k), call agent.step(game, tics=k)",
+                RuntimeWarning,
+                stacklevel=3,
+            )

@@ -30,8 +30,8 @@ _BUTTONS = (
 )
 _WEAPONS = tuple(getattr(GameVariable, f"WEAPON{slot}") for slot in SLOTS)
 _STOCKS = tuple(getattr(GameVariable, f"AMMO{slot}") for slot in SLOTS)
-_RUNNING = 50.0  # the most that the engine takes of either movement
-_HALF_STEP_DEG = 360 / 2**17  # it rounds each turn down, which would add up
+_RUNNING = 50.0  # The engine caps forward and sideways movement at this value.
+_HALF_STEP_DEG = 360 / 2**17  # The engine rounds each turn down. Adding this rounds it properly.
 
 
 def configure(game: Game, hears: bool = False, drawing: frozenset[str] = frozenset()) -> None:
@@ -46,9 +46,13 @@ def configure(game: Game, hears: bool = False, drawing: frozenset[str] = frozens
     game.set_screen_format(vizdoom.ScreenFormat.RGB24)
     for extra in EXTRAS:
         getattr(game, f"set_render_{extra}")(extra in drawing)
+    configure_buttons_and_sound(game, hears)
+
+
+def configure_buttons_and_sound(game: Game, hears: bool) -> None:
     game.set_available_buttons(list(_BUTTONS))
     if hears:
-        if sys.platform == "linux" and not find_library("openal"):  # it would be deaf in silence
+        if sys.platform == "linux" and not find_library("openal"):  # The engine would not tell.
             raise BadInput("a profile that hears needs OpenAL: install libopenal1")
         game.set_audio_buffer_enabled(True)
         game.set_audio_sampling_rate(vizdoom.SamplingRate.SR_11025)
@@ -56,19 +60,22 @@ def configure(game: Game, hears: bool = False, drawing: frozenset[str] = frozens
         game.add_game_args("+snd_efx 0")  # reverberation can abort the engine
 
 
-def check_configured(game: Game) -> None:
-    picture = (game.get_screen_width(), game.get_screen_height(), game.get_screen_format())
-    expected = (FRAME_WIDTH, FRAME_HEIGHT, vizdoom.ScreenFormat.RGB24)
-    if picture != expected or tuple(game.get_available_buttons()) != _BUTTONS:
-        raise BadInput("call agent.configure(game) after your own settings and before game.init()")
+def has_our_buttons(game: Game) -> bool:
+    return tuple(game.get_available_buttons()) == _BUTTONS
 
 
-def action(controls: Controls) -> list[float]:
+def screen_of(game: Game) -> tuple[int, int, str]:
+    """The width, the height and the name of the pixel format."""
+    return game.get_screen_width(), game.get_screen_height(), game.get_screen_format().name
+
+
+def action(controls: Controls, tics: int = 1) -> list[float]:
+    """The buttons for `make_action(action, tics)`, with the turn spread over those tics."""
     return [
         _RUNNING * controls.forward,
         _RUNNING * controls.right,
-        wrap_deg(controls.turn_deg) + _HALF_STEP_DEG * bool(controls.turn_deg),
-        controls.look_deg,
+        wrap_deg(controls.turn_deg) / tics + _HALF_STEP_DEG * bool(controls.turn_deg),
+        controls.look_deg / tics,
         float(controls.attack),
         float(controls.use),
         *(float(slot == controls.weapon_slot) for slot in SLOTS),
@@ -87,6 +94,10 @@ def observation_of(game: Game, state: vizdoom.GameState) -> Observation:
     if state.audio_buffer is not None:
         left, right = (np.std(state.audio_buffer, axis=0) / 2**15).tolist()
     return Observation(state.tic, np.asarray(state.screen_buffer), status(game), (left, right))
+
+
+def damage_taken(game: Game) -> int:
+    return int(game.get_game_variable(GameVariable.DAMAGE_TAKEN))
 
 
 def status(game: Game) -> Status:

@@ -12,17 +12,17 @@ from dataclasses import dataclass
 from typing import Protocol
 
 LOOPBACK = "127.0.0.1"
-PATIENCE_S = 0.25  # a guest that has lost a tic after all says nothing about it
-GONE_TICS = 8  # one that is silent for so long has left
-HEAD_START_S = 0.001  # for the last guest's move to get through its engine
+PATIENCE_S = 0.25  # A guest that has lost a tic is silent in it, so the host waits only this long.
+GONE_TICS = 8  # A guest that has been silent for this many tics has left.
+HEAD_START_S = 0.001  # This lets the last guest's move get through its engine.
 
-_WORD = struct.Struct("!IB")  # a tic, and one of:
+_MESSAGE = struct.Struct("!IB")  # A message is a tic and one of the two steps below.
 _READY, _MOVING = range(2)
 
 
 @dataclass(frozen=True)
 class Lobby:
-    """For a game that other lockstep players share. It then waits for the slowest."""
+    """Where the players of a shared lockstep game meet. The game waits for the slowest."""
 
     port: int
     turn_port: int
@@ -42,7 +42,7 @@ class Lobby:
 
 class Turn(Protocol):
     def wait(self, tic: int) -> None:
-        """Returns when we may answer this tic."""
+        """Return when we may answer this tic."""
 
     def close(self) -> None: ...
 
@@ -54,10 +54,10 @@ class GuestsTurn:
         self._socket.bind((LOOPBACK, 0))
 
     def wait(self, tic: int) -> None:
-        self._socket.sendto(_WORD.pack(tic, _READY), self._host)
-        while _WORD.unpack(self._socket.recv(_WORD.size))[0] < tic:
+        self._socket.sendto(_MESSAGE.pack(tic, _READY), self._host)
+        while _MESSAGE.unpack(self._socket.recv(_MESSAGE.size))[0] < tic:
             pass
-        self._socket.sendto(_WORD.pack(tic, _MOVING), self._host)
+        self._socket.sendto(_MESSAGE.pack(tic, _MOVING), self._host)
 
     def close(self) -> None:
         self._socket.close()
@@ -66,7 +66,7 @@ class GuestsTurn:
 class HostsTurn:
     def __init__(self, port: int, guests: int) -> None:
         self._guests = guests
-        self._heard: dict[tuple[str, int], tuple[int, ...]] = {}  # each guest's last word
+        self._heard: dict[tuple[str, int], tuple[int, ...]] = {}  # Each guest's last message.
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.bind((LOOPBACK, port))
 
@@ -76,7 +76,7 @@ class HostsTurn:
         self._socket.settimeout(PATIENCE_S)
         all_ready = self._hear_all(tic, _READY)
         for guest in self._heard:
-            self._socket.sendto(_WORD.pack(tic, _MOVING), guest)
+            self._socket.sendto(_MESSAGE.pack(tic, _MOVING), guest)
         if all_ready:
             self._hear_all(tic, _MOVING)
         time.sleep(HEAD_START_S)
@@ -86,12 +86,12 @@ class HostsTurn:
 
     def _hear_all(self, tic: int, step: int) -> bool:
         try:
-            while any((tic - GONE_TICS,) < word < (tic, step) for word in self._heard.values()):
+            while any((tic - GONE_TICS,) < last < (tic, step) for last in self._heard.values()):
                 self._listen()
-        except (TimeoutError, ConnectionResetError):  # Windows tells of a guest who has left
+        except (TimeoutError, ConnectionResetError):  # Windows raises this for a guest who left.
             return False
         return True
 
     def _listen(self) -> None:
-        message, guest = self._socket.recvfrom(_WORD.size)
-        self._heard[guest] = _WORD.unpack(message)
+        message, guest = self._socket.recvfrom(_MESSAGE.size)
+        self._heard[guest] = _MESSAGE.unpack(message)
