@@ -3,11 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+
 if TYPE_CHECKING:
     from combobot.agent.policy.profiles import Profile
     from combobot.agent.vision.detector import Detector
     from combobot.api.agent import Agent
-    from combobot.api.environment import DeathmatchEnv
+    from combobot.api.environment import DeathmatchEnv, parallel_env
     from combobot.support.errors import CombobotError
     from combobot.world.controls import Controls
     from combobot.world.detections import Detection
@@ -23,10 +25,15 @@ __all__ = [
     "Detector",
     "Profile",
     "Scene",
+    "parallel_env",
 ]
 
-# Imported on first use, so that the CLI and its watchdog load neither vizdoom nor onnxruntime.
-_HOMES = {
+# The entry point is a string, so that the environment is imported only when someone makes one.
+gymnasium.register("combobot/Deathmatch-v0", "combobot.api.environment:DeathmatchEnv")
+
+# These are imported on first use, so that the CLI and its watchdog load neither vizdoom nor
+# onnxruntime.
+_MODULES = {
     "Agent": "combobot.api.agent",
     "CombobotError": "combobot.support.errors",
     "Controls": "combobot.world.controls",
@@ -35,10 +42,11 @@ _HOMES = {
     "Detector": "combobot.agent.vision.detector",
     "Profile": "combobot.agent.policy.profiles",
     "Scene": "combobot.world.scene",
+    "parallel_env": "combobot.api.environment",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)

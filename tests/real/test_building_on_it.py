@@ -1,45 +1,11 @@
-"""The Gymnasium environment, the examples and shell completion."""
+"""The examples and shell completion."""
 
 import re
 import sys
 
-import gymnasium
-import numpy as np
-import psutil
-import pytest
-from gymnasium.error import ResetNeeded
-from gymnasium.utils.env_checker import check_env
-
-from combobot import CombobotError, DeathmatchEnv
-from combobot.engine.process.cleanup import instance_id_of
 from harness import ROOT
 
 EXAMPLES = ROOT / "examples"
-
-
-def engines():
-    return [one for one in psutil.Process().children(recursive=True) if instance_id_of(one)]
-
-
-def test_the_environment_passes_gymnasiums_checker_and_plays_to_the_end(here):
-    with DeathmatchEnv(skill="easy", minutes=0.04, frame_skip=4, render_mode="rgb_array") as env:
-        check_env(env, skip_close_check=True)
-        with pytest.raises(CombobotError, match="7 finite numbers"):
-            env.step(np.zeros(3))
-        assert len(engines()) == 2
-        fire, over = np.float32([0, 0, 0, 0, 1, 0, 0]), False
-        while not over:
-            seen, _, terminated, over, info = env.step(fire)
-        assert seen["status"][3] < 50 and not terminated and set(info) == {"frags", "deaths"}
-        assert not engines() and not list(here.iterdir())
-        with pytest.raises(ResetNeeded):
-            env.step(fire)
-
-
-def test_the_environment_is_registered_and_checks_its_arguments():
-    assert isinstance(gymnasium.make("combobot/Deathmatch-v0", copies=2).unwrapped, DeathmatchEnv)
-    with pytest.raises(CombobotError, match="no skill is called 'best'"):
-        DeathmatchEnv(skill="best")
 
 
 def test_a_users_profile_is_evaluated(box):

@@ -1,8 +1,7 @@
-"""A deathmatch that waits for its players, and can tell them all."""
+"""A deathmatch that waits for its players, and can give them the engine's labels."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 
 import vizdoom
 
@@ -27,7 +26,8 @@ class LockstepGame:
         self.game = game
         self._turn = turn
         self._labeller = labeller
-        self._truth: tuple[int, bool, Truth] | None = None  # with its tic, and whether it is whole
+        # The last labels are kept with their tic, and with whether they include a depth pass.
+        self._truth: tuple[int, bool, Truth] | None = None
 
     def __iter__(self) -> Iterator[Observation]:
         while (state := self.game.get_state()) is not None:
@@ -36,18 +36,34 @@ class LockstepGame:
 
     def act(self, controls: Controls, tics: int = 1) -> None:
         """Hold the controls for this long, with the turn spread over it. Only the end is drawn."""
-        if tics > 1:
-            turn_deg, look_deg = controls.turn_deg / tics, controls.look_deg / tics
-            controls = replace(controls, turn_deg=turn_deg, look_deg=look_deg)
         if self._turn is not None:
             self._turn.wait(self._state.tic)
-        self.game.make_action(player.action(controls), tics)
+        self.game.make_action(player.action(controls, tics), tics)
 
     def status(self) -> Status:
         return player.status(self.game)
 
+    def damage_taken(self) -> int:
+        return player.damage_taken(self.game)
+
+    def slot(self) -> int:
+        """Our place in the engine's list of players. Guests get theirs in the order they join."""
+        return int(self.game.get_game_variable(vizdoom.GameVariable.PLAYER_NUMBER))
+
+    def restart(self, setup: Setup) -> None:
+        """Start the map again without a new engine.
+
+        The game must have no guests, since the engine would spawn them all on one spot.
+        """
+        assert self._turn is None
+        # Left to itself, the engine would bring back only some of the built-in bots.
+        self.game.send_game_command("removebots")
+        self.game.new_episode()
+        self._truth = None
+        launch.add_bots(self.game, setup)
+
     def velocity(self) -> complex:
-        """Ours, as in `world.plane`."""
+        """Our velocity relative to the view, as a vector of `world.geometry`."""
         read, variable = self.game.get_game_variable, vizdoom.GameVariable
         on_map = complex(read(variable.VELOCITY_X), -read(variable.VELOCITY_Y))
         return on_map * vector(read(variable.ANGLE))
@@ -57,7 +73,7 @@ class LockstepGame:
         return board.closed(launch.console_lines())
 
     def situation(self) -> Situation:
-        """Without `with_truth`, it names no enemies."""
+        """What rewards are worked out from. It names no enemies unless the game has labels."""
         return situation(self.game, self._state)
 
     def truth(self, depth_pass: bool = True) -> Truth:
@@ -76,7 +92,7 @@ def lockstep_game(
     lobby: Lobby | None = None,
     hears: bool = False,
 ) -> Iterator[LockstepGame]:
-    """`drawing` names those of the player's EXTRAS that are to be drawn."""
+    """Host a game. `drawing` names those of `player.EXTRAS` that the engine is to draw."""
     game = launch.new_hosted_game(setup, slots=1 + (lobby.guests if lobby else 0))
     player.configure(game, hears, drawing)
     game.add_game_args(f"+name {DEFAULT_NAME}")
@@ -96,7 +112,7 @@ def lockstep_game(
 def lockstep_guest(
     setup: Setup, lobby: Lobby, name: str, with_truth: bool, hears: bool = False
 ) -> Iterator[LockstepGame]:
-    """A seat in a lockstep game on this machine."""
+    """Join a lockstep game on this machine."""
     game = launch.new_game(setup.files)
     player.configure(game, hears)
     game.add_game_args(

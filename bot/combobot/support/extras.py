@@ -7,6 +7,7 @@ from combobot.support.errors import BadInput
 _MODULES = {
     "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib"),
     "cluster": ("distributed",),
+    "multiagent": ("pettingzoo",),
     "tune": ("cmaes",),
     "video": ("av",),
 }

@@ -1,0 +1,147 @@
+"""The players of an environment's game. Each runs with its engine in a child process.
+
+An outside player is steered from the parent: at each step it reports a `View` and waits for an
+`Order`. The other players are copies of our bot.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.agent.agent import load_agent, load_sight
+from combobot.agent.memory.memory import Memory
+from combobot.agent.memory.tracker import TrackerSettings
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.sight import Sight
+from combobot.api.frame_skip import tracker_for
+from combobot.api.scene_vector import scene_vector
+from combobot.api.spaces import View
+from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
+from combobot.engine.process import child
+from combobot.engine.setup import Setup
+from combobot.engine.turns import Lobby
+from combobot.lockstep.loop import play, play_agent
+from combobot.world.controls import Controls
+from combobot.world.observation import Observation, Status
+
+
+@dataclass(frozen=True)
+class Plan:
+    setup: Setup
+    outsiders: int  # They take the first slots, and the host is one of them.
+    copies: int
+    bot: AgentSpec
+    frame_skip: int
+    scenes: bool  # The outside players observe scene vectors, and not pixels.
+
+    @property
+    def guests(self) -> int:
+        return self.outsiders + self.copies - 1
+
+
+@dataclass(frozen=True)
+class Order:
+    step: int
+    controls: Controls  # These apply to each tic of the step.
+
+
+@dataclass(frozen=True)
+class Restart:
+    """The order to start a new episode in the same engine."""
+
+
+def host(plan: Plan, lobby: Lobby | None) -> None:
+    """Play until the parent ends us. Until then a guest may still need our engine."""
+    sight = load_sight(plan.bot) if plan.scenes else None
+    with lockstep_game(plan.setup, with_truth=False, lobby=lobby) as game:
+        while True:
+            _Outsider(game, plan, sight).play_episode()
+            game.restart(plan.setup)
+
+
+def guest(plan: Plan, lobby: Lobby) -> None:
+    """Guests join in any order, so the slot decides who plays, and with which seed."""
+    hears = plan.copies > 0 and plan.bot.profile.hears
+    with lockstep_guest(plan.setup, lobby, "guest", with_truth=False, hears=hears) as game:
+        if (slot := game.slot()) < plan.outsiders:
+            _Outsider(game, plan, load_sight(plan.bot) if plan.scenes else None).play_episode()
+        else:
+            for _ in play_agent(game, load_agent(plan.bot, (plan.setup.seed or 0) + slot)):
+                pass
+
+
+class _Outsider:
+    """An outside player during one episode."""
+
+    def __init__(self, game: LockstepGame, plan: Plan, sight: Sight | None) -> None:
+        self._game = game
+        self._frame_skip = plan.frame_skip
+        self._hold_tics = 1 if plan.guests else plan.frame_skip
+        self._sight = sight
+        self._memory = Memory(tracker_for(TrackerSettings(), plan.frame_skip))
+        self._view: View | None = None
+        self._order: Order | Restart = Order(-1, Controls())
+        # Before ViZDoom 1.3.3, the engine's counters carry over from one episode to the next.
+        self._start, self._start_damage_taken = game.status(), game.damage_taken()
+
+    def play_episode(self) -> None:
+        """Return when the parent orders the next episode."""
+        for _ in play(self._game, self._decide, hold_tics=lambda _: self._hold_tics):
+            if isinstance(self._order, Restart):
+                return
+        # The engine draws no frame after the last tic, so the last view repeats the one before.
+        assert self._view is not None
+        child.report(replace(self._view, over=True, **self._counters(self._game.status())))
+        while not isinstance(child.next_order(), Restart):
+            pass
+
+    def _decide(self, observation: Observation) -> Controls:
+        step = (observation.tic - 1) // self._frame_skip
+        if self._view is None or step > self._view.step:
+            self._view = View(
+                slot=self._game.slot(),
+                step=step,
+                frame=observation.frame,
+                scene=self._scene_vector(observation),
+                **self._counters(observation.status),
+            )
+            child.report(self._view)
+        # A guest whose engine has skipped a step drops that step's order here.
+        while isinstance(self._order, Order) and self._order.step < step:
+            order = child.next_order()
+            assert isinstance(order, Order | Restart)
+            self._order = order
+        if isinstance(self._order, Restart):
+            return Controls()
+        controls, tics = self._order.controls, self._hold_tics
+        for _ in range(tics):
+            self._memory.acted(controls)
+        return replace(
+            controls, turn_deg=tics * controls.turn_deg, look_deg=tics * controls.look_deg
+        )
+
+    def _scene_vector(self, observation: Observation) -> NDArray[np.float32] | None:
+        if self._sight is None:
+            return None
+        status = observation.status
+        if status.dead:
+            return scene_vector(status, None)
+        before = self._view.status if self._view else None
+        if before is None or before.dead or before.deaths != status.deaths - self._start.deaths:
+            self._memory.reset()
+        seen = self._sight.see(observation, self._memory.wants_depth_pass)
+        return scene_vector(status, self._memory.follow(observation, seen))
+
+    def _counters(self, now: Status) -> dict[str, Any]:
+        start = self._start
+        return {
+            "status": replace(
+                now,
+                deaths=now.deaths - start.deaths,
+                hits=now.hits - start.hits,
+                damage=now.damage - start.damage,
+            ),
+            "damage_taken": self._game.damage_taken() - self._start_damage_taken,
+        }
