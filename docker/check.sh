@@ -3,7 +3,8 @@
 # nothing but the organiser's _vizdoom.cfg. Passes if the host's scoreboard gives it a frag.
 #
 # Needs `bot` on the PATH, and Docker or else buildah (as root). Arguments go to the build.
-# BASE names the base image; BASE=debootstrap makes one where none can be pulled.
+# PROFILE names the profile to package. BASE names the base image;
+# BASE=debootstrap makes one where none can be pulled.
 set -euo pipefail
 
 image=combobot-check port=${PORT:-5029} minutes=${MINUTES:-3}
@@ -33,8 +34,18 @@ if [ "${BASE:-}" = debootstrap ]; then
   $tool build -q -t $BASE "$work"
 fi
 
-python3 -m zipfile -e "$(bot package --team check --out "$work")" "$work"
+python3 -m zipfile -e "$(bot package --team check ${PROFILE:+--profile "$PROFILE"} --out "$work")" "$work"
+# An organiser's files may be dropped into the context, in any letter case.
+printf 'Patch File for DeHackEd v3.0\n' >"$work/check_track1n2/RULES.DEH"
+printf 'PWAD' >"$work/check_track1n2/MAPS.WAD"
 $tool build -t $image ${BASE:+--build-arg BASE="$BASE"} "$@" "$work/check_track1n2"
+
+if [ $tool = docker ]; then
+  docker run --rm --entrypoint ls $image /match/MAPS.WAD /match/RULES.DEH
+else
+  buildah from --name $image $image >/dev/null
+  buildah run $image -- ls /match/MAPS.WAD /match/RULES.DEH
+fi
 
 mkdir -m 755 "$work/match"
 printf 'mode = ASYNC_PLAYER\ngame_args += -join localhost:%s\n' "$port" >"$work/match/_vizdoom.cfg"
@@ -45,7 +56,6 @@ if [ $tool = docker ]; then
   started+=($!)
   inside() { docker exec $image "$@"; }
 else
-  buildah from --name $image $image >/dev/null
   inside() { buildah run --user 1001 -v "$work/match:/match:ro" $image -- "$@"; }
   # buildah runs no entry point by itself, and passes on no signal: play one match and leave.
   inside bot join --json --once &

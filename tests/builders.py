@@ -76,7 +76,8 @@ def crashing_wad(path):
     good = lumps_of(assets.default_wad())
     names = [name for name, _ in good]
     first = good[names.index("MAP01") : names.index("ENDMAP") + 1]
-    path.write_bytes(wad_bytes([*first, ("MAP09", b""), ("TEXTMAP", b"{{{"), ("ENDMAP", b"")]))
+    broken = ("TEXTMAP", b"thing { type = 11; } {{{")
+    path.write_bytes(wad_bytes([*first, ("MAP09", b""), broken, ("ENDMAP", b"")]))
     return path
 
 

@@ -47,8 +47,8 @@ def main():
     parser.add_argument("--workers", type=int, default=1)
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(flags.workers) as pool:
-        course = PreparedSuite.prepare(flags.suite, None, None, (), Path(scratch))
-        setups = [course.setup(number, 0, flags.minutes) for number in range(flags.matches)]
+        prepared = PreparedSuite.prepare(flags.suite, None, None, (), Path(scratch))
+        setups = [prepared.setup(number, 0, flags.minutes) for number in range(flags.matches)]
         scores = list(pool.map(play, setups, [flags] * len(setups)))
     print(json.dumps({"frags_per_10_minutes": asdict(estimate(scores))}))
 

@@ -17,6 +17,7 @@ from combobot.agent.vision.camera import locate
 from combobot.client.ledger import Bookkeeper
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game
+from combobot.engine.names import Identity
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.lockstep.loop import play_agent
@@ -26,7 +27,7 @@ from combobot.world.geometry import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS, vector
 
 def turn_slowly(address):
     """Turn right and back, missing tics. Says how far each next frame is from the first."""
-    with guest_game(GameFiles.checked(), address, "probe", False, 60) as game:
+    with guest_game(GameFiles.checked(), address, Identity("probe"), False, 60) as game:
         while game.observe().tic < 90:  # until the teleport fog has cleared
             game.act(Controls())
         first, distances = game.observe().frame.astype(int), []

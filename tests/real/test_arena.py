@@ -17,6 +17,7 @@ from combobot.engine.files.wad import Wad
 from combobot.support.files import write_atomically
 from combobot_training.data.shard import open_shards
 from harness import RANDOM_PLAYER, wait_until
+from packs import write_pack
 from rooms import DEADLY, write_rooms
 
 CIG = assets.default_wad()
@@ -156,11 +157,24 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
         for _ in range(2)
     ]
     wait_until(lambda: all("Registered to" in worker.err for worker in workers), "the workers")
+    patch = write_pack(box.cwd)[2]
     run = box.bot(
-        "eval", "--wad", CIG, "--matches", 2, "--minutes", 0.04, "--cluster", address, "--json"
+        "eval",
+        "--wad",
+        CIG,
+        "--file",
+        patch,
+        "--matches",
+        2,
+        "--minutes",
+        0.04,
+        "--cluster",
+        address,
+        "--json",
     )
     sent = Path(workers[0].engine().cwd(), "maps.wad").resolve()
     assert sent != CIG and sent.read_bytes() == CIG.read_bytes()
+    assert Path(workers[0].engine().cwd(), "file1.deh").read_bytes() == patch.read_bytes()
     workers[0].process.kill()
     result = run.result()
     assert (len(result["matches"]), result["void"]) == (2, [])

@@ -68,6 +68,7 @@ def test_a_match_opens_no_connection_but_the_games(box):
         (["join", "--profile", "best"], "no profile is called 'best'"),
         (["join", "--forever", "--models", "."], "detector.onnx is missing"),
         (["host", "--map", "map77"], "has no map 'map77'"),
+        (["match", "--wad", assets.scenario("deathmatch.wad")], "deathmatch starts"),
         (["host", "--players", "9", "--bots", "9"], "1 to 15 players"),
         (["match", "--minutes", "nan"], "minutes"),
         (["match", "--bots", "many"], "--bots"),

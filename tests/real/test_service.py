@@ -16,7 +16,7 @@ from combobot.engine.files import assets
 from combobot.engine.names import Address
 from combobot.engine.process.cleanup import all_end
 from combobot.engine.process.parent import call_in_child
-from harness import free_port, wait_until
+from harness import PATIENCE_S, free_port, wait_until
 from link import Link
 from probes import turn_slowly
 
@@ -39,7 +39,7 @@ def playing(box, port, link):
     yield host, join
     if host.process.poll() is None:
         host.process.terminate()
-    host.process.wait(30)
+    host.process.wait(PATIENCE_S)
     assert list(box.cwd.iterdir()) == []
 
 
@@ -108,24 +108,25 @@ def test_when_we_are_stopped_the_others_play_on(box, port, link, number):
     link.wait_for_play()
     join.process.send_signal(number)
     if number != signal.SIGKILL:
-        result = join.result(128 + number, limit_s=3)
+        result = join.result(128 + number)
         assert result["ended"] == "interrupted" and result["tics"] > 35
     assert host.result()["finished"]
 
 
-def test_stopped_while_dead(box, port, link):
+def test_stopped_while_dead(box, port):
     """On this map everything is a floor that kills."""
     deadly = partial(re.sub, rb"\bsector[^{=]*\{", b"sector { damageamount = 1000;")
     lumps = [(n, deadly(c) if n == "TEXTMAP" else c) for n, c in lumps_of(assets.default_wad())]
     wad = box.folder / "deadly.wad"
     wad.write_bytes(wad_bytes(lumps))
-    host, join = (
-        box.host(port, "--wad", wad, minutes=0.13, bots=0),
-        box.join(link.port, "--wad", wad),
+    host = box.host(port, "--wad", wad, "--respawn-delay", 600, minutes=0.25, bots=0)
+    log = box.folder / "debug.log"
+    join = box.bot(
+        "--debug-log", log, "join", "--host", f"127.0.0.1:{port}", "--wad", wad, "--json"
     )
-    link.wait_for_play(190)
+    wait_until(lambda: log.exists() and "-> dead" in log.read_text(), "our death")
     join.process.terminate()
-    assert join.result(143, limit_s=3)["deaths"] == 1
+    assert join.result(143)["deaths"] == 1
     assert host.result()["finished"]
 
 
@@ -136,8 +137,8 @@ def test_stopped_in_the_lobby_we_give_up_our_seat(box, port, link, number):
     engine = join.engine()
     join.process.send_signal(number)
     if number == signal.SIGINT:
-        assert join.result(130, limit_s=3)["ended"] == "interrupted"
-    assert all_end([engine], 3)
+        assert join.result(130)["ended"] == "interrupted"
+    assert all_end([engine], PATIENCE_S)
     others = [box.join(port, "--name", name) for name in "ab"]
     assert [other.result()["ended"] for other in others] == ["finished"] * 2
     # On a busy machine, the engine now and then gives one guest the other's name.

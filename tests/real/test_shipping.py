@@ -2,13 +2,20 @@
 
 import json
 import sys
+import tomllib
 import zipfile
+from ctypes.util import find_library
+from fnmatch import fnmatchcase
 
 import pypdf
+import pytest
+from packaging.requirements import Requirement
 
 from builders import copied_models
+from combobot.agent.spec import AgentSpec
 from combobot.client.report import Report, TickTimes
 from combobot.tools import doctor
+from combobot.tools.submission import write_submission
 from harness import ROOT
 
 # Runs `bot` from the folder given first, where importing the extras fails as if they were absent.
@@ -44,7 +51,12 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
         assert all(list(context.glob(source)) for source in sources if "[" not in source)
     packaged = [sys.executable, "-c", BARE, context / "bot", "match", "--profile", "paper-random"]
     lines = box.start([*packaged, "--minutes", 0.02]).wait().out.splitlines()
-    assert lines[0].split() == ["player", "frags", "deaths"] and len(lines) == 9
+    assert lines[0].split() == ["player", "frags", "deaths"]
+    assert [line.split(":")[0] for line in lines[9:] if "combos" not in line] == [
+        "time",
+        "deaths",
+        "suicides",
+    ]
 
 
 def test_the_doctor_plays_a_game_and_names_what_is_wrong(box):
@@ -71,3 +83,30 @@ def test_the_doctors_other_findings(tmp_path, monkeypatch):
         (tmp_path / f"{wheel}-1.0.dist-info/METADATA").write_text(f"Name: {wheel}\nVersion: 1.0\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert "overwrite each other" in doctor.check_wheels().detail
+
+
+@pytest.mark.skipif(not find_library("openal"), reason="needs OpenAL")
+def test_the_image_of_a_profile_that_hears_gets_openal(tmp_path):
+    path = write_submission("Ears", AgentSpec.checked("champion-hearing", None, "cpu"), tmp_path)
+    dockerfile = zipfile.ZipFile(path).read("Ears_track1n2/Dockerfile").decode()
+    assert 'ARG PACKAGES="libopenal1"' in dockerfile
+
+
+def test_the_image_takes_an_organisers_files_in_any_letter_case():
+    lines = (ROOT / "docker/Dockerfile").read_text().splitlines()
+    (patterns,) = (line.split()[1:-1] for line in lines if line.endswith(" /match/"))
+    for name in ("FINAL.WAD", "final.wad", "Maps.PK3", "rules.deh", "_vizdoom.cfg"):
+        assert any(fnmatchcase(name, pattern) for pattern in patterns), name
+
+
+def test_the_images_pins_come_from_the_lock_and_fit_the_project():
+    def pins(path):
+        lines = path.read_text().splitlines()
+        return {line.split(" ;")[0] for line in lines if not line.startswith("#")}
+
+    locked = pins(ROOT / "docker/requirements.lock")
+    assert set().union(*map(pins, ROOT.glob("docker/requirements*.txt"))) <= locked
+    versions = dict(pin.split("==") for pin in locked)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for wanted in map(Requirement, project["dependencies"]):
+        assert versions[wanted.name] in wanted.specifier, "run docker/lock.sh"

@@ -6,14 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from combobot.arena.league.draw import draw
 from combobot.arena.league.file import League
 from combobot.arena.league.reports import write_reports
+from combobot.arena.league.schedule import schedule
 from combobot.arena.league.standings import standings
 from combobot.arena.league.store import open_store
+from combobot.arena.match.command import Command
 from combobot.arena.match.results import MatchResult, PlayerResult
 from combobot.engine.files import assets
 from combobot.support.errors import BadInput
+from combobot.support.files import sha256
 
 TWO = '[[entrants]]\nname = "a"\nskill = 1\n[[entrants]]\nname = "b"\nskill = 2\n'
 
@@ -62,6 +64,13 @@ def result(frags, forfeit=None):
         ),
         (TWO.replace("skill = 2", 'command = "sh \'x"'), r"entrants\[2\]\.command: cannot read"),
         (bots(["alone"]), "entrants: "),
+        (TWO.replace("skill = 2", 'command = "sh {hots}"'), r".*command: \{hots\} is not a place"),
+        (TWO.replace("skill = 2", 'command = "sh -u gone.sh"'), ".*no program 'gone.sh'"),
+        (TWO.replace("skill = 2", r'command = "C:\bots\rival.exe"'), ".*'single quotes'"),
+        (f'wad = "deathmatch.wad"\n{TWO}', "wad: no map of .* has deathmatch starts"),
+        (f'file = ["gone.deh"]\n{TWO}', "file: .* is missing"),
+        (f'[rules]\ngame_args = "-join x"\n{TWO}', r"rules\.game_args: -join cannot"),
+        (f'[rules]\nbots_file = "gone"\n{TWO}', r"rules\.bots_file: .* is missing"),
     ],
 )
 def test_a_mistake_is_named_by_its_key(here, text, key):
@@ -75,13 +84,16 @@ def test_letter_case_and_windows_line_ends_change_nothing(here):
     assert (other.maps, other.entrants) == (plain.maps, plain.entrants)
 
 
-def test_a_large_field_is_drawn_into_even_heats(here):
+def test_a_large_field_is_drawn_into_even_matches(here):
     names = [f"bot {n}" for n in range(31)]
-    heats = [list(heat.bot_names.values()) for heat in draw(league(f"rounds = 2\n{bots(names)}"))]
-    assert [len(heat) for heat in heats] == [11, 10, 10] * 2
-    for stage in (heats[:3], heats[3:]):
-        assert sorted(name for heat in stage for name in heat) == sorted(names)
-    assert set(heats[0]) != set(heats[3])
+    matches = [
+        list(scheduled.bot_names.values())
+        for scheduled in schedule(league(f"rounds = 2\n{bots(names)}"))
+    ]
+    assert [len(scheduled) for scheduled in matches] == [11, 10, 10] * 2
+    for stage in (matches[:3], matches[3:]):
+        assert sorted(name for scheduled in stage for name in scheduled) == sorted(names)
+    assert set(matches[0]) != set(matches[3])
 
 
 def test_ratings_follow_results_and_a_forfeit_comes_last():
@@ -133,8 +145,8 @@ def test_a_league_ten_times_as_long_needs_no_more_memory(here):
         plan = league(f"rounds = {rounds}\n{TWO}")
         with open_store(here / "out", plan) as store:
             tracemalloc.start()
-            for heat in draw(plan):
-                store.save(heat.number, result({"a": 5, "b": 3}))
+            for scheduled in schedule(plan):
+                store.save(scheduled.number, result({"a": 5, "b": 3}))
             write_reports(plan, store)
             highest = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
@@ -151,3 +163,46 @@ def test_a_wad_beside_the_file_goes_before_vizdooms_of_that_name():
     own = Path("cig_with_unknown.wad").absolute()
     own.write_bytes(assets.default_wad().read_bytes())
     assert league(text).files.wad == own
+
+
+def test_a_windows_command_keeps_its_backslashes():
+    words = Command.split(r'C:\bots\rival.exe "D:\my maps\a.wad" #1', windows=True)
+    assert words == [r"C:\bots\rival.exe", r"D:\my maps\a.wad", "#1"]
+
+
+def test_a_scripts_own_braces_are_no_mistake(here):
+    assert Command.checked(["sh", "-c", "echo ${HOME} {host} | awk '{print}'"], here)
+
+
+@pytest.mark.parametrize(
+    ("changed", "saying"),
+    [
+        (TWO.replace("skill = 2", "skill = 3"), "skill, profile or models for 'b'"),
+        (TWO.replace("skill = 2", 'profile = "paper-random"'), "profile or models for 'b'"),
+        (f"iwad = '{assets.freedoom().with_stem('freedoom1')}'\n{TWO}", "other iwad"),
+        (f"[rules]\nfrag_limit = 5\n{TWO}", "other rules"),
+    ],
+)
+def test_a_league_does_not_resume_with_other_players_or_another_game(here, changed, saying):
+    with open_store(here / "out", league(TWO)) as store:
+        store.save(0, result({"a": 1, "b": 0}))
+    with pytest.raises(BadInput, match=saying), open_store(here / "out", league(changed)):
+        pass
+
+
+def test_a_league_that_the_first_release_began_resumes(here):
+    with open_store(here / "out", league(TWO)) as store:
+        store.save(0, result({"a": 1, "b": 0}))
+    rules = {"minutes": 10.0, "respawn_delay_s": 10, "free_look": True, "jumping": True}
+    terms = {"format": 1, "entrants": ["a", "b"], "maps": ["map02"], "seed": 0}
+    terms |= {"rules": rules | {"players": 15}, "wad": sha256(assets.default_wad())}
+    (here / "out/terms.json").write_text(json.dumps(terms))
+    with open_store(here / "out", league(TWO)) as store:
+        assert store.has(0)
+
+
+def test_in_team_play_the_whole_team_wins():
+    played = result({"a": 5, "b": 4, "c": 0, "d": 3})
+    for number, player in enumerate(played.players):
+        player.team = number % 2
+    assert {row.name for row in standings("abcd", [played]) if row.wins} == {"b", "d"}

@@ -73,7 +73,7 @@ def test_bad_addresses(text):
 )
 def test_the_organisers_file_as_editors_save_it(here, saved):
     Path("_vizdoom.cfg").write_bytes(saved)
-    entry = JoinSettings.gather({}, None).entry()
+    entry = JoinSettings.gather({}, None).request()
     assert (entry.address, entry.synchronous) == (Address("10.0.0.7", 5030), True)
     assert entry.files.wad == assets.scenario("cig_with_unknown.wad")
 
@@ -88,7 +88,7 @@ def test_any_organisers_file_is_read_or_refused_by_name(words):
 
 def test_the_order_of_settings(here, monkeypatch, caplog):
     def name(**flags):
-        return JoinSettings.gather(flags, None).entry().name
+        return JoinSettings.gather(flags, None).request().identity.name
 
     assert name() == "combobot"
     Path("combobot.toml").write_text('Name = "file"')

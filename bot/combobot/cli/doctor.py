@@ -7,7 +7,8 @@ from combobot.support.errors import CheckFailed
 
 
 def doctor(
-    wad: options.WadFile = None,
+    wad: options.WadOption = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     profile: options.ProfileName = None,
     models: options.Models = None,
@@ -21,7 +22,8 @@ def doctor(
 
     find_profile(profile)
     findings = []
-    for finding in examine(Organiser.read().files(wad, iwad), profile, models, device.value):
+    files = Organiser.read().files(options.last_wad(wad), iwad, more)
+    for finding in examine(files, profile, models, device.value):
         findings.append(finding)
         if not as_json:
             mark = "ok" if finding.ok else "FAIL"

@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import time
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -33,9 +34,11 @@ def evaluate(
             help="validation (the default), unknown, rockets, dwango, duel or center.", metavar="S"
         ),
     ] = None,
-    wad: Annotated[
-        Path | None, Option(help="The suite's WAD or, with no --suite, your own.", metavar="F")
+    wads: Annotated[
+        list[Path] | None,
+        Option("--wad", help="The suite's WAD or, with no --suite, your own.", metavar="F"),
     ] = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     map_names: Annotated[
         list[str] | None, Option("--map", help="Of your own WAD; repeatable.", metavar="M")
@@ -81,22 +84,27 @@ def evaluate(
         ),
     ] = None,
     cluster: options.Cluster = None,
+    out: Annotated[
+        Path | None, Option(help="Save each match here as it ends, and resume.", metavar="DIR")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure strength, or compare two profiles, skills or model folders."""
     from combobot.agent.spec import AgentSpec
     from combobot.arena.evaluation.suites import PreparedSuite
     from combobot.arena.evaluation.trials import Evaluation
+    from combobot.arena.store import open_results
     from combobot.lockstep.lag import REAL_LAG_TICS
 
+    wad = options.last_wad(wads)
     compares = any((against_profile, against_skill, against_models))
     if all_pairs and not compares:
         raise BadInput("--all-pairs goes with one of the --against options")
     if (suite or "").lower() == center.NAME:
-        others = (wad, iwad, map_names, profile, minutes, lag)
+        others = (wad, more, iwad, map_names, profile, minutes, lag, out)
         if compares or skill != options.Skill.FULL or any(value is not None for value in others):
             raise BadInput(
-                "the center suite takes no maps, profile, skill, comparison, minutes or lag"
+                "the center suite takes no maps, profile, skill, comparison, minutes, lag or --out"
             )
         with open_executor(workers, cluster) as executor:
             return center.evaluate(models, device.value, matches, seed, executor, as_json)
@@ -108,28 +116,33 @@ def evaluate(
         players.append(AgentSpec.checked(*rival, device.value, against_skill or skill))
     lag_tics = (lag or REAL_LAG_TICS) if lockstep else None
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
-        course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch))
-        count = matches or (MOST_PAIRS if len(players) == 2 else course.suite.matches)
-        evaluation, started = Evaluation(course, players, lag_tics, all_pairs), time.monotonic()
+        prepared = PreparedSuite.prepare(
+            suite, wad, iwad, map_names or (), Path(scratch), more or ()
+        )
+        count = matches or (MOST_PAIRS if len(players) == 2 else prepared.suite.matches)
+        evaluation, started = Evaluation(prepared, players, lag_tics, all_pairs), time.monotonic()
         try:
             with (
+                open_results(out, "eval", evaluation.terms(seed, minutes))
+                if out
+                else nullcontext() as store,
                 open_executor(
                     workers, cluster, 1 if lockstep else REAL_MATCHES_PER_CORE
                 ) as executor,
-                terminal.progress_bar(course.suite.name, count * len(players)) as advance,
+                terminal.progress_bar(prepared.suite.name, count * len(players)) as advance,
             ):
-                evaluation.run(count, seed, minutes, executor, advance)
+                evaluation.run(count, seed, minutes, executor, advance, store)
         finally:
             if all(evaluation.rows):
                 heading = {
-                    "suite": course.suite.name,
-                    "unit": f"frags per {course.suite.per_minutes:g} minutes",
+                    "suite": prepared.suite.name,
+                    "unit": f"frags per {prepared.suite.per_minutes:g} minutes",
                     "mode": "lockstep" if lockstep else "real",
                     "lag_tics": lag_tics,
                     "seed": seed,
                     "wall_minutes": (time.monotonic() - started) / 60,
                 }
-                _print(heading, course.suite, evaluation, players, as_json)
+                _print(heading, prepared.suite, evaluation, players, as_json)
     if evaluation.void:
         raise EngineLost(f"{len(evaluation.void)} of the matches lost their engine, and are void")
     return None

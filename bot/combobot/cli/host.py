@@ -1,7 +1,7 @@
 """`bot host`."""
 
 import logging
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -9,16 +9,26 @@ from combobot.cli import scores
 from combobot.engine.names import DEFAULT_PORT
 from combobot.support import options, terminal
 
+if TYPE_CHECKING:
+    from combobot.engine.scoreboard import Scoreboard
+    from combobot.engine.setup import Setup
+
 log = logging.getLogger(__name__)
 
 
 def host(
     players: Annotated[int, Option(min=0, help="How many will join.", metavar="N")] = 1,
     bots: options.Bots = None,
-    wad: options.WadFile = None,
+    wad: options.WadOption = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
-    map_name: options.MapName = None,
+    maps: options.MapRotation = None,
     minutes: options.Minutes = 10.0,
+    respawn_delay: options.RespawnDelay = 10,
+    frag_limit: options.FragLimit = 0,
+    bots_file: options.BotsFile = None,
+    teams: options.Teams = 0,
+    game_args: options.GameArgs = None,
     port: Annotated[
         int, Option(min=1, max=65535, help="UDP, on every interface.", metavar="P")
     ] = DEFAULT_PORT,
@@ -28,23 +38,30 @@ def host(
     as_json: options.Json = False,
 ) -> None:
     """Host a deathmatch, as a spectator."""
-    from combobot.arena.match.host import Host, default_bots
+    from combobot.arena.match.host import Host
+    from combobot.cli import setups
     from combobot.engine.files.organiser import Organiser
-    from combobot.engine.setup import Rules, Setup
 
-    files = Organiser.read().files(wad, iwad)
-    bot_count = default_bots(players) if bots is None else bots
-    setup = Setup(files, files.require_map(map_name), Rules(minutes), bot_count)
-    with Host(setup, players, port, timeout) as game:
-        log.info("hosting %s of %s on port %d", setup.map, files.wad.name, port)
-        try:
-            with terminal.status_line() as show:
-                while not game.board.final:
-                    game.poll(0.2)
-                    show(scores.live_text(game.board))
-        finally:
-            board = game.board
-            listed = [{"name": s.name, "frags": s.frags, "deaths": s.deaths} for s in board.scores]
-            result = {"map": setup.map, "minutes": minutes, "finished": board.final}
-            scores.print_scoreboard({**result, "players": listed}, as_json)
-        game.see_guests_off()
+    files = Organiser.read().files(options.last_wad(wad), iwad, more)
+    rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
+    episodes = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, players))
+    names = [setup.map for setup in episodes]
+    with Host(episodes[0], players, port, timeout, names[1:]) as game:
+        log.info("hosting %s of %s on port %d", ", ".join(names), files.wad.name, port)
+        for number, setup in enumerate(episodes):
+            try:
+                with terminal.status_line() as show:
+                    while len(game.final_boards) <= number:
+                        game.poll(0.2)
+                        show(scores.live_text(game.board))
+            finally:
+                ended = game.final_boards[number : number + 1]
+                _print(setup, ended[0] if ended else game.board, bool(ended), as_json)
+        game.wait_for_guests_to_leave()
+
+
+def _print(setup: "Setup", board: "Scoreboard", finished: bool, as_json: bool) -> None:
+    keys = ("name", "frags", "deaths", *(["team_kills"] if setup.rules.teams else []))
+    players = [{key: getattr(score, key) for key in keys} for score in board.scores]
+    result = {"map": setup.map, "minutes": setup.rules.minutes, "finished": finished}
+    scores.print_scoreboard({**result, "players": players}, as_json)

@@ -15,7 +15,7 @@ from combobot.support import options, terminal
 from combobot.support.errors import BadInput, CombobotError
 
 if TYPE_CHECKING:
-    from combobot.client.entry import Entry
+    from combobot.client.messages import JoinRequest
     from combobot.client.report import Report
     from combobot.engine.process.parent import Tap
 
@@ -30,9 +30,24 @@ def join(
         str | None,
         Option(help="Default: the one in ./_vizdoom.cfg, else localhost.", metavar="H[:PORT]"),
     ] = None,
-    wad: options.WadFile = None,
+    wad: options.WadOption = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     name: Annotated[str | None, Option(help="On the scoreboard.", metavar="N")] = None,
+    colour: options.Colour = None,
+    team: Annotated[
+        str | None,
+        Option(help="In team play: 0 (blue), 1 (red), 2 (green) or 3 (gold).", metavar="N"),
+    ] = None,
+    episodes: Annotated[
+        int | None, Option(help="How many the host plays in a row. Default: 1.", metavar="N")
+    ] = None,
+    ticrate: Annotated[
+        int | None, Option(help="The host's tics a second. Default: 35.", metavar="N")
+    ] = None,
+    sync: Annotated[
+        bool | None, Option("--sync/--async", help="Whether the host waits for every player.")
+    ] = None,
     profile: options.ProfileName = None,
     skill: Annotated[
         options.Skill | None, Option(case_sensitive=False, help="Default: full.")
@@ -62,66 +77,76 @@ def join(
     from combobot.cli.settings import JoinSettings
 
     flags = {
-        **{"host": host, "wad": wad, "iwad": iwad, "name": name, "profile": profile},
+        **{"host": host, "wad": options.last_wad(wad), "file": more or None, "iwad": iwad},
+        **{"name": name, "color": colour, "team": team, "profile": profile},
+        **{"episodes": episodes, "ticrate": ticrate, "sync": sync},
         **{"models": models, "device": device, "timeout": timeout, "forever": forever},
         **{"skill": skill, "heartbeat": heartbeat},
     }
     settings = JoinSettings.gather(flags, config)
-    entry = settings.entry()
-    if settings.forever and (video or record):
-        raise BadInput("--video and --record keep one match, so they do not go with --forever")
+    request = settings.request()
+    if (settings.forever or settings.episodes > 1) and (video or record):
+        flag = "--forever" if settings.forever else "--episodes"
+        raise BadInput(f"--video and --record keep one match, so they do not go with {flag}")
     with showing.audience(video, record, watch) as audience:
-        failure = _play(entry, audience, settings.beat, as_json, introduce=True)
+        failure = _play(request, audience, settings.touch_heartbeat, as_json, introduce=True)
         pause_s = FIRST_PAUSE_S
         while settings.forever:
             if failure is not None:
                 log.warning("%s", failure)
             log.info("rejoining in %g s", pause_s)
             time.sleep(pause_s)
-            failure = _play(entry, audience, settings.beat, as_json, introduce=False)
+            failure = _play(request, audience, settings.touch_heartbeat, as_json, introduce=False)
             pause_s = FIRST_PAUSE_S if failure is None else min(2 * pause_s, LONGEST_PAUSE_S)
         if failure is not None:
             raise failure
 
 
 def _play(
-    entry: "Entry", audience: "Tap | None", beat: Callable[[], None], as_json: bool, introduce: bool
+    request: "JoinRequest",
+    audience: "Tap | None",
+    touch_heartbeat: Callable[[], None],
+    as_json: bool,
+    introduce: bool,
 ) -> CombobotError | None:
-    """One match. Its result is printed however it ends, unless the input was bad."""
+    """Join a host once. Each episode's result is printed however it ends, unless input was bad."""
     from combobot.client.watchdog import Client
 
-    client, refused = Client(entry, audience), False
+    client, refused = Client(request, audience), False
     try:
         with client, terminal.status_line() as show:
             while not (client.loaded or client.ended):
                 client.poll(0.2)
             if introduce:
-                _introduce(entry, client.report.provider)
-            waiting = f"waiting up to {entry.timeout_s:g} s for a match at {entry.address}"
+                _introduce(request, client.report.provider)
+            waiting = f"waiting up to {request.timeout_s:g} s for a match at {request.address}"
             log.info("%s", waiting)
             while not client.ended:
                 show(_live_text(client.report) if client.joined else waiting)
-                beat()
+                touch_heartbeat()
                 client.poll(0.2)
+                while client.earlier_episodes:
+                    _print(client.earlier_episodes.pop(0), as_json)
     except BadInput:
         refused = True
         raise
     finally:
         if not refused:
-            _print(client.report, as_json)
+            for report in (*client.earlier_episodes, client.report):
+                _print(report, as_json)
     return client.failure
 
 
-def _introduce(entry: "Entry", provider: str) -> None:
+def _introduce(request: "JoinRequest", provider: str) -> None:
     from importlib.metadata import version
 
     from combobot.support.files import sha256
 
     log.info(
         "combobot %s, profile %s, ViZDoom %s, %s",
-        *(__version__, entry.player.profile_name, version("vizdoom"), provider),
+        *(__version__, request.player.profile_name, version("vizdoom"), provider),
     )
-    for path in (entry.files.wad, entry.files.iwad, *entry.player.model_files):
+    for path in (*request.files.paths, *request.player.model_files):
         log.info("sha256 %s  %s", sha256(path), path.name)
 
 
@@ -141,3 +166,4 @@ def _print(report: "Report", as_json: bool) -> None:
             ("player", "frags", "deaths", "missed tics", "tick p99 ms", "ended"),
             [(report.name, report.frags, report.deaths, missed, report.tick_ms.p99, report.ended)],
         )
+        scores.print_ledger(report)

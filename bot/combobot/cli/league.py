@@ -13,7 +13,7 @@ from combobot.support.errors import EngineLost
 if TYPE_CHECKING:
     from combobot.arena.jobs.executor import Executor
     from combobot.arena.league.file import League
-    from combobot.arena.league.store import Store
+    from combobot.arena.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -35,23 +35,23 @@ def league(
     as_json: options.Json = False,
 ) -> None:
     """Run a tournament. Run it again to resume."""
-    from combobot.arena.league.draw import heat_count
     from combobot.arena.league.file import League
     from combobot.arena.league.reports import write_reports
+    from combobot.arena.league.schedule import match_count
     from combobot.arena.league.store import open_store
 
     plan = League.read(file)
     if check:
-        about = {"name": plan.title, "planned": heat_count(plan), "entrants": list(plan.entrants)}
+        about = {"name": plan.title, "planned": match_count(plan), "entrants": list(plan.entrants)}
         if as_json:
             terminal.print_json(about)
         else:
             terminal.print_text(
-                f"{plan.title}: {heat_count(plan)} matches of {', '.join(plan.entrants)}"
+                f"{plan.title}: {match_count(plan)} matches of {', '.join(plan.entrants)}"
             )
         return
     joining = sum(not isinstance(plays, int) for plays in plan.entrants.values())
-    per_core = PLAYERS_PER_CORE / max(1, min(joining, plan.form.rules.players))
+    per_core = PLAYERS_PER_CORE / max(1, min(joining, plan.settings.rules.players))
     with (
         open_store(out or file.with_name(f"{file.stem}-results"), plan) as store,
         open_executor(workers, cluster, per_core) as executor,
@@ -65,13 +65,15 @@ def league(
 
 
 def _play(plan: "League", store: "Store", executor: "Executor") -> int:
-    """Play the matches that the store lacks. Returns how many were void."""
-    from combobot.arena.league.draw import draw, heat_count, play_heat
+    """Play the matches that the store lacks. Return how many were void."""
+    from combobot.arena.league.schedule import match_count, play_scheduled, schedule
 
-    void, planned = 0, heat_count(plan)
+    void, planned = 0, match_count(plan)
     done = sum(1 for _ in store.results(planned))
     with terminal.progress_bar("matches", planned, done) as advance:
-        for outcome in executor.run(play_heat, (h for h in draw(plan) if not store.has(h.number))):
+        for outcome in executor.run(
+            play_scheduled, (h for h in schedule(plan) if not store.has(h.number))
+        ):
             title = f"match {outcome.spec.number + 1}"
             if outcome.error is None:
                 store.save(outcome.spec.number, outcome.value)

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from combobot.cli import scores, showing
-from combobot.engine.names import DEFAULT_NAME
+from combobot.engine.names import DEFAULT_NAME, colour_number
 from combobot.support import options
-from combobot.support.errors import EngineLost, OutOfSync
+from combobot.support.errors import BadInput, EngineLost, OutOfSync
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +22,17 @@ def match(
         ),
     ] = None,
     bots: options.Bots = None,
-    wad: options.WadFile = None,
+    wad: options.WadOption = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
-    map_name: options.MapName = None,
+    maps: options.MapRotation = None,
     minutes: options.Minutes = 1.0,
+    respawn_delay: options.RespawnDelay = 10,
+    frag_limit: options.FragLimit = 0,
+    bots_file: options.BotsFile = None,
+    teams: options.Teams = 0,
+    game_args: options.GameArgs = None,
+    colour: options.Colour = None,
     profile: options.ProfileName = None,
     skill: options.SkillName = options.Skill.FULL,
     models: options.Models = None,
@@ -42,25 +49,32 @@ def match(
     from combobot.agent.spec import AgentSpec
     from combobot.arena.match.command import Command
     from combobot.arena.match.entrants import Entrant
-    from combobot.arena.match.host import check_players, default_bots
     from combobot.arena.match.referee import Match
+    from combobot.cli import setups
     from combobot.engine.files.organiser import Organiser
-    from combobot.engine.setup import Rules, Setup
 
-    files = Organiser.read().files(wad, iwad)
+    files = Organiser.read().files(options.last_wad(wad), iwad, more)
     own = AgentSpec.checked(profile, models, device.value, skill)
+    own_colour = None if colour is None else colour_number(colour)
     others = [Entrant(None, Command.checked(Command.split(c), Path.cwd())) for c in player or ()]
-    bot_count = default_bots(1 + len(others)) if bots is None else bots
-    check_players(1 + len(others) + bot_count)
-    setup = Setup(files, files.require_map(map_name), Rules(minutes), bot_count)
+    rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
+    games = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, 1 + len(others)))
+    if len(games) > 1 and (video or record):
+        raise BadInput("--video and --record keep one match, so they go with one --map")
 
+    out_of_sync = False
     with showing.audience(video, record, watch) as audience:
-        entrants = (Entrant(DEFAULT_NAME, own, audience), *others)
-        ours, *rivals = scores.referee_and_print(Match(setup, entrants, timeout), as_json).players
-    for rival in rivals:
-        if rival.forfeit:
-            log.warning("%s forfeits: %s", rival.name, rival.forfeit)
-    if ours.forfeit:
-        raise EngineLost(f"{ours.name} forfeits: {ours.forfeit}")
-    if ours.report and ours.report.out_of_sync:
-        raise OutOfSync("the match was played out of sync: a rival has another WAD")
+        entrants = (Entrant(DEFAULT_NAME, own, audience, own_colour), *others)
+        for setup in games:
+            result = scores.referee_and_print(Match(setup, entrants, timeout), as_json)
+            ours, *rivals = result.players
+            if ours.report and ours.report.tics and not as_json:
+                scores.print_ledger(ours.report)
+            for rival in rivals:
+                if rival.forfeit:
+                    log.warning("%s forfeits: %s", rival.name, rival.forfeit)
+            if ours.forfeit:
+                raise EngineLost(f"{ours.name} forfeits: {ours.forfeit}")
+            out_of_sync |= bool(ours.report and ours.report.out_of_sync)
+    if out_of_sync:
+        raise OutOfSync("the match was played out of sync: see the warning above")

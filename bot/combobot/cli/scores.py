@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from combobot.cli.signals import Stopped
+from combobot.engine.names import TEAMS
 from combobot.engine.scoreboard import Scoreboard
 from combobot.support import terminal
 from combobot.support.errors import EngineLost
@@ -11,6 +12,7 @@ from combobot.support.errors import EngineLost
 if TYPE_CHECKING:
     from combobot.arena.match.referee import Match
     from combobot.arena.match.results import MatchResult
+    from combobot.client.report import Report
 
 _SHOWN_LIVE = 4
 
@@ -30,7 +32,7 @@ def live_text(board: Scoreboard) -> str:
 
 
 def referee_and_print(match: "Match", as_json: bool) -> "MatchResult":
-    """The score is printed also when the match is cut short."""
+    """Play a match and print its score, even if it is cut short."""
     from combobot.arena.match.referee import Referee
 
     try:
@@ -49,5 +51,23 @@ def print_scoreboard(result: dict[str, Any], as_json: bool) -> None:
     if as_json:
         terminal.print_json({**result, "players": players})
     elif players:
-        rows = [(p["name"], p["frags"], p["deaths"]) for p in players]
-        terminal.print_table(("player", "frags", "deaths"), rows)
+        columns = {"player": "name", "frags": "frags", "deaths": "deaths"}
+        if any(player.get("team_kills") is not None for player in players):
+            columns["team kills"] = "team_kills"
+        if any(player.get("team") is not None for player in players):
+            columns["team"] = "team"
+            players = [{**p, "team": dict(enumerate(TEAMS)).get(p["team"])} for p in players]
+        terminal.print_table(list(columns), [[p[key] for key in columns.values()] for p in players])
+
+
+def print_ledger(report: "Report") -> None:
+    """Print where our player's time and lives went."""
+    ledger = report.ledger
+    for heading, tics in (("time", ledger.tics), ("combos", ledger.combos)):
+        if total := sum(tics.values()):
+            shares = (f"{name} {count / total:.0%}" for name, count in tics.items())
+            terminal.print_text(f"{heading}: {', '.join(shares)}")
+    for heading, counts in (("deaths", ledger.deaths), ("suicides", ledger.suicides)):
+        terminal.print_text(f"{heading}: {', '.join(f'{k} {n}' for k, n in counts.items())}")
+    if report.team_kills:
+        terminal.print_text(f"team kills: {report.team_kills}")

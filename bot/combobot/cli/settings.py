@@ -11,14 +11,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AliasChoices, BeforeValidator, Field
 
 from combobot.agent.spec import AgentSpec, beside
-from combobot.client.entry import Entry
-from combobot.engine.files.organiser import Organiser
-from combobot.engine.names import DEFAULT_NAME, Address, adapted_name, checked_name
+from combobot.client.messages import JoinRequest
+from combobot.engine.files.organiser import MAX_TICRATE, Organiser
+from combobot.engine.names import (
+    DEFAULT_NAME,
+    Address,
+    Identity,
+    adapted_name,
+    checked_name,
+    colour_number,
+    team_number,
+)
 from combobot.support.errors import BadInput
-from combobot.support.toml_files import TomlModel, lowered, read_toml, validated
+from combobot.support.toml_files import TomlModel, listed, lowered, read_toml, validated
+from combobot.world.observation import TICS_PER_SECOND
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +41,17 @@ class JoinSettings(TomlModel):
     host: str | None = None
     wad: Path | None = None
     iwad: Path | None = None
+    file: Annotated[list[Path], BeforeValidator(listed)] = Field(
+        default=[], validation_alias=AliasChoices("file", "files")
+    )
     name: str = DEFAULT_NAME
+    color: Annotated[int | None, BeforeValidator(colour_number)] = Field(
+        default=None, validation_alias=AliasChoices("color", "colour")
+    )
+    team: Annotated[int | None, BeforeValidator(team_number)] = None
+    episodes: int = Field(default=1, ge=1, le=10**6)
+    ticrate: int | None = Field(default=None, ge=1, le=MAX_TICRATE)
+    sync: bool | None = None
     profile: str | None = None
     skill: Annotated[Literal["easy", "medium", "hard", "full"], BeforeValidator(lowered)] = "full"
     models: Path | None = None
@@ -50,35 +69,44 @@ class JoinSettings(TomlModel):
             file = file or FILE
             values = validated(cls, read_toml(file), f"{file}: ").model_dump(exclude_unset=True)
             values |= {key: file.parent / values[key] for key in _PATHS if key in values}
+            values["file"] = [file.parent / path for path in values.get("file", ())]
             values["profile"] = beside(file.parent, values.get("profile"))
         if name := os.environ.get("CROWDAI_AGENT_NAME"):
-            values["name"] = adapted_name(name)  # and not refused: nobody is there to correct it
+            values["name"] = adapted_name(name)  # Nobody is there to correct a refused name.
             if values["name"] != name:
                 log.warning(
                     "the engine cannot carry the name %r: using %s", name[:80], values["name"]
                 )
         for key in cls.model_fields:
             if text := os.environ.get(PREFIX + key.upper(), "").strip():
-                values[key] = getattr(validated(cls, {key: text}, PREFIX, str.upper), key)
+                value = text.split(os.pathsep) if key == "file" else text
+                values[key] = getattr(validated(cls, {key: value}, PREFIX, str.upper), key)
         given = {key: value for key, value in flags.items() if value is not None}
         return validated(cls, values | given, "--")
 
-    def beat(self) -> None:
+    def touch_heartbeat(self) -> None:
         if self.heartbeat is not None:
-            with suppress(OSError):  # a full disk must not cost the match
+            with suppress(OSError):  # A full disk must not cost the match.
                 self.heartbeat.touch()
 
-    def entry(self) -> Entry:
+    def request(self) -> JoinRequest:
         if self.heartbeat is not None and not os.access(self.heartbeat.parent, os.W_OK):
             raise BadInput(f"cannot write the heartbeat file {self.heartbeat}")
         organiser = Organiser.read()
-        return Entry(
+        organisers_sync = organiser.synchronous and self.host is None  # It describes that host.
+        return JoinRequest(
             address=Address.parse(
                 (organiser.host or "localhost") if self.host is None else self.host
             ),
-            name=checked_name(self.name),
-            files=organiser.files(self.wad, self.iwad),
+            identity=Identity(
+                checked_name(self.name),
+                organiser.colour if self.color is None else self.color,
+                organiser.team if self.team is None else self.team,
+            ),
+            files=organiser.files(self.wad, self.iwad, self.file),
             player=AgentSpec.checked(self.profile, self.models, self.device, self.skill),
             timeout_s=self.timeout,
-            synchronous=organiser.synchronous and self.host is None,
+            synchronous=organisers_sync if self.sync is None else self.sync,
+            ticrate=self.ticrate or organiser.ticrate or TICS_PER_SECOND,
+            episodes=self.episodes,
         )

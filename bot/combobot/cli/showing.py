@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def audience(video: Path | None, record: Path | None, watch: bool) -> Iterator["Tap | None"]:
-    """Yields what a client passes its moments to, if anyone wants them."""
+    """Yield the function that receives each tic of our player, or None if nobody is watching."""
     if video is None and record is None and not watch:
         yield None
         return

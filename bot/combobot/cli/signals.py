@@ -13,7 +13,7 @@ class Stopped(BaseException):
 def raise_on_signals() -> None:
     def stop(number: int, _: object) -> None:
         for each in _STOPPING:
-            signal.signal(each, lambda *_: None)  # a second signal must not cut the clean-up short
+            signal.signal(each, lambda *_: None)  # A second signal must not interrupt the clean-up.
         raise Stopped(number)
 
     for number in _STOPPING:

@@ -5,15 +5,16 @@ import queue
 import random
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
 from combobot.agent.agent import LoadedAgent, load_agent
+from combobot.client import diagnosis
 from combobot.client.banner import shows_out_of_sync
-from combobot.client.entry import Connecting, Entry, Trouble
+from combobot.client.messages import Connecting, EpisodeOver, JoinRequest, Notice
 from combobot.client.report import Report, Tally
-from combobot.engine.guest import guest_game
+from combobot.client.restraint import RestrainedAgent
+from combobot.engine.guest import GuestGame, guest_game
 from combobot.engine.process import child
 from combobot.support.files import sha256
 from combobot.view.moment import Moment, Opening
@@ -23,12 +24,16 @@ from combobot.world.observation import TICS_PER_SECOND, Observation
 CHECK_EVERY_TICS = 10
 # At a match's end the host may leave a moment before our own clock runs out.
 ALONE_TICS = 2 * TICS_PER_SECOND
-
-
-MOST_WAITING = 70
+# If a guest skips the score screen before the host has named its next map, the old map starts
+# again for a moment. That is not an episode.
+FALSE_START_TICS = 3 * TICS_PER_SECOND
+PACE_AFTER_TICS = 10 * TICS_PER_SECOND  # Missed tics are judged from here on, and at the end.
+MAX_QUEUED_MESSAGES = 70
 
 
 class Outbox:
+    """Sends messages to the parent from a thread, so that the tick never waits for it."""
+
     def __init__(self) -> None:
         self._waiting: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._deliver, daemon=True)
@@ -45,8 +50,8 @@ class Outbox:
         self._waiting.put(message)
 
     def offer(self, message: object) -> None:
-        """It is dropped if the parent is behind."""
-        if self._waiting.qsize() < MOST_WAITING:
+        """Send a message, unless the parent is behind."""
+        if self._waiting.qsize() < MAX_QUEUED_MESSAGES:
             self.send(message)
 
     def _deliver(self) -> None:
@@ -54,78 +59,125 @@ class Outbox:
             child.report(message)
 
 
-def play(entry: Entry, watched: bool) -> Report:
+def play(request: JoinRequest, watched: bool) -> Report:
+    """Return the last episode's report. Those before it are sent as `EpisodeOver`."""
+    player, seed = request.player, random.getrandbits(31)
     with Outbox() as outbox:
-        return _play(entry, watched, outbox)
+        agent = load_agent(player, seed)
+        outbox.send(Connecting(agent.sight.provider))
+        if watched:
+            models = {path.name: sha256(path) for path in player.model_files}
+            outbox.send(Opening(player.profile_name, player.skill, seed, models))
+        with guest_game(
+            *(request.files, request.address, request.identity, request.synchronous),
+            *(request.timeout_s, player.profile.hears, request.ticrate),
+        ) as game:
+            return _Session(request, game, agent, outbox, watched).play()
 
 
-def _play(entry: Entry, watched: bool, outbox: Outbox) -> Report:
-    player, seed = entry.player, random.getrandbits(31)
-    agent = load_agent(player, seed)
-    tally = Tally(entry.name, agent.sight.provider)
-    outbox.send(Connecting(agent.sight.provider))
-    if watched:
-        models = {path.name: sha256(path) for path in player.model_files}
-        outbox.send(Opening(player.profile_name, player.skill, seed, models))
-    with guest_game(
-        entry.files,
-        entry.address,
-        entry.name,
-        entry.synchronous,
-        entry.timeout_s,
-        player.profile.hears,
-    ) as game:
-        checked_tic, host_tic, report = -CHECK_EVERY_TICS, 0, tally.report()
+class _Session:
+    """One connection to a host, which may play several episodes."""
+
+    def __init__(
+        self,
+        request: JoinRequest,
+        game: GuestGame,
+        agent: LoadedAgent,
+        outbox: Outbox,
+        watched: bool,
+    ) -> None:
+        self._request = request
+        self._game = game
+        self._agent = agent
+        self._restrained = RestrainedAgent(agent, request.identity.team, not game.host_relays_moves)
+        self._outbox = outbox
+        self._watched = watched
+        self._warned: set[str] = set()
+
+    def play(self) -> Report:
+        if self._game.host_relays_moves:
+            self._warn("netmode", "the host uses -netmode 1: to stay in sync, we keep a level view")
+        report = self._play_episode(1)
+        while report.episode < self._request.episodes and report.ended == "finished":
+            self._outbox.send(EpisodeOver(report))
+            shortest_tics, number = min(FALSE_START_TICS, report.tics // 2), report.episode + 1
+            while True:
+                self._game.next_episode()
+                self._agent.start_over()
+                report = self._play_episode(number)
+                if report.tics >= shortest_tics or report.ended != "finished":
+                    break
+        return report
+
+    def _play_episode(self, number: int) -> Report:
+        game, agent, request = self._game, self._agent, self._request
+        tally = Tally(request.identity.name, agent.sight.provider, number)
+        tic, checked_tic, host_tic, report = 0, -CHECK_EVERY_TICS, 0, tally.report()
+        began, seconds = time.monotonic(), 0.0
         while True:
             started = time.perf_counter()
             if (observation := game.observe()) is None:
+                tally.count_status(game.status())
+                report = tally.report("finished")
                 break
-            controls = safe_controls(agent, observation, tally, outbox.send)
+            if observation.tic < tic:  # We missed the end, and this is the host's next episode.
+                report = tally.report("finished")
+                break
+            tic, controls = observation.tic, self._safe_controls(observation, tally)
             tally.count_time(tick_ms := 1000 * (time.perf_counter() - started))
-            tally.count_tic(observation.tic)
+            tally.count_tic(tic)
             scored = tally.count_status(observation.status)
             tally.bookkeeper.count(observation.status, agent.scene)
-            if watched:
-                outbox.offer(Moment.of(agent, observation, controls, tick_ms))
+            if self._watched:
+                self._outbox.offer(Moment.of(agent, observation, controls, tick_ms))
 
-            if scored or observation.tic - checked_tic >= CHECK_EVERY_TICS:
-                checked_tic = observation.tic
+            if scored or tic - checked_tic >= CHECK_EVERY_TICS:
+                checked_tic = tic
                 if game.host_is_here():
-                    host_tic = observation.tic
-                    _check_sync(observation, tally, outbox.send)
-                    outbox.send(report := tally.report())
-                elif observation.tic - host_tic > ALONE_TICS:
-                    return replace(report, ended="host_lost")  # what we scored alone is void
+                    host_tic = tic
+                    self._check_sync(observation, tally)
+                    seconds = time.monotonic() - began
+                    self._outbox.send(report := tally.report())
+                    if report.tics >= PACE_AFTER_TICS:
+                        self._check_pace(report, seconds)
+                elif request.synchronous and host_tic > CHECK_EVERY_TICS:
+                    # Only the host knows its `episode_timeout`, and it simply leaves at that tic.
+                    report = replace(report, ended="finished")
+                    break
+                elif tic - host_tic > ALONE_TICS:
+                    report = replace(report, ended="host_lost")  # What we scored alone is void.
+                    break
             game.act(controls)
-        tally.count_status(game.status())
-    return tally.report("finished")
+        self._check_pace(report, seconds)
+        return report
 
+    def _safe_controls(self, observation: Observation, tally: Tally) -> Controls:
+        """A fault costs one tic, and never the match."""
+        try:
+            controls = self._restrained.act(observation)
+            if not math.isfinite(
+                controls.forward + controls.right + controls.turn_deg + controls.look_deg
+            ):
+                raise FloatingPointError(f"the controls are not finite: {controls}")
+        except Exception as error:
+            self._warn("tick", f"a tick failed with {error!r}; more are only counted")
+            tally.failed_tics += 1
+            self._agent.reset()
+            return Controls()
+        return controls
 
-def safe_controls(
-    agent: LoadedAgent, observation: Observation, tally: Tally, tell: Callable[[Trouble], None]
-) -> Controls:
-    """A fault costs one tic, never the match."""
-    try:
-        controls = agent.act(observation)
-        if not math.isfinite(
-            controls.forward + controls.right + controls.turn_deg + controls.look_deg
-        ):
-            raise FloatingPointError(f"the controls are not finite: {controls}")
-    except Exception as error:
-        if not tally.failed_tics:
-            tell(Trouble(f"a tick failed with {error!r}; more are only counted"))
-        tally.failed_tics += 1
-        agent.reset()
-        return Controls()
-    return controls
+    def _check_sync(self, observation: Observation, tally: Tally) -> None:
+        if not tally.out_of_sync and shows_out_of_sync(observation.frame):
+            tally.out_of_sync = True
+            self._warn("sync", f"{diagnosis.out_of_sync(self._game.host_relays_moves)}. Playing on")
 
+    def _check_pace(self, report: Report, seconds: float) -> None:
+        request = self._request
+        if text := diagnosis.missed_tics(report, seconds, request.ticrate, request.synchronous):
+            self._warn("pace", text)
 
-def _check_sync(observation: Observation, tally: Tally, tell: Callable[[Trouble], None]) -> None:
-    if not tally.out_of_sync and shows_out_of_sync(observation.frame):
-        tally.out_of_sync = True
-        tell(
-            Trouble(
-                "the match is out of sync: most likely our WAD, or a rival's, is not the host's. "
-                "Playing on"
-            )
-        )
+    def _warn(self, subject: str, text: str) -> None:
+        """Each subject is warned of once."""
+        if subject not in self._warned:
+            self._warned.add(subject)
+            self._outbox.send(Notice(text))

@@ -1,6 +1,6 @@
 """One player's own account of a match."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from combobot.client.ledger import Bookkeeper, Ledger
@@ -9,12 +9,12 @@ from combobot.world.observation import Status
 Ending = Literal["playing", "finished", "interrupted", "no_connection", "host_lost", "engine_lost"]
 
 _BIN_MS = 0.1
-_BINS = 1000  # slower ticks share the last
+_BINS = 1000  # Slower ticks share the last bin.
 
 
 @dataclass(frozen=True)
 class TickTimes:
-    """From asking for the frame to having the controls, in milliseconds."""
+    """The time from asking for the frame to having the controls, in milliseconds."""
 
     p50: float = 0.0
     p99: float = 0.0
@@ -28,27 +28,32 @@ class Report:
     deaths: int = 0
     suicides: int = 0
     hits: int = 0
-    tics: int = 0  # of the match, the missed ones included
+    tics: int = 0  # The missed tics are included.
     missed_tics: int = 0
-    failed_tics: int = 0  # those that fell back to safe controls
+    failed_tics: int = 0  # These fell back to safe controls.
     tick_ms: TickTimes = field(default_factory=TickTimes)
     provider: str = ""
     out_of_sync: bool = False
     ended: Ending = "playing"
     ledger: Ledger = field(default_factory=Ledger)
+    team_kills: int = 0
+    episode: int = 1
 
 
 class Tally:
     """Counts a match in constant memory."""
 
-    def __init__(self, name: str, provider: str) -> None:
+    def __init__(self, name: str, provider: str, episode: int = 1) -> None:
         self.failed_tics = 0
         self.out_of_sync = False
         self.bookkeeper = Bookkeeper()
         self._name = name
         self._provider = provider
         self._status = Status()
+        self._episode = episode
+        self._carried_over: Status | None = Status() if episode == 1 else None
         self._suicides = 0
+        self._team_kills = 0
         self._last_tic: int | None = None
         self._seen_tics = 0
         self._missed_tics = 0
@@ -56,9 +61,18 @@ class Tally:
         self._slowest_ms = 0.0
 
     def count_status(self, status: Status) -> bool:
-        """Says whether the score has changed."""
+        """Return whether the score has changed."""
+        # Before ViZDoom 1.3.3, these two counters carry over from one episode to the next.
+        carried = self._carried_over = self._carried_over or status
+        if carried.deaths or carried.hits:
+            deaths, hits = status.deaths - carried.deaths, status.hits - carried.hits
+            status = replace(status, deaths=max(0, deaths), hits=max(0, hits))
         before, self._status = self._status, status
-        self._suicides += max(0, before.frags - status.frags)
+        # A frag is lost by killing oneself or a team-mate, and only the first is also a death.
+        lost = max(0, before.frags - status.frags)
+        suicides = min(lost, max(0, status.deaths - before.deaths))
+        self._suicides += suicides
+        self._team_kills += lost - suicides
         return (status.frags, status.deaths) != (before.frags, before.deaths)
 
     def count_tic(self, tic: int) -> None:
@@ -87,10 +101,12 @@ class Tally:
             out_of_sync=self.out_of_sync,
             ended=ended,
             ledger=self.bookkeeper.ledger(),
+            team_kills=self._team_kills,
+            episode=self._episode,
         )
 
     def _percentile_ms(self, share: float) -> float:
-        """The upper edge of the bin, so never too low."""
+        """Return the upper edge of the bin, so that the figure is never too low."""
         remaining = share * sum(self._histogram.values())
         for index in sorted(self._histogram):
             remaining -= self._histogram[index]

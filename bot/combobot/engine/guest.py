@@ -1,49 +1,96 @@
 """A joined player's game. It has no way to send commands, or to see more than a fair player."""
 
+import re
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import psutil
 import vizdoom
 
 from combobot.engine import launch, player
-from combobot.engine.names import Address
+from combobot.engine.names import Address, Identity
+from combobot.engine.process import cleanup
 from combobot.engine.setup import GameFiles
+from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import TICS_PER_SECOND, Observation, Status
+
+# `new_episode()` skips the score screen, so the host should have named its next map by then.
+HOST_HEAD_START_S = 0.5
+PORT_POLL_S = 0.1
 
 
 class GuestGame:
     def __init__(self, game: vizdoom.DoomGame) -> None:
         self._game = game
+        console = "\n".join(launch.console_lines())
+        players = re.search(r"(?m)^player \d+ of (\d+)", console)
+        # Under `-netmode 1` the host passes on its guests' moves, and garbles their looks.
+        self.host_relays_moves = bool(
+            "packet server networking mode" in console and players and int(players[1]) > 2
+        )
 
     def observe(self) -> Observation | None:
         return player.observe(self._game)
 
     def status(self) -> Status:
-        """Still readable once the match is over."""
+        """This can still be read once the match is over."""
         return player.status(self._game)
 
     def act(self, controls: Controls) -> None:
-        """Returns with the next tic, or the newest if some were missed."""
+        """Return at the next tic, or at the newest one if some were missed."""
         self._game.make_action(player.action(controls))
 
     def host_is_here(self) -> bool:
         """When the host closes, the engine plays on alone and says nothing."""
         return bool(self._game.get_server_state().players_in_game[0])
 
+    def next_episode(self) -> None:
+        """Follow the host into its next episode, unless the engine is there already."""
+        if self._game.is_episode_finished():
+            time.sleep(HOST_HEAD_START_S)
+            self._game.new_episode()
+
 
 @contextmanager
 def guest_game(
     files: GameFiles,
     address: Address,
-    name: str,
+    identity: Identity,
     synchronous: bool,
     timeout_s: float,
     hears: bool = False,
+    ticrate: int = TICS_PER_SECOND,
 ) -> Iterator[GuestGame]:
     game = launch.new_game(files)
     player.configure(game, hears)
     game.set_mode(vizdoom.Mode.PLAYER if synchronous else vizdoom.Mode.ASYNC_PLAYER)
-    game.add_game_args(f"-join {address.resolved()} +name {name} {launch.patience(timeout_s)}")
-    with launch.running(game):
+    game.set_ticrate(ticrate)
+    address = address.resolved()
+    game.add_game_args(
+        f"-join {address} {identity.engine_args()} {launch.patience(timeout_s)} "
+        f"+logfile {launch.CONSOLE_FILE}"
+    )
+    with _farewell_on_a_crash(address), launch.running(game):
         yield GuestGame(game)
+
+
+@contextmanager
+def _farewell_on_a_crash(host: Address) -> Iterator[None]:
+    """An engine that gives up, for example on a map that it lacks, does not tell its host."""
+    ports: list[int] = []
+
+    def find_port() -> None:
+        while not ports:
+            ports.extend(filter(None, map(cleanup.udp_port, psutil.Process().children())))
+            time.sleep(PORT_POLL_S)
+
+    threading.Thread(target=find_port, daemon=True).start()
+    try:
+        yield
+    except EngineLost:
+        if ports:
+            cleanup.say_farewell(host, ports[0])
+        raise

@@ -1,10 +1,12 @@
 """The host's engine: a spectator in the first slot, in an `EngineProcess`'s child."""
 
 import time
+from collections.abc import Sequence
 
 import vizdoom
 
 from combobot.engine import launch
+from combobot.engine.names import Identity
 from combobot.engine.process import child
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
@@ -14,22 +16,32 @@ REPORT_EVERY_TICS = 7
 LINGER_S = 2.0
 
 
-def host(setup: Setup, guests: int, port: int, timeout_s: float) -> None:
-    """Report scoreboards until the final one."""
-    game = launch.new_hosted_game(setup, slots=1 + guests)
+def host(setup: Setup, guests: int, port: int, timeout_s: float, next_maps: Sequence[str]) -> None:
+    """Play an episode on the setup's map and on each of `next_maps`, reporting scoreboards."""
+    setup = setup.with_bots_in_teams(guests)
+    identity = Identity(HOST_NAME, team=setup.rules.team_of(0))
+    own_args = f"-port {port} {identity.engine_args()} +viz_spectator 1 +viz_nocheat 1"
+    game = launch.new_hosted_game(setup, 1 + guests, f"{own_args} {launch.patience(timeout_s)}")
     game.set_mode(vizdoom.Mode.ASYNC_PLAYER)
-    game.add_game_args(
-        f"-port {port} +name {HOST_NAME} +viz_spectator 1 +viz_nocheat 1 "
-        + launch.patience(timeout_s)
-    )
-    board = Scoreboard(0, ())
     with launch.running(game):
         launch.add_bots(game, setup)
-        tics = 1  # the first look comes at once, before any guest can have left
-        while not game.is_episode_finished():
-            game.advance_action(tics)  # it draws only the last of them
-            board, tics = launch.read_scores(game, board, first_slot=1), REPORT_EVERY_TICS
-            child.report(board)
-        child.report(board.closed(launch.console_lines()))
-        # Guests go first: one that closes after its host has gone can hang for ever.
+        _report_episode(game, first_line=0)
+        for map_name in next_maps:
+            first_line = len(launch.console_lines())
+            game.set_doom_map(map_name)
+            game.new_episode()
+            game.send_game_command("removebots")  # The engine drops them, but counts them as used.
+            launch.add_bots(game, setup)
+            _report_episode(game, first_line)
+        # The guests must leave first, because one that closes after its host can hang for ever.
         time.sleep(LINGER_S if guests else 0.0)
+
+
+def _report_episode(game: vizdoom.DoomGame, first_line: int) -> None:
+    board = Scoreboard(0, ())
+    tics = 1  # The first scoreboard is read at once, before any guest can have left.
+    while not game.is_episode_finished():
+        game.advance_action(tics)  # Only the last of these tics is drawn.
+        board, tics = launch.read_scores(game, board, first_slot=1), REPORT_EVERY_TICS
+        child.report(board)
+    child.report(board.closed(launch.console_lines()[first_line:]))

@@ -7,7 +7,7 @@ import vizdoom
 from vizdoom import Button
 
 from combobot.engine import launch
-from combobot.engine.names import Address
+from combobot.engine.names import Address, Identity
 from combobot.engine.setup import GameFiles
 from combobot.world.observation import SLOTS
 
@@ -26,8 +26,8 @@ _KEYS = {
 _CONFIG = Path("keys.cfg")
 
 
-def play(files: GameFiles, address: Address, name: str, timeout_s: float) -> str:
-    """Returns when the match is over or the window is closed."""
+def play(files: GameFiles, address: Address, identity: Identity, timeout_s: float) -> str:
+    """Return when the match is over or the window is closed."""
     game = launch.new_game(files)
     game.set_window_visible(True)
     game.set_screen_resolution(vizdoom.ScreenResolution.RES_1280X720)
@@ -38,7 +38,7 @@ def play(files: GameFiles, address: Address, name: str, timeout_s: float) -> str
     game.set_render_messages(True)
     _CONFIG.write_text("".join(f"bind {key} {action}\n" for key, action in _KEYS.items()))
     game.add_game_args(
-        f"-join {address} +name {name} {launch.patience(timeout_s)} "
+        f"-join {address} {identity.engine_args()} {launch.patience(timeout_s)} "
         f"+freelook 1 +cl_run 1 +exec {_CONFIG}"
     )
     with launch.running(game), suppress(vizdoom.ViZDoomUnexpectedExitException):

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from vizdoom import GameVariable
 
 from combobot.engine.files.map_lines import Lines
-from combobot.engine.files.wad import Wad
 from combobot.engine.floorplan import FloorPlan
 from combobot.engine.setup import Setup
 from combobot.world import kinds
@@ -43,7 +42,7 @@ _KIND_BY_CATEGORY = {
     "Ammo": kinds.AMMO,
 }
 _HOSTILE = ("Player", "Monster")
-# The engine does not say what is solid. Of these, what stands tall nearly always is.
+# The engine does not say what is solid, but tall things of these categories nearly always are.
 _SCENERY = ("Decoration", "LightSource", "Vegetation", "Gore", "Hazard")
 _SOLID_HEIGHT_UNITS = 26.0
 _STOCK = (
@@ -53,7 +52,7 @@ _STOCK = (
 
 
 class Labeller:
-    """Make it before `init()`."""
+    """Turns the engine's buffers into labels. It must be made before the game's `init()`."""
 
     def __init__(self, game: vizdoom.DoomGame, setup: Setup) -> None:
         game.set_labels_buffer_enabled(True)
@@ -91,9 +90,13 @@ class Labeller:
         return Truth(tuple(boxes), self._space, now)
 
     @cached_property
+    def _lines(self) -> Lines:
+        """They are read after the engine has loaded the map, which shows that it is sound."""
+        return Lines.read(self._setup.files.maps()[self._setup.map], self._setup.map)
+
+    @cached_property
     def _plan(self) -> FloorPlan:
-        """Read once the engine has loaded the map, which shows that it is sound."""
-        return FloorPlan(Lines.read(Wad.open(self._setup.files.wad), self._setup.map))
+        return FloorPlan(self._lines)
 
     def _walk(
         self,
@@ -102,13 +105,15 @@ class Labeller:
         angle_deg: float,
         obstacles: list[tuple[float, float]],
     ) -> NDArray[np.float32]:
-        heights = np.array([(one.floor_height, one.ceiling_height) for one in sectors])
+        # The engine reports 2,048 sectors at most. The rest keep the heights that they start with.
+        heights = self._lines.heights.copy()
+        heights[: len(sectors)] = [(one.floor_height, one.ceiling_height) for one in sectors]
         angles_deg = angle_deg - np.array(WALK_BEARINGS_DEG)
         return self._plan.walk(np.array(place), angles_deg, heights, np.reshape(obstacles, (-1, 2)))
 
 
 def situation(game: vizdoom.DoomGame, state: vizdoom.GameState) -> Situation:
-    """It needs only the labels buffer."""
+    """Read what rewards are computed from. This needs only the labels buffer."""
     read, labels = game.get_game_variable, state.labels or ()
     return Situation(
         enemy_ids=frozenset(one.object_id for one in labels if one.object_category in _HOSTILE),

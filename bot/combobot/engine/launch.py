@@ -1,4 +1,4 @@
-"""Starting an engine. Only for an `EngineProcess`'s child: a failed `init()` may segfault."""
+"""Starting an engine. A failed `init()` may segfault, so use this in an `EngineProcess`."""
 
 import threading
 import time
@@ -17,20 +17,24 @@ CONSOLE_FILE = Path("console.log")
 
 
 def new_game(files: GameFiles) -> vizdoom.DoomGame:
-    """A headless game."""
+    """Make a game without a window."""
     game = vizdoom.DoomGame()
     links = files.linked_here()
     game.set_doom_game_path(str(links.iwad))
     game.set_doom_scenario_path(str(links.wad))
+    if links.more:
+        game.add_game_args(links.engine_args())
     game.set_window_visible(False)
     game.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
     return game
 
 
-def new_hosted_game(setup: Setup, slots: int) -> vizdoom.DoomGame:
+def new_hosted_game(setup: Setup, slots: int, own_args: str = "") -> vizdoom.DoomGame:
+    """`own_args` are the host's, and the rules' own engine arguments outrank them."""
     game = new_game(setup.files)
     game.set_doom_map(setup.map)
-    game.add_game_args(f"-host {slots} {setup.rules.engine_args()} +logfile {CONSOLE_FILE}")
+    game.add_game_args(f"-host {slots} +logfile {CONSOLE_FILE} {own_args}")
+    game.add_game_args(setup.rules.engine_args())
     if setup.seed is not None:
         game.set_seed(setup.seed % 2**31)
     if not isinstance(setup.bots, int):
@@ -45,7 +49,7 @@ def add_bots(game: vizdoom.DoomGame, setup: Setup) -> None:
 
 
 def patience(timeout_s: float) -> str:
-    """The engine's own time-out ends in a segfault, so it must come after the watchdog's."""
+    """Set the engine's own time-out later than the watchdog's, because it can segfault."""
     return f"+viz_connect_timeout {int(timeout_s) + 60}"
 
 
@@ -57,7 +61,7 @@ def read_scores(game: vizdoom.DoomGame, board: Scoreboard, first_slot: int) -> S
 
 
 def console_lines() -> list[str]:
-    """What a hosted game has printed so far."""
+    """Return what the engine has printed so far. It must have been started with `+logfile`."""
     return CONSOLE_FILE.read_text(errors="replace").splitlines()
 
 
@@ -69,8 +73,8 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
     def stop_engine() -> None:
         if started.is_set():
             cleanup.stop_engine(instance_id)
-        elif drawn := _instance_id(game):
-            cleanup.stop_engine_from_outside(drawn, scratch)
+        elif early_id := _instance_id(game):
+            cleanup.stop_engine_from_outside(early_id, scratch)
 
     child.on_leaving(stop_engine)
     threading.Thread(target=_announce, args=(game,), daemon=True).start()
@@ -79,9 +83,10 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
         instance_id = game.get_instance_id()
         started.set()
         yield
+    except vizdoom.ViZDoomErrorException as error:
+        raise child.EngineRefused(" ".join(str(error).split())) from None
     except (
         vizdoom.ViZDoomUnexpectedExitException,
-        vizdoom.ViZDoomErrorException,
         vizdoom.ViZDoomIsNotRunningException,
         vizdoom.MessageQueueException,
     ) as error:
@@ -96,7 +101,7 @@ def _instance_id(game: vizdoom.DoomGame) -> str | None:
 
 
 def _announce(game: vizdoom.DoomGame) -> None:
-    """Report the engine's id as soon as `init()` has drawn it: `init()` may never return."""
+    """Report the engine's id as soon as `init()` has chosen it: the call may never return."""
     while (instance_id := _instance_id(game)) is None:
         time.sleep(0.002)
     child.report(child.EngineStarted(instance_id))

@@ -1,9 +1,10 @@
-"""Players' names and hosts' addresses, such that neither can become another engine argument.
+"""Players' names and colours, and hosts' addresses. None can become another engine argument.
 
 The engine splits its arguments on white space, runs what follows a `;`, reads a leading `-`, `+`,
 `@` or `$` as an option, command, file or variable, and drops whatever is not ASCII.
 """
 
+import ipaddress
 import re
 import socket
 import unicodedata
@@ -14,13 +15,16 @@ from combobot.support.errors import BadInput, CouldNotConnect
 DEFAULT_NAME = "combobot"
 DEFAULT_PORT = 5029
 MAX_NAME_LENGTH = 64
+# Both are in the order of the engine's numbers for them.
+COLOURS = ("green", "gray", "brown", "red", "light-gray", "light-brown", "light-red", "light-blue")
+TEAMS = ("blue", "red", "green", "gold")
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.,:!?#&*=~^|'<>()\[\]+@-]+|\A[+@-]+")
 _ADDRESS = re.compile(r"(?P<host>[A-Za-z0-9_][A-Za-z0-9_.-]{0,252})(:(?P<port>[0-9]{1,5}))?")
 
 
 def adapted_name(text: str) -> str:
-    """The nearest name that the engine carries unchanged."""
+    """Return the nearest name that the engine carries unchanged."""
     letters = unicodedata.normalize("NFKD", text.strip())
     plain = "".join(char for char in letters if not unicodedata.combining(char))
     return _UNSAFE.sub("_", plain)[:MAX_NAME_LENGTH] or DEFAULT_NAME
@@ -34,6 +38,40 @@ def checked_name(text: str) -> str:
     return text
 
 
+def colour_number(text: str | int) -> int:
+    return _number_in(COLOURS, text, "colour")
+
+
+def team_number(text: str | int) -> int:
+    return _number_in(TEAMS, text, "team")
+
+
+def _number_in(names: tuple[str, ...], text: str | int, what: str) -> int:
+    wanted = re.sub("[ _]", "-", str(text).strip().lower()).replace("grey", "gray")
+    for number, name in enumerate(names):
+        if wanted in (name, str(number)):
+            return number
+    raise BadInput(
+        f"a {what} is 0 to {len(names) - 1} or one of {', '.join(names)}, not {str(text)[:80]!r}"
+    )
+
+
+@dataclass(frozen=True)
+class Identity:
+    """How a player appears to the others. In team play, the team's colour replaces its own."""
+
+    name: str
+    colour: int | None = None
+    team: int | None = None
+
+    def engine_args(self) -> str:
+        return f"+name {self.name} {self.appearance_args()}".rstrip()
+
+    def appearance_args(self) -> str:
+        values = {"+colorset": self.colour, "+team": self.team}
+        return " ".join(f"{key} {value}" for key, value in values.items() if value is not None)
+
+
 @dataclass(frozen=True)
 class Address:
     host: str
@@ -45,14 +83,17 @@ class Address:
         if found is None or not all(0 < len(p) < 64 for p in found["host"].rstrip(".").split(".")):
             raise BadInput(f"the address {text[:80]!r} is not HOST or HOST:PORT (IPv4 or a name)")
         host, port = found["host"], int(found["port"] or DEFAULT_PORT)
-        if re.fullmatch(r"[0-9.]+", host) and not _is_ipv4(host):
-            raise BadInput(f"the address {text!r} is not a valid IPv4 address")
+        if re.fullmatch(r"[0-9.]+", host):
+            try:
+                ipaddress.IPv4Address(host)
+            except ValueError as error:
+                raise BadInput(f"the address {text!r} is not valid IPv4: {error}") from None
         if not 0 < port < 65536:
             raise BadInput(f"the port in the address {text!r} is not between 1 and 65535")
         return cls(host, port)
 
     def resolved(self) -> "Address":
-        """By number. The engine would crash on a name that it cannot look up."""
+        """Look the host up, because the engine crashes on a name that it cannot find."""
         try:
             return Address(socket.gethostbyname(self.host), self.port)
         except OSError as error:
@@ -60,8 +101,3 @@ class Address:
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
-
-
-def _is_ipv4(text: str) -> bool:
-    parts = text.split(".")
-    return len(parts) == 4 and all(part and int(part) < 256 for part in parts)

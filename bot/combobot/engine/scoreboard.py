@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 # Every other console line that starts with a player's name is that player's obituary.
-_NOT_DEATHS = ("joined the game", "left the game", "is now known as", "exited the level")
+_NOT_DEATHS = ("joined the ", "left the game", "is now known as", "exited the level", "is now on ")
+# These obituaries name the killer of a team-mate, and not the victim.
+_TEAM_KILLS = ("mows down a teammate", "checks ", "gets a frag for the other", "loses another")
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,8 @@ class Score:
     name: str
     frags: int
     present: bool = True
-    deaths: int | None = None  # known at the end, if no other player has the same name
+    deaths: int | None = None  # It is known at the end, if no other player has the same name.
+    team_kills: int | None = None  # The same holds for this.
 
 
 @dataclass(frozen=True)
@@ -31,23 +34,27 @@ class Scoreboard:
         present: Sequence[bool],
         first: int,
     ) -> "Scoreboard":
-        """With the engine's slots from `first` on. Who has left keeps the frags they had."""
+        """Take in the engine's slots from `first` on. A player who has left keeps their frags."""
         scores = {score.slot: replace(score, present=False) for score in self.scores}
         for slot in range(first, len(names)):
             if present[slot]:
                 scores[slot] = Score(slot, names[slot], frags[slot])
-        tic = max(tic, self.tic)  # it reads 0 once a map's script has ended the level
+        tic = max(tic, self.tic)  # It reads 0 once a map's script has ended the level.
         return Scoreboard(tic, tuple(scores[slot] for slot in sorted(scores)))
 
     def closed(self, console: Iterable[str]) -> "Scoreboard":
-        """With deaths counted from the obituaries: the engine counts only a player's own."""
+        """Count deaths and team kills from the obituaries, since the engine does not list them."""
         names = Counter(score.name for score in self.scores)
         deaths: Counter[str] = Counter()
+        team_kills: Counter[str] = Counter()
         for line in console:
-            victim = max((n for n in names if line.startswith(f"{n} ")), key=len, default=None)
-            if victim is not None and not line[len(victim) + 1 :].startswith(_NOT_DEATHS):
-                deaths[victim] += 1
+            name = max((n for n in names if line.startswith(f"{n} ")), key=len, default=None)
+            if name is not None and not (rest := line[len(name) + 1 :]).startswith(_NOT_DEATHS):
+                (team_kills if rest.startswith(_TEAM_KILLS) else deaths)[name] += 1
         scores = (
-            replace(s, deaths=deaths[s.name]) if names[s.name] == 1 else s for s in self.scores
+            replace(score, deaths=deaths[score.name], team_kills=team_kills[score.name])
+            if names[score.name] == 1
+            else score
+            for score in self.scores
         )
         return Scoreboard(self.tic, tuple(scores), final=True)

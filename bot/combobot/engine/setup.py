@@ -1,59 +1,51 @@
 """What a game is made of: its files, its rules and its built-in bots. No engine is needed here."""
 
 import random
-import shutil
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 from combobot.engine.files import assets
-from combobot.engine.files.wad import Wad
+from combobot.engine.files.bots_file import Bot as Bot
+from combobot.engine.files.bots_file import read_bots
+from combobot.engine.files.game_files import GameFiles as GameFiles
+from combobot.engine.names import TEAMS
 from combobot.support.errors import BadInput
 
 SLOTS = 16
 MAX_MINUTES = 24 * 60
-DEFAULT_MAP = "map02"  # of the default WAD, whose first map has only rockets
+MAX_RESPAWN_DELAY_S = 600
+MAX_FRAG_LIMIT = 10_000
+MAX_GAME_ARGS_LENGTH = 1000
 
-
-@dataclass(frozen=True)
-class GameFiles:
-    wad: Path
-    iwad: Path
-
-    @classmethod
-    def checked(cls, wad: Path | None = None, iwad: Path | None = None) -> "GameFiles":
-        game = Wad.open(iwad or assets.freedoom())
-        if not game.has_lump("PLAYPAL"):
-            raise BadInput(f"{game.path} cannot be the IWAD: it holds no game's art")
-        return cls(Wad.open(wad or assets.default_wad()).path, game.path)
-
-    def linked_here(self) -> "GameFiles":
-        """Under fixed names in the working directory, so that no user's path reaches an engine."""
-        links = GameFiles(Path("maps.wad"), Path("game.wad"))
-        for link, target in ((links.wad, self.wad), (links.iwad, self.iwad)):
-            try:
-                link.symlink_to(target)
-            except OSError:  # Windows reserves links for administrators
-                shutil.copyfile(target, link)
-        return links
-
-    def require_map(self, name: str | None) -> str:
-        if name is None and self.wad == assets.default_wad():
-            return DEFAULT_MAP
-        return Wad.open(self.wad).require_map(name)
+# Engine arguments that would set the host apart from its guests, and what to use in their place.
+_RESERVED_ARGS = {
+    **dict.fromkeys(("-file", "-deh", "-bex"), "use --file, or a league's `file`"),
+    **dict.fromkeys(("+map", "-warp"), "use --map, or a league's `maps`"),
+    "-iwad": "use --iwad, or a league's `iwad`",
+    "+teamplay": "use --teams, or a league's `rules.teams`",
+    **dict.fromkeys(
+        ("-host", "-join", "-port", "+logfile", "+viz_instance_id"), "combobot sets that itself"
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The Visual Doom AI Competition's settings, and an exit that kills instead of ending."""
+    """By default, the Visual Doom AI Competition's settings and an exit that kills its user."""
 
     minutes: float = 10.0
     respawn_delay_s: int = 10
     free_look: bool = True
     jumping: bool = True
+    frag_limit: int = 0  # 0 is no limit.
+    teams: int = 0  # With 0, everyone plays for themselves.
+    game_args: str = ""  # They come last, so they outrank the rest.
 
     def __post_init__(self) -> None:
         if not 0.01 <= self.minutes <= MAX_MINUTES:
             raise BadInput(f"a match lasts 0.01 to {MAX_MINUTES} minutes, not {self.minutes:g}")
+        if self.teams and not 2 <= self.teams <= len(TEAMS):
+            raise BadInput(f"a match has 2 to {len(TEAMS)} teams, not {self.teams}")
+        check_game_args(self.game_args)
 
     def engine_args(self) -> str:
         return (
@@ -62,23 +54,28 @@ class Rules:
             f"+viz_respawn_delay {self.respawn_delay_s}"
             + ("" if self.free_look else " +sv_nofreelook 1")
             + ("" if self.jumping else " +sv_nojump 1")
+            + (f" +fraglimit {self.frag_limit}" if self.frag_limit else "")
+            + (" +teamplay 1 +teamdamage 1" if self.teams else "")
+            + "".join(f" {word}" for word in self.game_args.split())
         )
 
+    def team_of(self, number: int) -> int | None:
+        """Players are dealt to the teams in turn."""
+        return number % self.teams if self.teams else None
 
-@dataclass(frozen=True)
-class Bot:
-    """A built-in bot of our own making, as opposed to one of the engine's stock."""
 
-    name: str
-    skill: int  # 0 to 100, for aiming, perfection, reaction and isp alike
-    colour: tuple[int, int, int] = (0x40, 0xCF, 0x00)
-
-    def config(self) -> str:
-        skills = "".join(
-            f"  {key} {self.skill}\n" for key in ("aiming", "perfection", "reaction", "isp")
-        )
-        colour = " ".join(f"{channel:02x}" for channel in self.colour)
-        return f'{{\n  name "{self.name}"\n{skills}  color "{colour}"\n}}\n'
+def check_game_args(text: str) -> str:
+    words = text.split()
+    if len(text) > MAX_GAME_ARGS_LENGTH:
+        raise BadInput(f"engine arguments are limited to {MAX_GAME_ARGS_LENGTH} characters")
+    if not all(word.isascii() and word.isprintable() for word in words):
+        raise BadInput("engine arguments must be printable ASCII")
+    if words and words[0][0] not in "+-":
+        raise BadInput(f"engine arguments start with + or -, not with {words[0]!r}")
+    for word in words:
+        if advice := _RESERVED_ARGS.get(word.lower()):
+            raise BadInput(f"{word} cannot be among the engine arguments: {advice}")
+    return text
 
 
 def random_colour(rng: random.Random) -> tuple[int, int, int]:
@@ -92,9 +89,22 @@ class Setup:
     files: GameFiles
     map: str
     rules: Rules = field(default_factory=Rules)
-    bots: int | tuple[Bot, ...] = 7  # a number of stock bots, or our own
+    bots: int | tuple[Bot, ...] = 7  # This is a number of stock bots, or bots that we describe.
     seed: int | None = None
 
     @property
     def bot_count(self) -> int:
         return self.bots if isinstance(self.bots, int) else len(self.bots)
+
+    def with_bots_in_teams(self, players: int) -> "Setup":
+        """Deal the bots that have no team to the teams, after this many other players."""
+        if not self.rules.teams:
+            return self
+        bots = self.bots
+        if isinstance(bots, int):
+            bots = read_bots(assets.stock_bots())[:bots]
+        dealt = (
+            bot if bot.team is not None else replace(bot, team=self.rules.team_of(number))
+            for number, bot in enumerate(bots, start=players)
+        )
+        return replace(self, bots=tuple(dealt))

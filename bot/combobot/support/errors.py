@@ -11,6 +11,10 @@ class CheckFailed(CombobotError):
     exit_status = 1
 
 
+class WriteFailed(CombobotError, OSError):
+    """A file could not be written, for example because the disk is full."""
+
+
 class BadInput(CombobotError, ValueError):
     exit_status = 2
 

@@ -1,26 +1,30 @@
 """Reading what users wrote, and writing so that a kill leaves the old file or the new one."""
 
-import codecs
 import hashlib
+import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from combobot.support.errors import BadInput
+from charset_normalizer import from_bytes
+
+from combobot.support.errors import BadInput, WriteFailed
 
 MEGABYTE = 1 << 20
+# A settings file is too short to choose among all encodings, so only those of editors are tried.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def shipped(folder: str) -> Path:
-    """A top-level folder of the repository, which a wheel carries inside the package."""
+    """Find a top-level folder of the repository, which a wheel carries inside the package."""
     package = Path(__file__).parents[1]
     return package / folder if (package / folder).is_dir() else package.parents[1] / folder
 
 
 def check_file(path: Path, what: str, limit_mb: int) -> int:
-    """The size of a readable, ordinary file within the limit."""
+    """Return the size of a file, which must be readable, ordinary and within the limit."""
     try:
         if not path.is_file():
             raise BadInput(f"{what} {path} {'is not a file' if path.exists() else 'is missing'}")
@@ -34,15 +38,12 @@ def check_file(path: Path, what: str, limit_mb: int) -> int:
 
 
 def read_text(path: Path, what: str) -> str:
-    """A text file of up to 1 MB, with any line ending, in any encoding that editors save."""
+    """Read a text file of up to 1 MB, with any line ending, as UTF-8, UTF-16 or Windows-1252."""
     check_file(path, what, limit_mb=1)
-    raw = path.read_bytes()
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf).best()
+    if text is None:
+        raise BadInput(f"{what} {path} is not text: save it as UTF-8")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def make_folder(path: Path) -> Path:
@@ -57,12 +58,21 @@ def make_folder(path: Path) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that replaces `path` once it is complete, and is removed if it never is."""
     partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        if error.filename not in (None, str(partial)):  # The caller failed on another file.
+            raise
+        raise WriteFailed(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

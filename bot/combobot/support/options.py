@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+import logging
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+log = logging.getLogger(__name__)
 
 
 class Device(StrEnum):
@@ -25,10 +28,51 @@ WadFile = Annotated[
     Path | None,
     Option(help="The maps. Default: those in ./_vizdoom.cfg, else vizdoom's cig.wad.", metavar="F"),
 ]
+# It is a list only so that `last_wad` can warn of a second one.
+WadOption = Annotated[
+    list[Path] | None,
+    Option(
+        "--wad",
+        help="The maps, as a WAD or PK3. Default: those in ./_vizdoom.cfg, else vizdoom's cig.wad.",
+        metavar="F",
+    ),
+]
+MoreFiles = Annotated[
+    list[Path] | None,
+    Option("--file", help="A further WAD, PK3 or DeHackEd patch; repeatable.", metavar="F"),
+]
 IwadFile = Annotated[Path | None, Option(help="The game's art. Default: Freedoom.", metavar="F")]
 MapName = Annotated[
     str | None,
     Option("--map", help="Default: map02 of cig.wad, or another WAD's first.", metavar="M"),
+]
+MapRotation = Annotated[
+    list[str] | None,
+    Option(
+        "--map",
+        help="Repeat it to play several in turn. Default: map02 of cig.wad, or a WAD's first.",
+        metavar="M",
+    ),
+]
+RespawnDelay = Annotated[int, Option(min=0, max=600, help="Seconds spent dead.", metavar="S")]
+FragLimit = Annotated[
+    int, Option(min=0, max=10_000, help="End at so many frags. 0 is no limit.", metavar="N")
+]
+BotsFile = Annotated[
+    Path | None, Option(help="Built-in bots of your own, as in the engine's bots.cfg.", metavar="F")
+]
+Teams = Annotated[int, Option(help="Play in 2 to 4 teams, with friendly fire.", metavar="N")]
+GameArgs = Annotated[
+    list[str] | None, Option(help="Further arguments for the host's engine.", metavar="TEXT")
+]
+Colour = Annotated[
+    str | None,
+    Option(
+        "--color",
+        "--colour",
+        help="green, gray, brown, red, light-gray, light-brown, light-red, light-blue, or 0 to 7.",
+        metavar="C",
+    ),
 ]
 Minutes = Annotated[float, Option(help="The match's length.", metavar="X")]
 Bots = Annotated[
@@ -60,3 +104,9 @@ Workers = Annotated[
 Cluster = Annotated[
     str | None, Option(help="Run the games on this Dask scheduler's workers.", metavar="ADDRESS")
 ]
+
+
+def last_wad(wads: list[Path] | None) -> Path | None:
+    if wads and len(wads) > 1:
+        log.warning("only the last --wad, %s, is loaded: name further files with --file", wads[-1])
+    return wads[-1] if wads else None

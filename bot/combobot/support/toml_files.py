@@ -34,6 +34,11 @@ def lowered(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
+def listed(value: object) -> object:
+    """Let a single text stand for a list of one."""
+    return [value] if isinstance(value, str) else value
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path, "the file"))
@@ -42,14 +47,14 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def validated(
-    form: type[TomlModelT],
+    model: type[TomlModelT],
     values: Mapping[str, Any],
     prefix: str,
     spell: Callable[[str], str] = str,
 ) -> TomlModelT:
     """`prefix` and `spell` turn a key into what the user wrote. Lists are counted from 1."""
     try:
-        return form.model_validate(dict(values))
+        return model.model_validate(dict(values))
     except ValidationError as error:
         mistakes = error.errors()
         # A misspelt key is also a missing one; the misspelling is the more useful of the two.

@@ -18,7 +18,7 @@ from combobot.support.errors import BadInput
 from combobot.support.files import make_folder, replacing, sha256, shipped
 
 _TEAM = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
-_OWN_PROFILE = "bot/combobot/own_profile.py"  # where the image, too, has it
+_OWN_PROFILE = "bot/combobot/own_profile.py"  # The image has it under the same path.
 _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.txt", "bot")
 
 _ABOUT = (
@@ -41,23 +41,26 @@ def write_submission(team: str, player: AgentSpec, out: Path) -> Path:
     path = make_folder(out) / f"{folder}.zip"
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in sorted(_contents(team, player).items()):
-            entry = zipfile.ZipInfo(f"{folder}/{name}")  # undated, so that a zip can be repeated
+            entry = zipfile.ZipInfo(f"{folder}/{name}")  # It has no date, so zips are repeatable.
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return path
 
 
 def _contents(team: str, player: AgentSpec) -> dict[str, bytes]:
-    """Laid out like the repository, so that one Dockerfile serves both."""
+    """The zip is laid out like the repository, so that one Dockerfile serves both."""
     package, docker = Path(combobot.__file__).parent, shipped("docker")
     sources = [path for path in package.rglob("*") if path.suffix in (".py", ".html")]
     settings = (docker / "combobot.toml").read_text()
     own = {_OWN_PROFILE: player.source.read_bytes()} if isinstance(player.source, Path) else {}
     profile = _OWN_PROFILE if own else player.profile_name
     settings += f"profile = {json.dumps(profile)}\nname = {json.dumps(team)}\n"
+    dockerfile = (docker / "Dockerfile").read_text()
+    if player.profile.hears:
+        dockerfile = dockerfile.replace('ARG PACKAGES=""', 'ARG PACKAGES="libopenal1"')
     return {
         **own,
-        "Dockerfile": (docker / "Dockerfile").read_bytes(),
+        "Dockerfile": dockerfile.encode(),
         "about.pdf": _about(team, player),
         "docker/combobot.toml": settings.encode(),
         **{f"docker/{name}": (docker / name).read_bytes() for name in _DOCKER_FILES},

@@ -20,11 +20,11 @@ class Suite:
     name: str
     wad: str
     maps: tuple[str, ...]
-    matches: int  # by default
+    matches: int  # So many are played by default.
     rules: Rules = field(default_factory=Rules)
     bots: int | tuple[Bot, ...] = 7
-    per_minutes: float = 10.0  # the score is frags in this long
-    source: str = "reinstall vizdoom"  # what to do without the WAD
+    per_minutes: float = 10.0  # The score is the frags in this many minutes.
+    source: str = "reinstall vizdoom"  # This tells a user how to get the WAD.
 
 
 def _experts(count: int) -> tuple[Bot, ...]:
@@ -77,14 +77,13 @@ class PreparedSuite:
         iwad: Path | None,
         maps: Sequence[str],
         scratch: Path,
+        more: Sequence[Path] = (),
     ) -> "PreparedSuite":
-        """Without a name, the user's own WAD if there is one, or else `validation`."""
-        if name is None and wad is not None:
-            own = Wad.open(wad)
-            names = tuple(map(own.require_map, maps or own.maps)) or (own.require_map(None),)
-            return cls(
-                Suite(CUSTOM, wad.name, names, max(4, len(names))), GameFiles.checked(wad, iwad)
-            )
+        """Without a name, take the user's own files if there are any, or else `validation`."""
+        if name is None and (wad is not None or more):
+            files = GameFiles.checked(wad, iwad, more)
+            names = tuple(map(files.require_map, maps) if maps else files.deathmatch_maps())
+            return cls(Suite(CUSTOM, files.wad.name, names, max(4, len(names))), files)
         suite = SUITES.get((name or "validation").lower())
         if (name or "").lower() == "center":
             raise BadInput("the center suite has no deathmatch maps: only `bot eval` plays it")
@@ -92,20 +91,22 @@ class PreparedSuite:
             raise BadInput(f"no suite is called {name!r}: choose {', '.join(SUITES)} or center")
         if maps:
             raise BadInput("a suite has its own maps: --map goes with --wad and no --suite")
+        if more:
+            raise BadInput("a suite has its own files: --file goes with no --suite")
         found = Wad.open(wad or _find(suite))
         if suite.wad in SHA256 and (digest := sha256(found.path)) != SHA256[suite.wad]:
             raise BadInput(
                 f"{found.path} is not the {suite.name} suite's {suite.wad}: "
                 f"its SHA-256 is {digest}, not {SHA256[suite.wad]}"
             )
-        if suite.wad == "freedm.wad" and not found.has_lump("FREEDM"):  # its hash varies by release
+        if suite.wad == "freedm.wad" and not found.has_lump("FREEDM"):  # Its hash varies.
             raise BadInput(f"{found.path} is not the {suite.name} suite's FreeDM")
         for one in suite.maps:
             found.require_map(one)
         return cls(suite, GameFiles.checked(found.without_art(scratch), iwad))
 
     def setup(self, number: int, seed: int, minutes: float | None) -> Setup:
-        """Matches go round the maps."""
+        """Set up a match. Successive matches take the maps in turn."""
         suite = self.suite
         rules = suite.rules if minutes is None else replace(suite.rules, minutes=minutes)
         map_name = suite.maps[number % len(suite.maps)]

@@ -14,8 +14,10 @@ from combobot.arena.jobs.job import InChild, JobContext
 from combobot.arena.match.entrants import Entrant
 from combobot.arena.match.referee import Match, play_match
 from combobot.arena.match.results import MatchResult
+from combobot.arena.store import Store
 from combobot.engine.names import DEFAULT_NAME
 from combobot.engine.setup import Setup
+from combobot.support.files import sha256
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +25,10 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Trial:
     number: int
-    side: int  # which of the players under test
+    side: int  # This says which of the players under test plays.
     setup: Setup
     player: AgentSpec
-    lag_tics: int | None  # None in a real match
+    lag_tics: int | None  # It is None in a real match.
 
 
 def play_trial(trial: Trial, context: JobContext) -> MatchResult:
@@ -49,17 +51,17 @@ class Evaluation:
 
     def __init__(
         self,
-        course: PreparedSuite,
+        prepared: PreparedSuite,
         players: Sequence[AgentSpec],
         lag_tics: int | None,
         all_pairs: bool = False,
     ) -> None:
         """A comparison that plays `all_pairs` needs no allowance for stopping early."""
         self.rows: list[dict[int, MatchRow]] = [{} for _ in players]  # by side, then by number
-        self.void: list[dict[str, object]] = []  # matches that lost their engine, and have no score
+        self.void: list[dict[str, object]] = []  # These lost their engine, and have no score.
         self.difference: Estimate | None = None
         self.pairs = 0
-        self._course = course
+        self._prepared = prepared
         self._players = players
         self._lag_tics = lag_tics
         self._all_pairs = all_pairs
@@ -74,25 +76,57 @@ class Evaluation:
         minutes: float | None,
         executor: Executor,
         advance: Callable[[str], None],
+        store: Store | None = None,
     ) -> None:
-        """With two players, `matches` is the most pairs to play."""
-        for outcome in executor.run(play_trial, self._trials(matches, seed, minutes)):
+        """Play the matches that `store` lacks. With two players, `matches` is the most pairs."""
+        sides = len(self._players)
+        for index, result in store.results(matches * sides) if store else ():
+            advance(self._add(*divmod(index, sides), result))
+        if sides == 2 and self._decided():
+            return
+        trials = (
+            t for t in self._trials(matches, seed, minutes) if t.number not in self.rows[t.side]
+        )
+        for outcome in executor.run(play_trial, trials):
             trial = outcome.spec
             if outcome.error is None:
-                row = MatchRow.of(outcome.value, self._course.suite.per_minutes)
-                self.rows[trial.side][trial.number] = row
-                advance(f"{row.map}: {row.frags} frags")
+                note = self._add(trial.number, trial.side, outcome.value)
+                if store is not None:
+                    store.save(trial.number * sides + trial.side, outcome.value)
+                advance(note)
             else:
                 log.warning("a match on %s is void: %s", trial.setup.map, outcome.error)
                 self.void.append({"map": trial.setup.map, "error": str(outcome.error)})
                 self._void_numbers.add(trial.number)
                 advance(f"{trial.setup.map}: void")
-            if len(self._players) == 2 and self._decided():
+            if sides == 2 and self._decided():
                 return
+
+    def terms(self, seed: int, minutes: float | None) -> dict[str, object]:
+        """Describe all that must stay the same for stored matches to count."""
+        suite, files = self._prepared.suite, self._prepared.files
+        return {
+            "suite": suite.name,
+            "maps": suite.maps,
+            "files": [sha256(path) for path in files.paths],
+            "minutes": minutes or suite.rules.minutes,
+            "seed": seed,
+            "mode or lag": self._lag_tics,
+            "profile": [
+                sha256(one.source) if isinstance(one.source, Path) else one.source
+                for one in self._players
+            ],
+            "skill": [one.skill for one in self._players],
+            "models": [[sha256(path) for path in one.model_files] for one in self._players],
+        }
+
+    def _add(self, number: int, side: int, result: MatchResult) -> str:
+        self.rows[side][number] = row = MatchRow.of(result, self._prepared.suite.per_minutes)
+        return f"{row.map}: {row.frags} frags"
 
     def _trials(self, matches: int, seed: int, minutes: float | None) -> Iterator[Trial]:
         for number in range(matches):
-            setup = self._course.setup(number, seed, minutes)
+            setup = self._prepared.setup(number, seed, minutes)
             for side, player in enumerate(self._players):
                 yield Trial(number, side, setup, player, self._lag_tics)
 

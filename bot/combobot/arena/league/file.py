@@ -1,12 +1,13 @@
 """A league's TOML file. Every mistake in it is found here, before any match starts."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from combobot.agent.agent import check_agent
 from combobot.agent.spec import AgentSpec, find_profile
@@ -14,20 +15,37 @@ from combobot.agent.spec import beside as profile_beside
 from combobot.arena.match.command import Command
 from combobot.arena.match.host import MAX_PLAYERS
 from combobot.engine.files import assets
+from combobot.engine.files.bots_file import Bot, read_bots
+from combobot.engine.names import TEAMS
 from combobot.engine.process.parent import call_in_child
-from combobot.engine.setup import MAX_MINUTES, GameFiles, Rules
+from combobot.engine.setup import (
+    MAX_FRAG_LIMIT,
+    MAX_MINUTES,
+    MAX_RESPAWN_DELAY_S,
+    GameFiles,
+    Rules,
+    check_game_args,
+)
 from combobot.support.errors import BadInput
-from combobot.support.toml_files import TomlModel, read_toml, validated
+from combobot.support.toml_files import TomlModel, listed, read_toml, validated
 
 MAX_ENTRANTS = 256
 
 
-class EntrantForm(TomlModel):
+def _command_words(command: str | list[str]) -> list[str]:
+    if re.search("[\b\f\r]", "".join(map(str, command)) if isinstance(command, str | list) else ""):
+        raise ValueError(
+            "TOML took a backslash for an escape: put a Windows path in 'single quotes'"
+        )
+    return Command.split(command)
+
+
+class EntrantSettings(TomlModel):
     name: str = Field(min_length=1, max_length=100)
     profile: str | None = None
     models: Path | None = None
     skill: int | None = Field(default=None, ge=0, le=100)
-    command: Annotated[list[str] | None, BeforeValidator(Command.split)] = None
+    command: Annotated[list[str] | None, BeforeValidator(_command_words)] = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -38,39 +56,57 @@ class EntrantForm(TomlModel):
         return self
 
 
-class RulesForm(TomlModel):
+class RulesSettings(TomlModel):
     minutes: float = Field(default=10.0, ge=0.01, le=MAX_MINUTES)
-    respawn_delay_s: int = Field(default=10, ge=0, le=600)
+    respawn_delay_s: int = Field(
+        default=10,
+        ge=0,
+        le=MAX_RESPAWN_DELAY_S,
+        validation_alias=AliasChoices("respawn_delay_s", "respawn_delay"),
+    )
     free_look: bool = True
     jumping: bool = True
-    players: int = Field(default=MAX_PLAYERS, ge=2, le=MAX_PLAYERS)  # the most in one game
+    players: int = Field(default=MAX_PLAYERS, ge=2, le=MAX_PLAYERS)  # in one game, at most
+    frag_limit: int = Field(default=0, ge=0, le=MAX_FRAG_LIMIT)
+    teams: int = Field(default=0, ge=0, le=len(TEAMS))
+    game_args: Annotated[str, AfterValidator(check_game_args)] = ""
+    bots_file: Path | None = None
+    map: Annotated[list[str] | None, BeforeValidator(listed)] = Field(
+        default=None, min_length=1, max_length=1000
+    )
     join_timeout_s: float = Field(default=60.0, ge=1, le=3600)
 
 
-class LeagueForm(TomlModel):
+class LeagueSettings(TomlModel):
     format: Literal[1] = 1
     name: str | None = Field(default=None, max_length=200)
     wad: Path | None = None
     iwad: Path | None = None
-    maps: list[str] | None = Field(default=None, min_length=1, max_length=1000)
+    file: Annotated[list[Path], BeforeValidator(listed)] = Field(
+        default=[], validation_alias=AliasChoices("file", "files")
+    )
+    maps: Annotated[list[str] | None, BeforeValidator(listed)] = Field(
+        default=None, min_length=1, max_length=1000
+    )
     rounds: int = Field(default=1, ge=1, le=10_000)
     seed: int = Field(default=0, ge=0)
-    rules: RulesForm = RulesForm()
-    entrants: list[EntrantForm] = Field(min_length=2, max_length=MAX_ENTRANTS)
+    rules: RulesSettings = RulesSettings()
+    entrants: list[EntrantSettings] = Field(min_length=2, max_length=MAX_ENTRANTS)
 
 
 @dataclass(frozen=True)
 class League:
     title: str
-    form: LeagueForm
+    settings: LeagueSettings
     files: GameFiles
     maps: tuple[str, ...]
     rules: Rules
-    entrants: dict[str, AgentSpec | Command | int]  # by name; a number is a built-in bot's skill
+    entrants: dict[str, AgentSpec | Command | int]  # A number is a built-in bot's skill.
+    extra_bots: tuple[Bot, ...] = ()  # These join every match that has room, and are not rated.
 
     @classmethod
     def read(cls, path: Path) -> "League":
-        form = validated(LeagueForm, read_toml(path), f"{path}: ")
+        settings = validated(LeagueSettings, read_toml(path), f"{path}: ")
         folder = path.absolute().parent
 
         def beside(name: Path | None) -> Path | None:
@@ -79,13 +115,19 @@ class League:
             return name and folder / name
 
         with _key(path, "iwad"):
-            GameFiles.checked(iwad=beside(form.iwad))
+            GameFiles.checked(iwad=beside(settings.iwad))
         with _key(path, "wad"):
-            files = GameFiles.checked(beside(form.wad), beside(form.iwad))
-        with _key(path, "maps" if form.maps else "wad"):
-            maps = tuple(map(files.require_map, form.maps or ())) or (files.require_map(None),)
+            GameFiles.checked(beside(settings.wad), beside(settings.iwad))
+        with _key(path, "file"):
+            more = [beside(name) or name for name in settings.file]
+            files = GameFiles.checked(beside(settings.wad), beside(settings.iwad), more)
+        names = settings.maps or settings.rules.map or []
+        with _key(path, "rules.map" if settings.rules.map else "maps" if names else "wad"):
+            if settings.maps and settings.rules.map:
+                raise BadInput("`maps` names the maps too: keep one of the two")
+            maps = tuple(map(files.require_map, names)) or (files.require_map(None),)
         entrants: dict[str, AgentSpec | Command | int] = {}
-        for number, entrant in enumerate(form.entrants, start=1):
+        for number, entrant in enumerate(settings.entrants, start=1):
             key = f"entrants[{number}]"
             if entrant.name in entrants:
                 raise BadInput(f"{path}: {key}.name: two entrants are called {entrant.name!r}")
@@ -102,8 +144,14 @@ class League:
                     player = AgentSpec.checked(profile, beside(entrant.models))
                     call_in_child(check_agent, player)
                 entrants[entrant.name] = player
-        rules = Rules(**form.rules.model_dump(exclude={"players", "join_timeout_s"}))
-        return cls(form.name or path.stem, form, files, maps, rules, entrants)
+        with _key(path, "rules"):
+            rules = Rules(**settings.rules.model_dump(include={one.name for one in fields(Rules)}))
+        with _key(path, "rules.bots_file"):
+            bots = read_bots(folder / settings.rules.bots_file) if settings.rules.bots_file else ()
+            for bot in bots:
+                if bot.name in entrants or re.fullmatch(r"BuiltIn\d+", bot.name):
+                    raise BadInput(f"the name {bot.name!r} is an entrant's: rename that bot")
+        return cls(settings.name or path.stem, settings, files, maps, rules, entrants, bots)
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from typing import Any
 import jinja2
 
 from combobot.arena.league.chart import frag_chart
-from combobot.arena.league.draw import heat_count
 from combobot.arena.league.file import League
+from combobot.arena.league.schedule import match_count
 from combobot.arena.league.standings import standings
-from combobot.arena.league.store import Store
+from combobot.arena.store import Store
 from combobot.support import formats
 from combobot.support.files import replacing, write_atomically
 
@@ -31,8 +31,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_reports(league: League, store: Store) -> dict[str, Any]:
-    """Returns what `standings.json` holds."""
-    planned = heat_count(league)
+    """Write the reports, and return what `standings.json` holds."""
+    planned = match_count(league)
     table = standings(league.entrants, (result for _, result in store.results(planned)))
     rows = [standing.as_json(rank) for rank, standing in enumerate(table, start=1)]
     summary = {

@@ -1,4 +1,4 @@
-"""Ratings and totals, folded up one match at a time, in memory that does not grow with them."""
+"""Ratings and totals, added up one match at a time, in memory that does not grow with them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ class Totals:
     matches: int = 0
     frags: int = 0
     deaths: int = 0
-    death_matches: int = 0  # those in which deaths could be counted
+    death_matches: int = 0  # In these matches, deaths could be counted.
 
     def add(self, player: PlayerResult) -> None:
         self.matches += 1
@@ -31,7 +31,7 @@ class Totals:
 
 @dataclass
 class Latency:
-    """Of our own players; others do not tell. Times are those of the worst match."""
+    """Only our own players report these. The times are those of the worst match."""
 
     p50_ms: float = 0.0
     p99_ms: float = 0.0
@@ -50,7 +50,7 @@ class Standing:
     last_forfeit: str | None = None
     totals: Totals = field(default_factory=Totals)
     maps: dict[str, Totals] = field(default_factory=dict)
-    frags_over_time: list[int] = field(default_factory=list)  # summed over the matches
+    frags_over_time: list[int] = field(default_factory=list)  # It is summed over the matches.
     latency: Latency | None = None
 
     def add(self, player: PlayerResult, map_name: str) -> None:
@@ -87,12 +87,12 @@ class Standing:
 
 
 def standings(names: Iterable[str], results: Iterable[MatchResult]) -> list[Standing]:
-    """Best first. In a match, a forfeit ranks below everyone who finished, whatever the frags."""
+    """Rate the entrants, best first. In a match, a forfeit ranks below everyone who finished."""
     model = PlackettLuce()
     table = {name: Standing(name, model.mu, model.sigma) for name in names}
     for result in results:
         players = [player for player in result.players if player.name in table]
-        merits = [(0, 0) if player.forfeit else (1, player.frags) for player in players]
+        merits = [(0, 0) if p.forfeit else (1, _side_frags(p, result)) for p in players]
         ranks = [float(sum(other > merit for other in merits)) for merit in merits]
         rows = [table[player.name] for player in players]
         for row, player in zip(rows, players, strict=True):
@@ -101,7 +101,16 @@ def standings(names: Iterable[str], results: Iterable[MatchResult]) -> list[Stan
             continue
         teams = [[model.rating(row.rating, row.deviation)] for row in rows]
         rated = model.rate(teams, ranks=list(ranks))
+        winners = [player for player, rank in zip(players, ranks, strict=True) if rank == 0]
+        outright = len({one.name if one.team is None else one.team for one in winners}) == 1
         for row, rank, (rating,) in zip(rows, ranks, rated, strict=True):
             row.rating, row.deviation = rating.mu, rating.sigma
-            row.wins += rank == 0 and ranks.count(0) == 1
+            row.wins += rank == 0 and outright
     return sorted(table.values(), key=lambda row: (-row.rating, row.name))
+
+
+def _side_frags(player: PlayerResult, result: MatchResult) -> int:
+    """In team play, a player is ranked by the frags of the whole team."""
+    if player.team is None:
+        return player.frags
+    return sum(other.frags for other in result.players if other.team == player.team)

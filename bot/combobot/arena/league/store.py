@@ -1,83 +1,38 @@
-"""A league's results: one file a match, so that a kill loses nothing and nothing counts twice."""
+"""The terms that a league's stored results were played under."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-from pydantic import ValidationError
-
+from combobot.agent.spec import AgentSpec
 from combobot.arena.league.file import League
-from combobot.arena.match.results import MatchResult
-from combobot.support import formats
-from combobot.support.errors import BadInput
-from combobot.support.files import make_folder, read_text, sha256, write_atomically
+from combobot.arena.store import Store, open_results
+from combobot.support.files import sha256
+
+# Stored terms have always held these rules. The others are held where they are not the default.
+_FIRST_RULES = {"minutes", "respawn_delay_s", "free_look", "jumping", "players"}
+_NOT_TERMS = {"join_timeout_s", "bots_file", "map"}
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def has(self, number: int) -> bool:
-        return self._path(number).exists()
-
-    def save(self, number: int, result: MatchResult) -> None:
-        _write(self._path(number), result.model_dump(mode="json"))
-
-    def results(self, count: int) -> Iterator[tuple[int, MatchResult]]:
-        """One at a time in the order of the draw, whichever finished first."""
-        for number in filter(self.has, range(count)):
-            try:
-                yield number, MatchResult.model_validate(_read(self._path(number)))
-            except ValidationError:
-                raise BadInput(f"{self._path(number)} is damaged: remove it to replay it") from None
-
-    def _path(self, number: int) -> Path:
-        return self.folder / "matches" / f"{number + 1:06}.json"
-
-
-@contextmanager
-def open_store(folder: Path, league: League) -> Iterator[Store]:
-    """The folder is ours alone, and holds no results of a different league."""
-    make_folder(folder / "matches")
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise BadInput(f"another `bot league` is writing to {folder}") from None
-    with lock:
-        # A command may be mended and rounds added. Anything else would change the draw or the game.
-        terms = {
-            "entrants": list(league.entrants),
-            "maps": list(league.maps),
-            "seed": league.form.seed,
-            "rules": league.form.rules.model_dump(exclude={"join_timeout_s"}),
-            "wad": sha256(league.files.wad),
-        }
-        path = folder / "terms.json"
-        if path.exists() and any((folder / "matches").glob("*.json")):
-            stored = _read(path)
-            if changed := [key for key in terms if stored.get(key) != terms[key]]:
-                raise BadInput(
-                    f"{folder} holds results with other {' and '.join(changed)}: "
-                    "undo that change, or choose another --out"
-                )
-        _write(path, terms)
-        yield Store(folder)
-
-
-def _write(path: Path, content: dict[str, object]) -> None:
-    write_atomically(
-        path, json.dumps({"format": formats.LEAGUE_RESULTS.version, **content}).encode()
-    )
-
-
-def _read(path: Path) -> dict[str, object]:
-    text = read_text(path, "the result")
-    try:
-        content: dict[str, object] = json.loads(text)
-        version = content["format"]
-    except (ValueError, KeyError, TypeError):
-        raise BadInput(f"{path} is damaged: remove it, and it will be made again") from None
-    formats.LEAGUE_RESULTS.check(version, path)
-    return content
+def open_store(folder: Path, league: League) -> AbstractContextManager[Store]:
+    """A command may be mended and rounds may be added. Any other change is refused."""
+    rules = league.settings.rules
+    terms: dict[str, object] = {
+        "entrants": list(league.entrants),
+        "maps": list(league.maps),
+        "seed": league.settings.seed,
+        "rules": rules.model_dump(include=_FIRST_RULES)
+        | rules.model_dump(exclude=_NOT_TERMS, exclude_defaults=True),
+        "wad": sha256(league.files.wad),
+        "iwad": sha256(league.files.iwad),
+        "files": [sha256(path) for path in league.files.more],
+        "bots": [bot.config() for bot in league.extra_bots],
+    }
+    for entrant in league.settings.entrants:
+        plays = league.entrants[entrant.name]
+        described: object = plays if isinstance(plays, int) else "command"
+        if isinstance(plays, AgentSpec):
+            source = sha256(plays.source) if isinstance(plays.source, Path) else plays.source
+            models = [sha256(path) for path in plays.model_files] if entrant.models else []
+            described = [source, plays.skill, *models]
+        terms[f"skill, profile or models for {entrant.name!r}"] = described
+    return open_results(folder, "league", terms)

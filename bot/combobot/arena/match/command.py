@@ -1,5 +1,6 @@
 """Someone else's entrant: a command, run without a shell under a child that cleans up after it."""
 
+import logging
 import os
 import re
 import shlex
@@ -13,27 +14,40 @@ from pathlib import Path
 import psutil
 
 from combobot.engine.files import organiser
-from combobot.engine.names import Address
+from combobot.engine.names import Address, Identity
 from combobot.engine.process import child, cleanup
-from combobot.engine.process.parent import last_words
+from combobot.engine.process.parent import ENGINE_ENVIRONMENT, OWN_PROCESS_GROUP, last_output
 from combobot.engine.setup import GameFiles
 from combobot.support.errors import BadInput
 
+log = logging.getLogger(__name__)
+
 STOP_LIMIT_S = 3.0
-LOOK_EVERY_S = 1.0
-_PLACEHOLDER = re.compile(r"\{(host|wad|iwad|name|config)\}")
+SCAN_EVERY_S = 1.0
+NO_TEAM = 255  # This is the engine's own number for it.
+PLACEHOLDERS = ("host", "wad", "iwad", "name", "config", "team")
+FILES_PLACEHOLDER = "{files}"  # It stands alone, and becomes one word for each further file.
+_PLACEHOLDER = re.compile(r"\{(" + "|".join(PLACEHOLDERS) + r")\}")
+_LIKE_A_PLACEHOLDER = re.compile(r"(?<![${])\{[A-Za-z_][\w-]*\}")
+_SCRIPT_SUFFIXES = (".py", ".sh", ".lua", ".jl", ".js", ".jar")
 
 
 @dataclass(frozen=True)
 class Command:
     words: tuple[str, ...]
-    folder: Path  # relative paths in it start here
+    folder: Path  # Relative paths in the command start here.
 
     @staticmethod
-    def split(command: str | list[str]) -> list[str]:
-        """Into words, with a shell's quoting and nothing else of a shell's."""
+    def split(command: str | list[str], windows: bool = os.name == "nt") -> list[str]:
+        """Split text into words, with a shell's quoting and nothing else of a shell's."""
+        if not isinstance(command, str):
+            return command
+        lexer = shlex.shlex(command, posix=True)
+        lexer.whitespace_split, lexer.commenters = True, ""
+        if windows:  # There, a backslash separates folders.
+            lexer.escape = ""
         try:
-            return shlex.split(command) if isinstance(command, str) else command
+            return list(lexer)
         except ValueError as error:
             raise BadInput(f"cannot read the command {command!r}: {str(error).lower()}") from None
 
@@ -41,18 +55,58 @@ class Command:
     def checked(cls, words: list[str], folder: Path) -> "Command":
         if not words or any("\0" in word for word in words):
             raise BadInput("the command is empty, or holds a NUL character")
-        if not shutil.which(folder / words[0] if "/" in words[0] else words[0]):
-            raise BadInput(f"there is no program {words[0]!r} to run")
+        for word in words:
+            _check_placeholders(word)
+        program = words[0]
+        if not shutil.which(program if Path(program).name == program else folder / program):
+            raise BadInput(f"there is no program {program!r} to run")
+        script = _script(words)
+        if script is not None and not os.path.exists(folder / script):  # noqa: PTH110 (it never raises)
+            raise BadInput(f"there is no program {script!r} in {folder}")
         return cls(tuple(words), folder.absolute())
 
 
+def _check_placeholders(word: str) -> None:
+    for found in _LIKE_A_PLACEHOLDER.findall(word):
+        if not (_PLACEHOLDER.fullmatch(found) or word == FILES_PLACEHOLDER):
+            known = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
+            text = f"{found} is not a placeholder: use {known}, or {FILES_PLACEHOLDER} by itself"
+            if word.split() == [word]:
+                raise BadInput(text)
+            log.warning("%s", text)  # A word with spaces may be a script with braces of its own.
+
+
+def _script(words: list[str]) -> str | None:
+    """Return the file that an interpreter is to run, as in `python -u rival.py`."""
+    for word in words[1:]:
+        if word in ("-c", "-m", "-e") or word.startswith("--"):
+            break
+        if not word.startswith("-"):
+            return word if word.lower().endswith(_SCRIPT_SUFFIXES) and "{" not in word else None
+    return None
+
+
 def run_command(
-    command: Command, address: Address, files: GameFiles, name: str, environment: dict[str, str]
+    command: Command,
+    address: Address,
+    files: GameFiles,
+    identity: Identity,
+    environment: dict[str, str],
 ) -> str:
     """Run it to its end, and say how it ended. This is an `EngineProcess`'s target."""
-    config = organiser.write_here(address, files)
-    values = {"host": address, "wad": files.wad, "iwad": files.iwad, "name": name, "config": config}
-    words = [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), word) for word in command.words]
+    values = {
+        **{"host": address, "wad": files.wad, "iwad": files.iwad, "name": identity.name},
+        "config": organiser.write_here(address, files, identity),
+        "team": NO_TEAM if identity.team is None else identity.team,
+    }
+    words: list[str] = []
+    for word in command.words:
+        if word == FILES_PLACEHOLDER:
+            words += map(str, files.more)
+        else:
+            words.append(_PLACEHOLDER.sub(lambda found: str(values[found[1]]), word))
+    if Path(words[0]).name != words[0]:  # Windows would not look for it in the new folder.
+        words[0] = str(command.folder / words[0])
     folder = command.folder
     if not any("{host}" in word or "{config}" in word for word in command.words):
         # Like a competition entry, it can only learn the address from ./_vizdoom.cfg.
@@ -63,38 +117,39 @@ def run_command(
             process = subprocess.Popen(
                 words,
                 cwd=folder,
-                env=environment | {"CROWDAI_AGENT_NAME": name},
+                env=ENGINE_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                creationflags=OWN_PROCESS_GROUP,
             )
         except OSError as error:
             return f"could not be started: {error.strerror}"
-        family = _Family(process.pid)
-        child.on_leaving(family.stop)
+        tree = _ProcessTree(process.pid)
+        child.on_leaving(tree.stop)
         while (status := process.poll()) is None:
-            family.look()
+            tree.scan()
             with suppress(subprocess.TimeoutExpired):
-                process.wait(LOOK_EVERY_S)
+                process.wait(SCAN_EVERY_S)
         ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
-        return ending + (last_words(output) if status else "")
+        return ending + (last_output(output) if status else "")
 
 
 def _absolute(word: str, folder: Path) -> str:
     with suppress(OSError):
-        if ("/" in word or "." in word) and (folder / word).exists():
+        if (Path(word).name != word or "." in word) and (folder / word).exists():
             return str(folder / word)
     return word
 
 
-class _Family:
-    """All that a command has started, engines that outlive it included."""
+class _ProcessTree:
+    """All the processes that a command has started, including engines that outlive it."""
 
     def __init__(self, leader: int) -> None:
         self._leader = leader
-        self._instance_ids: set[str] = set()  # remembered, since a crashed engine leaves its files
+        self._instance_ids: set[str] = set()  # A crashed engine leaves its files, so keep its id.
 
-    def look(self) -> set[psutil.Process]:
+    def scan(self) -> set[psutil.Process]:
         members = set()
         for process in psutil.process_iter():
             with suppress(OSError, psutil.Error):
@@ -105,16 +160,16 @@ class _Family:
         return members
 
     def stop(self) -> None:
-        members = self.look()
+        members = self.scan()
         for process in members:
             with suppress(psutil.Error):
                 process.terminate()
                 process.resume()
         cleanup.all_end(members, STOP_LIMIT_S)
-        members |= self.look()
+        members |= self.scan()
         for process in members:
             with suppress(psutil.Error):
                 process.kill()
-        cleanup.all_end(members, cleanup.GRACE_S)  # one that is starting may yet make its files
+        cleanup.all_end(members, cleanup.GRACE_S)  # One that is starting may yet create its files.
         for instance_id in self._instance_ids:
             cleanup.remove_shared_memory(instance_id)

@@ -1,4 +1,4 @@
-"""An entrant's processes during one match, ours and other people's behind one face."""
+"""An entrant's processes during one match. Our own players and others have one interface."""
 
 import os
 from collections.abc import Callable
@@ -7,10 +7,10 @@ from typing import Protocol
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.match.command import STOP_LIMIT_S, Command, run_command
-from combobot.client.entry import Entry
+from combobot.client.messages import JoinRequest
 from combobot.client.report import Report
 from combobot.client.watchdog import Client
-from combobot.engine.names import Address
+from combobot.engine.names import Address, Identity
 from combobot.engine.process.parent import EngineProcess, Tap
 from combobot.engine.setup import GameFiles
 from combobot.support.errors import EngineLost
@@ -18,29 +18,32 @@ from combobot.support.errors import EngineLost
 
 @dataclass(frozen=True)
 class Person:
-    """At this machine's keyboard. When they leave, the match is over."""
+    """Someone at this machine's keyboard. When they leave, the match is over."""
 
 
 @dataclass(frozen=True)
 class Entrant:
-    name: str | None  # any text; None keeps the name under which it joins
+    name: (
+        str | None
+    )  # It may be any text. With None, the name that the entrant joins under is used.
     plays: AgentSpec | Command | Person
-    audience: Tap | None = None  # of a `AgentSpec`
+    audience: Tap | None = None  # Only our own players can be watched.
+    colour: int | None = None
 
 
-class Seat(Protocol):
+class RunningEntrant(Protocol):
     @property
     def report(self) -> Report | None: ...
 
     def exit_note(self) -> str | None:
-        """How its processes ended, once they have."""
+        """Say how its processes ended, once they have."""
 
     def close(self) -> None: ...
 
 
-class OurSeat:
-    def __init__(self, entry: Entry, audience: Tap | None) -> None:
-        self._client = Client(entry, audience)
+class _OurPlayer:
+    def __init__(self, request: JoinRequest, audience: Tap | None) -> None:
+        self._client = Client(request, audience)
 
     @property
     def report(self) -> Report:
@@ -54,8 +57,8 @@ class OurSeat:
         self._client.close()
 
 
-class OtherSeat:
-    """Its child returns how it ended."""
+class _OtherPlayer:
+    """A command or a person. The function that runs it returns how it ended."""
 
     report = None
 
@@ -73,22 +76,24 @@ class OtherSeat:
         return self._note
 
     def close(self) -> None:
-        self._process.close(patience_s=2 * STOP_LIMIT_S)
+        self._process.close(timeout_s=2 * STOP_LIMIT_S)
 
 
-def _play_as_person(files: GameFiles, address: Address, name: str, timeout_s: float) -> str:
+def _play_as_person(
+    files: GameFiles, address: Address, identity: Identity, timeout_s: float
+) -> str:
     """Only the child imports the engine's library."""
     from combobot.engine import human
 
-    return human.play(files, address, name, timeout_s)
+    return human.play(files, address, identity, timeout_s)
 
 
-def take_seat(
-    entrant: Entrant, engine_name: str, address: Address, files: GameFiles, timeout_s: float
-) -> Seat:
+def start_entrant(
+    entrant: Entrant, identity: Identity, address: Address, files: GameFiles, timeout_s: float
+) -> RunningEntrant:
     if isinstance(entrant.plays, Command):
-        arguments = entrant.plays, address, files, engine_name, dict(os.environ)
-        return OtherSeat(run_command, *arguments)
+        return _OtherPlayer(run_command, entrant.plays, address, files, identity, dict(os.environ))
     if isinstance(entrant.plays, Person):
-        return OtherSeat(_play_as_person, files, address, engine_name, timeout_s)
-    return OurSeat(Entry(address, engine_name, files, entrant.plays, timeout_s), entrant.audience)
+        return _OtherPlayer(_play_as_person, files, address, identity, timeout_s)
+    request = JoinRequest(address, identity, files, entrant.plays, timeout_s)
+    return _OurPlayer(request, entrant.audience)

@@ -2,6 +2,7 @@
 
 import socket
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -10,7 +11,7 @@ from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import SLOTS, Setup
 from combobot.support.errors import BadInput, CouldNotConnect, EngineLost
 
-MAX_PLAYERS = SLOTS - 1  # the host spectates from a slot of its own
+MAX_PLAYERS = SLOTS - 1  # The host spectates from a slot of its own.
 STOCK_BOTS = 7
 SILENCE_LIMIT_S = 20.0
 
@@ -34,24 +35,28 @@ def claim_port(port: int) -> int:
         return int(probe.getsockname()[1])
 
 
-def _host(setup: Setup, guests: int, port: int, timeout_s: float) -> None:
+def _host(setup: Setup, guests: int, port: int, timeout_s: float, next_maps: Sequence[str]) -> None:
     """Only the child imports the engine's library."""
     from combobot.engine.hosting import host
 
-    host(setup, guests, port, timeout_s)
+    host(setup, guests, port, timeout_s, next_maps)
 
 
 class Host:
-    """Call `poll` until `board.final`."""
+    """Call `poll` until `finished`. `board` is the latest scoreboard."""
 
-    def __init__(self, setup: Setup, guests: int, port: int, timeout_s: float) -> None:
+    def __init__(
+        self, setup: Setup, guests: int, port: int, timeout_s: float, next_maps: Sequence[str] = ()
+    ) -> None:
         check_players(guests + setup.bot_count)
         self.port = claim_port(port)
         self.board = Scoreboard(0, ())
+        self.final_boards: list[Scoreboard] = []  # There is one for each episode that has ended.
+        self._episodes = 1 + len(next_maps)
         self._guests = guests
         self._timeout_s = timeout_s
         self._opened_at = time.monotonic()
-        self._process = EngineProcess(_host, setup, guests, self.port, timeout_s)
+        self._process = EngineProcess(_host, setup, guests, self.port, timeout_s, next_maps)
 
     def __enter__(self) -> Self:
         return self
@@ -61,14 +66,20 @@ class Host:
 
     @property
     def started(self) -> bool:
-        return self.board.tic > 0
+        return self.board.tic > 0 or bool(self.final_boards)
+
+    @property
+    def finished(self) -> bool:
+        return len(self.final_boards) == self._episodes
 
     def poll(self, timeout_s: float) -> None:
         for message in self._process.reports(timeout_s):
             if isinstance(message, Scoreboard):
                 self.board = message
+                if message.final:
+                    self.final_boards.append(message)
         if self.started:
-            if not self.board.final and self._process.silent_s > SILENCE_LIMIT_S:
+            if not self.finished and self._process.silent_s > SILENCE_LIMIT_S:
                 why = "a player is dead or frozen"
                 raise EngineLost(f"the game stood still for {SILENCE_LIMIT_S:.0f} s: {why}")
         elif time.monotonic() - self._opened_at > self._timeout_s:
@@ -77,7 +88,7 @@ class Host:
                 f"player{'s' * (self._guests != 1)} in {self._timeout_s:g} s"
             )
 
-    def see_guests_off(self) -> None:
-        """After the final scoreboard, stay for as long as the engine lingers."""
+    def wait_for_guests_to_leave(self) -> None:
+        """After the final scoreboard, keep the engine until it ends by itself."""
         with suppress(EngineLost):
             self._process.wait(SILENCE_LIMIT_S)

@@ -10,20 +10,21 @@ from typing import Literal
 from combobot.agent.spec import AgentSpec
 from combobot.arena.jobs.job import JobContext
 from combobot.arena.match.command import Command
-from combobot.arena.match.entrants import Entrant, Person, Seat, take_seat
+from combobot.arena.match.entrants import Entrant, Person, RunningEntrant, start_entrant
 from combobot.arena.match.host import Host
-from combobot.arena.match.relay import Line, Relay
+from combobot.arena.match.relay import Connection, Relay
 from combobot.arena.match.results import FRAGS_EVERY_S, MatchResult, PlayerResult
-from combobot.engine.names import adapted_name
+from combobot.engine.names import Identity, adapted_name
 from combobot.engine.scoreboard import Score, Scoreboard
 from combobot.engine.setup import Setup
 from combobot.support.errors import CouldNotConnect, EngineLost
 from combobot.world.observation import TICS_PER_SECOND
 
 JOIN_TIMEOUT_S = 60.0
-HANG_LIMIT_S = 7.0  # less than our own players wait, so that they play on
-LAST_MOMENT_TICS = 2 * TICS_PER_SECOND  # an entrant may see the end before the host reports it
-FAREWELL_S = 3.0
+HANG_LIMIT_S = 7.0  # This is less than our own players wait, so that they play on.
+LAST_MOMENT_TICS = 2 * TICS_PER_SECOND  # An entrant may see the end before the host does.
+EXIT_WAIT_S = 3.0
+PERSON_WAIT_S = 0.5
 POLL_S = 0.1
 _LEFT = "left the game"
 _KINDS: dict[type, Literal["combobot", "command", "person"]] = {
@@ -41,10 +42,10 @@ class Match:
 
 
 @dataclass
-class _Place:
-    number: int  # among the match's entrants
-    line: Line
-    seat: Seat
+class _Guest:
+    number: int  # This is its index among the match's entrants.
+    connection: Connection
+    running: RunningEntrant
     fault: str | None = None
     fault_tic: int = 0
 
@@ -54,16 +55,18 @@ class _Record:
     """What is known of a match so far."""
 
     board: Scoreboard = field(default_factory=lambda: Scoreboard(0, ()))
-    places: list[_Place] = field(default_factory=list)
+    guests: list[_Guest] = field(default_factory=list)
     no_shows: dict[int, str] = field(default_factory=dict)
-    history: list[dict[int, int]] = field(default_factory=list)  # frags by slot
+    history: list[dict[int, int]] = field(default_factory=list)  # Each has the frags by slot.
+    abandoned: bool = False
 
 
 class Referee:
-    """`result` is valid whenever `play` stops, by an interruption too."""
+    """`result` is valid whenever `play` stops, even if it is interrupted."""
 
     def __init__(self, match: Match, watch: Callable[[Scoreboard], None]) -> None:
         self._match = match
+        self._setup = match.setup.with_bots_in_teams(len(match.entrants))
         self._watch = watch
         self._record = _Record()
 
@@ -75,7 +78,7 @@ class Referee:
     def _play_lobby_and_match(self) -> None:
         match, record = self._match, self._record
         numbers = [n for n in range(len(match.entrants)) if n not in record.no_shows]
-        record.places = []
+        record.guests = []
         for number, why in record.no_shows.items():
             if isinstance(match.entrants[number].plays, Person):
                 raise EngineLost(f"the game's window {why}")
@@ -83,33 +86,33 @@ class Referee:
             record.board = Scoreboard(0, (), final=True)
             return
         with ExitStack() as stack:
-            host = stack.enter_context(Host(match.setup, len(numbers), 0, match.join_timeout_s))
+            host = stack.enter_context(Host(self._setup, len(numbers), 0, match.join_timeout_s))
             relay = stack.enter_context(Relay(host.port, len(numbers)))
-            stack.callback(self._clear_seats)
-            names = _engine_names(match.entrants)
-            for number, line in zip(numbers, relay.lines, strict=True):
-                entrant, patience_s = match.entrants[number], 2 * match.join_timeout_s
-                seat = take_seat(
-                    entrant, names[number], line.address, match.setup.files, patience_s
+            stack.callback(self._stop_entrants)
+            identities = _identities(match)
+            for number, connection in zip(numbers, relay.connections, strict=True):
+                entrant, timeout_s = match.entrants[number], 2 * match.join_timeout_s
+                running = start_entrant(
+                    entrant, identities[number], connection.address, match.setup.files, timeout_s
                 )
-                record.places.append(_Place(number, line, seat))
+                record.guests.append(_Guest(number, connection, running))
             if self._lobby_fills(host):
                 self._referee(host)
 
     def _lobby_fills(self, host: Host) -> bool:
-        places, no_shows = self._record.places, self._record.no_shows
+        guests, no_shows = self._record.guests, self._record.no_shows
         while not host.started:
             self._watch(host.board)
             try:
                 host.poll(POLL_S)
             except CouldNotConnect as error:
-                late = [p for p in places if not p.line.admitted] or self._silent(places)
+                late = [p for p in guests if not p.connection.admitted] or self._silent(guests)
                 if not late:
                     raise EngineLost(str(error)) from None
                 why = f"did not join in {self._match.join_timeout_s:g} s"
-                no_shows.update({place.number: why for place in late})
+                no_shows.update({guest.number: why for guest in late})
                 return False
-            notes = {place.number: place.seat.exit_note() for place in places}
+            notes = {guest.number: guest.running.exit_note() for guest in guests}
             if any(notes.values()) and not host.started:
                 no_shows.update({n: f"never played: {note}" for n, note in notes.items() if note})
                 return False
@@ -124,82 +127,104 @@ class Referee:
                 record.history.append({score.slot: score.frags for score in board.scores})
             self._watch(board)
             present = {score.slot for score in board.scores if score.present}
-            for place in record.places:
-                if place.fault == _LEFT:  # the host may notice before we learn why
-                    place.fault = place.seat.exit_note() or _LEFT
-            playing = [place for place in record.places if place.fault is None]
-            hanging = self._silent([place for place in playing if place.line.slot in present])
-            for place in playing:
-                fault = place.seat.exit_note()
-                if place in hanging:
+            for guest in record.guests:
+                if guest.fault == _LEFT:  # The host may notice before we learn why.
+                    guest.fault = guest.running.exit_note() or _LEFT
+            playing = [guest for guest in record.guests if guest.fault is None]
+            hanging = self._silent([guest for guest in playing if guest.connection.slot in present])
+            for guest in playing:
+                fault = guest.running.exit_note()
+                if guest in hanging:
                     fault = "hung the game"
-                elif place.line.slot not in present:
+                elif guest.connection.slot not in present:
                     fault = fault or _LEFT
                 if fault is not None:
-                    place.fault, place.fault_tic = fault, board.tic
-                    place.line.cut()
-                    if isinstance(self._match.entrants[place.number].plays, Person):
-                        record.board = replace(board, final=True)
+                    guest.fault, guest.fault_tic = fault, board.tic
+                    guest.connection.disconnect()
+                    if isinstance(self._match.entrants[guest.number].plays, Person):
+                        record.abandoned = not self._ends_by_itself(host)
+                        record.board = replace(host.board, final=True)
                         return
-        deadline = time.monotonic() + FAREWELL_S
-        while time.monotonic() < deadline and not all(p.seat.exit_note() for p in record.places):
+        deadline = time.monotonic() + EXIT_WAIT_S
+        while time.monotonic() < deadline and not all(p.running.exit_note() for p in record.guests):
             time.sleep(POLL_S / 2)
 
     @staticmethod
-    def _silent(places: list[_Place]) -> list[_Place]:
-        """While a game is frozen, every healthy engine keeps resending."""
-        return [p for p in places if time.monotonic() - p.line.heard_at > HANG_LIMIT_S]
+    def _ends_by_itself(host: Host) -> bool:
+        """A person's window also closes at the match's end, a moment before the host says so."""
+        deadline = time.monotonic() + PERSON_WAIT_S
+        while not host.finished and time.monotonic() < deadline:
+            host.poll(POLL_S)
+        return host.finished
 
-    def _clear_seats(self) -> None:
+    @staticmethod
+    def _silent(guests: list[_Guest]) -> list[_Guest]:
+        """Find who has stopped sending. While a game is frozen, healthy engines keep resending."""
+        return [p for p in guests if time.monotonic() - p.connection.heard_at > HANG_LIMIT_S]
+
+    def _stop_entrants(self) -> None:
         with ThreadPoolExecutor() as threads:
-            list(threads.map(lambda place: place.seat.close(), self._record.places))
+            list(threads.map(lambda guest: guest.running.close(), self._record.guests))
 
     def result(self) -> MatchResult:
         match, record = self._match, self._record
         scores = {score.slot: score for score in record.board.scores}
-        places = {place.number: place for place in record.places}
+        guests = {guest.number: guest for guest in record.guests}
         players = []
         for number, entrant in enumerate(match.entrants):
             player = PlayerResult(
                 name=entrant.name or f"player {number + 1}",
                 kind=_KINDS[type(entrant.plays)],
                 forfeit=record.no_shows.get(number),
+                team=match.setup.rules.team_of(number),
             )
-            if (place := places.get(number)) and place.line.slot in scores:
-                score = scores.pop(place.line.slot)
-                player.name, player.report = entrant.name or score.name, place.seat.report
+            if (guest := guests.get(number)) and guest.connection.slot in scores:
+                score = scores.pop(guest.connection.slot)
+                player.name, player.report = entrant.name or score.name, guest.running.report
                 self._fill_in(player, score)
-                if record.board.tic - place.fault_tic > LAST_MOMENT_TICS:
-                    player.forfeit = place.fault
+                if record.board.tic - guest.fault_tic > LAST_MOMENT_TICS:
+                    player.forfeit = guest.fault
             players.append(player)
+        setup = self._setup
+        teams = {} if isinstance(setup.bots, int) else {bot.name: bot.team for bot in setup.bots}
         for score in scores.values():
-            players.append(self._fill_in(PlayerResult(name=score.name, kind="built-in"), score))
-        setup = match.setup
+            team = teams.get(score.name) if setup.rules.teams else None
+            bot = PlayerResult(name=score.name, kind="built-in", team=team)
+            players.append(self._fill_in(bot, score))
         return MatchResult(
             map=setup.map,
             minutes=setup.rules.minutes,
             seed=setup.seed,
             mode="real",
             players=players,
+            abandoned=record.abandoned,
         )
 
     def _fill_in(self, player: PlayerResult, score: Score) -> PlayerResult:
         player.frags = score.frags
         player.deaths = player.report.deaths if player.report else score.deaths
         player.frags_over_time = [frags.get(score.slot, 0) for frags in self._record.history]
+        rules = self._setup.rules
+        if rules.teams:
+            player.team_kills = score.team_kills
+        if rules.frag_limit and self._record.board.final:  # The match may have ended early.
+            missing = int(rules.minutes * 60 / FRAGS_EVERY_S) - len(player.frags_over_time)
+            player.frags_over_time += [score.frags] * missing
         return player
 
 
 def play_match(match: Match, context: JobContext) -> MatchResult:
-    """A job's function."""
+    """Play a match as an executor's job."""
     referee = Referee(match, lambda _: context.check())
     referee.play()
     return referee.result()
 
 
-def _engine_names(entrants: tuple[Entrant, ...]) -> list[str]:
-    names: list[str] = []
-    for number, entrant in enumerate(entrants, start=1):
-        name = adapted_name(entrant.name or f"player{number}")
-        names.append(f"{name[:60]}_{number}" if name in names else name)
-    return names
+def _identities(match: Match) -> list[Identity]:
+    identities: list[Identity] = []
+    for number, entrant in enumerate(match.entrants):
+        name = adapted_name(entrant.name or f"player{number + 1}")
+        if any(other.name == name for other in identities):
+            name = f"{name[:60]}_{number + 1}"
+        identities.append(Identity(name, entrant.colour, match.setup.rules.team_of(number)))
+    return identities

@@ -20,8 +20,12 @@ def freedoom() -> Path:
     return _vizdoom_folder() / "freedoom2.wad"
 
 
+def stock_bots() -> Path:
+    return _vizdoom_folder() / "bots.cfg"
+
+
 def scenario(name: str) -> Path:
-    """A WAD that comes with vizdoom."""
+    """Find a file in vizdoom's folder of scenarios."""
     return _vizdoom_folder() / "scenarios" / name
 
 

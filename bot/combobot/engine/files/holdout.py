@@ -1,5 +1,8 @@
 """The maps that measure strength, and so must never be trained on."""
 
+import hashlib
+import zipfile
+
 from combobot.engine.files.wad import Wad
 from combobot.support.files import sha256
 
@@ -16,8 +19,12 @@ SHA256 = {
 
 def held_out_maps(wad: Wad) -> set[str]:
     """A WAD is known by its content or by its name, so neither renaming nor editing hides it."""
-    digest = sha256(wad.path)
-    names = {wad.path.name.lower(), *(name for name, known in SHA256.items() if known == digest)}
+    digests, names = {sha256(wad.path)}, {wad.path.name.lower()}
+    if members := {lump.member for lump in wad.lumps if lump.member and lump.offset}:
+        with zipfile.ZipFile(wad.path) as archive:  # These are the WADs inside a PK3.
+            digests |= {hashlib.sha256(archive.read(member)).hexdigest() for member in members}
+        names |= {member.lower() for member in members}
+    names |= {name for name, known in SHA256.items() if known in digests}
     if names & {"dwango5.wad", "ssl2.wad"}:
         return set(wad.maps)
     if names & {"cig_with_unknown.wad", "cig2017.wad"}:

@@ -5,7 +5,7 @@ The engine lists each sector's lines too, but not on which side of them the sect
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,8 @@ class Lines:
     right: NDArray[np.int64]  # the sector on that side, or VOID
     left: NDArray[np.int64]
     blocking: NDArray[np.bool_]
+    # Each sector's floor and ceiling when the map starts.
+    heights: NDArray[np.float64] = field(default_factory=lambda: np.zeros((0, 2)))
 
     @classmethod
     def read(cls, wad: Wad, map_name: str) -> "Lines":
@@ -38,9 +40,9 @@ class Lines:
         points = np.frombuffer(lumps["VERTEXES"], "<i2").reshape(-1, 2).astype(np.float64)
         sectors = np.append(np.frombuffer(lumps["SIDEDEFS"], "<u2")[14::15].astype(np.int64), VOID)
         right, left = sectors[np.where(lines[:, -2:] == _NO_SIDE, -1, lines[:, -2:])].T
-        return cls(
-            points[lines[:, 0]], points[lines[:, 1]], right, left, lines[:, 2] & _BLOCKING > 0
-        )
+        blocking = lines[:, 2] & _BLOCKING > 0
+        heights = np.frombuffer(lumps["SECTORS"], "<i2").reshape(-1, 13)[:, :2].astype(np.float64)
+        return cls(points[lines[:, 0]], points[lines[:, 1]], right, left, blocking, heights)
 
     @classmethod
     def _of_text(cls, text: str) -> "Lines":
@@ -55,4 +57,7 @@ class Lines:
         )
         flags = ("blocking", "blockplayers", "blockeverything")
         blocking = [any(line.get(flag) == "true" for flag in flags) for line in blocks["linedef"]]
-        return cls(points[first], points[second], sectors[front], sectors[back], np.array(blocking))
+        keys = ("heightfloor", "heightceiling")
+        heights = np.array([[float(one.get(key, 0)) for key in keys] for one in blocks["sector"]])
+        right, left = sectors[front], sectors[back]
+        return cls(points[first], points[second], right, left, np.array(blocking), heights)

@@ -18,11 +18,11 @@ _PATH_LINE = re.compile(r"(?im)^[ \t]*doom_?(scenario|game)_?path\b.*$")
 class Scenario:
     name: str
     files: GameFiles
-    settings: str  # the file, less the lines that name WADs
+    settings: str  # This is the file without the lines that name WADs.
 
     @classmethod
     def find(cls, name: str) -> "Scenario":
-        """A file, or the name of one that comes with vizdoom."""
+        """Take a file's path, or the name of a scenario that comes with vizdoom."""
         path = Path(name)
         if path.suffix.lower() != ".cfg":
             bundled = {one.stem: one for one in assets.scenario("").glob("*.cfg")}

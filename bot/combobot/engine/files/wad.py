@@ -1,19 +1,29 @@
-"""A WAD's directory. The engine ignores or crashes on a bad file, so we look first."""
+"""The directory of a WAD or a PK3. The engine ignores or crashes on a bad one, so we check it."""
 
+import io
+import lzma
+import re
 import struct
-from collections.abc import Iterable
-from dataclasses import dataclass
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import IO
 
 from combobot.support.errors import BadInput
-from combobot.support.files import check_file
+from combobot.support.files import MEGABYTE, check_file, write_atomically
 
-LIMIT_MB = 512
+LIMIT_MB = 512  # It holds for a file, and for all that an archive unpacks to.
 LIMIT_LUMPS = 200_000
 
 _HEADER = struct.Struct("<4sii")  # kind, number of lumps, offset of the directory
 _ENTRY = struct.Struct("<ii8s")  # offset, size, name
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
+_DEATHMATCH_START = 11  # This is its type of thing.
+_TEXT_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TEXT_START = re.compile(rb"\bthing\s*\{[^{}]*?\btype\s*=\s*11\s*;", re.IGNORECASE)
 _FIRST_MAP_LUMPS = ("THINGS", "TEXTMAP")
 _BINARY_MAP_LUMPS = frozenset(
     (
@@ -28,49 +38,49 @@ class Lump:
     name: str
     offset: int
     size: int
+    member: str | None = None  # In an archive, this is the file that the offset counts from.
 
 
 @dataclass(frozen=True)
 class Wad:
     path: Path
-    is_game: bool  # an IWAD, which brings its own art
+    is_game: bool  # It is an IWAD, which brings its own art.
     lumps: tuple[Lump, ...]
 
     @classmethod
     def open(cls, path: Path) -> "Wad":
         size = check_file(path, "WAD", LIMIT_MB)
         with path.open("rb") as file:
-            header = file.read(_HEADER.size)
-            if len(header) < _HEADER.size or header[:4] not in (b"IWAD", b"PWAD"):
-                raise BadInput(f"{path} is not a WAD: it does not start with IWAD or PWAD")
-            kind, count, start = _HEADER.unpack(header)
-            if count > LIMIT_LUMPS:
-                raise BadInput(f"WAD {path} is over the limit of {LIMIT_LUMPS} lumps")
-            if count <= 0 or start < 0 or start + count * _ENTRY.size > size:
-                raise BadInput(f"WAD {path} is empty or truncated: its directory is missing")
-            file.seek(start)
-            entries = _ENTRY.iter_unpack(file.read(count * _ENTRY.size))
-        lumps = tuple(
-            Lump(name.split(b"\0")[0].decode("latin-1").upper(), offset, length)
-            for offset, length, name in entries
-        )
-        for lump in lumps:
-            if lump.size < 0 or (lump.size and not 0 <= lump.offset <= size - lump.size):
-                raise BadInput(f"WAD {path} is damaged: lump {lump.name!r} lies outside the file")
-        return cls(path.absolute(), kind == b"IWAD", lumps)
+            signature = file.read(4)
+            if signature.startswith(b"7z"):
+                raise BadInput(f"{path} is a 7z archive: repack it as a PK3, which is a zip file")
+            if signature.startswith(b"PK"):
+                return cls._of_archive(path)
+            file.seek(0)
+            lumps = _wad_lumps(file, size, str(path))
+        return cls(path.absolute(), signature == b"IWAD", tuple(lumps))
+
+    @classmethod
+    def _of_archive(cls, path: Path) -> "Wad":
+        try:
+            return cls(path.absolute(), False, tuple(_archive_lumps(path)))
+        except BadInput:
+            raise
+        except (*_ZIP_ERRORS, ValueError) as error:
+            raise BadInput(f"archive {path} is damaged or encrypted: {error}") from None
 
     def has_lump(self, name: str) -> bool:
         return any(lump.name == name for lump in self.lumps)
 
     @property
     def maps(self) -> list[str]:
-        """The maps' names in lower case, less any that could pass for an engine option."""
+        """The maps' names in lower case, without any that could pass for an engine option."""
         markers = (a.name for a, b in pairwise(self.lumps) if b.name in _FIRST_MAP_LUMPS)
         safe = (name for name in markers if name.isascii() and name.replace("_", "").isalnum())
         return sorted({name.lower() for name in safe})
 
     def require_map(self, name: str | None) -> str:
-        """The map's proper name, or the first map's."""
+        """Return the map's name in lower case or, without a name, the first map's."""
         maps = self.maps
         if not maps:
             raise BadInput(f"WAD {self.path} holds no map")
@@ -78,21 +88,35 @@ class Wad:
             raise BadInput(f"WAD {self.path} has no map {name!r}: it has {', '.join(maps)}")
         return maps[0] if name is None else name.lower()
 
+    def has_deathmatch_start(self, name: str) -> bool:
+        lumps = {lump.name: lump for lump in self.map_lumps(name)}
+        if "TEXTMAP" in lumps:
+            return bool(_TEXT_START.search(_TEXT_COMMENT.sub(b"", self.read(lumps["TEXTMAP"]))))
+        things = self.read(lumps["THINGS"])
+        size, type_at = (20, 10) if "BEHAVIOR" in lumps else (10, 6)  # Hexen's format, or Doom's
+        return any(
+            int.from_bytes(things[at : at + 2], "little") == _DEATHMATCH_START
+            for at in range(type_at, len(things), size)
+        )
+
     def without_art(self, folder: Path) -> Path:
-        """This file or, if it is a whole game, a copy of its maps alone in `folder`."""
+        """Return this file or, if it is a whole game, a copy of its maps alone in `folder`."""
         if not self.is_game:
             return self.path
-        (folder / self.path.name).write_bytes(self.maps_only())
+        write_atomically(folder / self.path.name, self.maps_only())
         return folder / self.path.name
 
     def maps_only(self) -> bytes:
-        """A WAD of these maps and nothing else, to be played with another game's art."""
+        """Make a WAD of these maps and nothing else, to be played with another game's art."""
         lumps = (lump for name in self.maps for lump in self.map_lumps(name))
         return wad_bytes((lump.name, self.read(lump)) for lump in lumps)
 
     def read(self, lump: Lump) -> bytes:
-        if not lump.size:  # a marker's offset can be anything
+        if not lump.size:  # A marker's offset can be anything.
             return b""
+        if lump.member is not None:
+            with zipfile.ZipFile(self.path) as archive:
+                return archive.read(lump.member)[lump.offset : lump.offset + lump.size]
         with self.path.open("rb") as file:
             file.seek(lump.offset)
             return file.read(lump.size)
@@ -110,8 +134,48 @@ class Wad:
         return [marker, *takewhile(lambda lump: lump.name in _BINARY_MAP_LUMPS, rest)]
 
 
+def _wad_lumps(file: IO[bytes], size: int, label: str) -> list[Lump]:
+    header = file.read(_HEADER.size)
+    if len(header) < _HEADER.size or header[:4] not in (b"IWAD", b"PWAD"):
+        raise BadInput(f"{label} is not a WAD or a PK3: it does not start like either")
+    _, count, start = _HEADER.unpack(header)
+    if count > LIMIT_LUMPS:
+        raise BadInput(f"WAD {label} is over the limit of {LIMIT_LUMPS} lumps")
+    if count <= 0 or start < 0 or start + count * _ENTRY.size > size:
+        raise BadInput(f"WAD {label} is empty or truncated: its directory is missing")
+    file.seek(start)
+    lumps = [
+        Lump(name.split(b"\0")[0].decode("latin-1").upper(), offset, length)
+        for offset, length, name in _ENTRY.iter_unpack(file.read(count * _ENTRY.size))
+    ]
+    for lump in lumps:
+        if lump.size < 0 or (lump.size and not 0 <= lump.offset <= size - lump.size):
+            raise BadInput(f"WAD {label} is damaged: lump {lump.name!r} lies outside the file")
+    return lumps
+
+
+def _archive_lumps(path: Path) -> Iterator[Lump]:
+    """The engine loads an archive's files, then the WADs at its top. It finds maps in `maps/`."""
+    with zipfile.ZipFile(path) as archive:
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        if len(entries) > LIMIT_LUMPS:
+            raise BadInput(f"archive {path} is over the limit of {LIMIT_LUMPS} files")
+        if sum(entry.file_size for entry in entries) > LIMIT_MB * MEGABYTE:
+            raise BadInput(f"archive {path} unpacks to over the limit of {LIMIT_MB} MB")
+        for entry in sorted(entries, key=lambda e: ("/" not in e.filename, e.filename.lower())):
+            name = PurePosixPath(entry.filename.upper())
+            if name.suffix == ".WAD" and name.parent.parts in ((), ("MAPS",)):
+                content = archive.read(entry)
+                lumps = _wad_lumps(io.BytesIO(content), len(content), f"{entry.filename} in {path}")
+                if name.parent.parts:  # Such a map is named after its file.
+                    lumps[0] = replace(lumps[0], name=name.stem)
+                yield from (replace(lump, member=entry.filename) for lump in lumps)
+            elif not name.parent.parts and name.stem not in _FIRST_MAP_LUMPS:
+                yield Lump(name.stem, 0, entry.file_size, entry.filename)
+
+
 def wad_bytes(lumps: Iterable[tuple[str, bytes]]) -> bytes:
-    """A WAD of these names and contents."""
+    """Make a WAD of these names and contents."""
     body, directory = bytearray(), bytearray()
     for name, content in lumps:
         directory += _ENTRY.pack(_HEADER.size + len(body), len(content), name.encode("latin-1"))

@@ -15,7 +15,7 @@ from typing import BinaryIO, NoReturn
 
 from combobot.support.errors import CombobotError, EngineLost
 
-REMOVALS = 3
+REMOVAL_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,14 @@ class Returned:
 
 
 class EngineStopped(EngineLost):
-    """The library never says why, so the parent adds the engine's last words."""
+    """The library does not say why, so the parent adds the engine's last line of output."""
 
 
-class _Link:
+class EngineRefused(EngineLost):
+    """The engine gave up, and the message is its own reason."""
+
+
+class _ParentPipes:
     """The pipes to the parent, moved off the standard streams, which the engine inherits."""
 
     def __init__(self) -> None:
@@ -52,10 +56,10 @@ class _Link:
                 pickle.dump(message, self.reports)
                 self.reports.flush()
             except BrokenPipeError:
-                pass  # the parent is gone, and `leave_with_parent` is at work
+                pass  # The parent is gone, and `leave_with_parent` is ending this process.
 
     def leave_with_parent(self) -> None:
-        with suppress(EOFError, pickle.UnpicklingError):  # the parent closed the pipe, or died
+        with suppress(EOFError, pickle.UnpicklingError):  # The parent closed it, or died.
             while True:
                 self.inbox.put(pickle.load(self.orders))
         self.leave()
@@ -64,39 +68,40 @@ class _Link:
         with self.leaving:
             for clean_up in self.clean_ups:
                 clean_up()
-            # Last, since an engine writes there. So may the main thread, which is still at work.
-            for _ in range(REMOVALS):
+            # The folder goes after the engine, which writes there. The main thread may still be
+            # writing there too, so one attempt is not always enough.
+            for _ in range(REMOVAL_ATTEMPTS):
                 shutil.rmtree(self.scratch, ignore_errors=True)
-            os._exit(0)  # the main thread may be blocked inside the engine's library
+            os._exit(0)  # The main thread may be blocked inside the engine's library.
 
 
-_link: _Link
+_parent: _ParentPipes
 
 
 def report(message: object) -> None:
     """Send a message to the parent, which also takes it as a heartbeat."""
-    _link.send(message)
+    _parent.send(message)
 
 
 def next_order() -> object:
     """Wait for what the parent sends next."""
-    return _link.inbox.get()
+    return _parent.inbox.get()
 
 
 def on_leaving(clean_up: Callable[[], None]) -> None:
     """Have this called when the work ends, or the parent ends it or dies."""
-    _link.clean_ups.append(clean_up)
+    _parent.clean_ups.append(clean_up)
 
 
 def main() -> NoReturn:
-    global _link
-    _link = _Link()
+    global _parent
+    _parent = _ParentPipes()
     try:
-        _link.scratch.mkdir(mode=0o700)
-        os.chdir(_link.scratch)
-        sys.path[:] = pickle.load(_link.orders)
-        target, arguments = pickle.load(_link.orders)
-        threading.Thread(target=_link.leave_with_parent, daemon=True).start()
+        _parent.scratch.mkdir(mode=0o700)
+        os.chdir(_parent.scratch)
+        sys.path[:] = pickle.load(_parent.orders)
+        target, arguments = pickle.load(_parent.orders)
+        threading.Thread(target=_parent.leave_with_parent, daemon=True).start()
         report(Returned(target(*arguments)))
     except CombobotError as error:
         report(error)
@@ -104,4 +109,4 @@ def main() -> NoReturn:
         where = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{Path(where.filename).name}:{where.lineno}"
         report(EngineLost(f"internal error at {place}: {error!r}"))
-    _link.leave()
+    _parent.leave()

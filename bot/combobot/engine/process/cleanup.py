@@ -17,6 +17,8 @@ from combobot.engine import packets
 from combobot.engine.names import Address
 
 GRACE_S = 1.0
+# On Windows `terminate` kills outright, and the engine has no chance to say that it is leaving.
+TERMINATE_IS_GENTLE = sys.platform != "win32"
 
 
 def find_engine(instance_id: str) -> psutil.Process | None:
@@ -37,15 +39,16 @@ def stop_engine(instance_id: str) -> None:
     engine = find_engine(instance_id)
     if engine is not None:
         with suppress(psutil.Error):
-            engine.terminate()
-            engine.resume()
-            if not all_end([engine], GRACE_S):
+            if TERMINATE_IS_GENTLE:
+                engine.terminate()
+                engine.resume()
+            if not (TERMINATE_IS_GENTLE and all_end([engine], GRACE_S)):
                 _kill(engine, instance_id)
     remove_shared_memory(instance_id)
 
 
 def stop_engine_from_outside(instance_id: str, scratch: Path) -> None:
-    """For an engine's own Python, which dies with it if it ends during `init()`."""
+    """Stop an engine during `init()`. Its own Python dies with it, so another process must."""
     command = [sys.executable, "-P", "-m", __name__, instance_id, str(scratch)]
     quiet = subprocess.DEVNULL
     subprocess.run(command, cwd=scratch.parent, stdout=quiet, stderr=quiet, check=False)
@@ -56,7 +59,7 @@ def instance_id_of(process: psutil.Process) -> str | None:
 
 
 def mapped_instance_ids(pid: int) -> set[str]:
-    """Those of the engines whose shared memory a process uses, the engine's Python too."""
+    """Return the ids of the engines whose shared memory this process has mapped."""
     try:
         maps = Path(f"/proc/{pid}/maps").read_text(errors="replace")
     except OSError:
@@ -64,28 +67,36 @@ def mapped_instance_ids(pid: int) -> set[str]:
     return set(re.findall(r"/dev/shm/ViZDoomMQCtr(\w+)", maps))
 
 
+def udp_port(engine: psutil.Process) -> int | None:
+    with suppress(psutil.Error):
+        return next((one.laddr.port for one in engine.net_connections("udp4")), None)
+    return None
+
+
+def say_farewell(host: Address, port: int) -> None:
+    """Tell a host, from a dead engine's port, that it has left. Otherwise the host would wait."""
+    with socket.socket(type=socket.SOCK_DGRAM) as sender, suppress(OSError):
+        _bind_once_free(sender, port)
+        for farewell in 3 * (packets.LEAVE_LOBBY, packets.LEAVE_MATCH):
+            sender.sendto(farewell, (host.host, host.port))
+
+
 def _kill(engine: psutil.Process, instance_id: str) -> None:
-    """In the lobby the engine ignores SIGTERM. Killed, it would keep its seat there, and the
-    match could never start, so we take our leave of the host from the engine's port."""
-    host = _argument_after("-join", engine)
-    ports = [connection.laddr.port for connection in engine.net_connections("udp4")]
+    """This is needed in the lobby, where the engine ignores SIGTERM."""
+    host, port = _argument_after("-join", engine), udp_port(engine)
     engine.kill()
     all_end([engine], GRACE_S)
     remove_shared_memory(instance_id)
-    if host and ports:
-        address = Address.parse(host)
-        with socket.socket(type=socket.SOCK_DGRAM) as line:
-            _bind_once_free(line, ports[0])
-            for farewell in 3 * (packets.LEAVE_LOBBY, packets.LEAVE_MATCH):
-                line.sendto(farewell, (address.host, address.port))
+    if host and port:
+        say_farewell(Address.parse(host), port)
 
 
-def _bind_once_free(line: socket.socket, port: int) -> None:
+def _bind_once_free(sender: socket.socket, port: int) -> None:
     """A dead process's last thread may hold its port a moment longer."""
     deadline = time.monotonic() + GRACE_S
     while time.monotonic() < deadline:
         with suppress(OSError):
-            return line.bind(("", port))
+            return sender.bind(("", port))
         time.sleep(0.01)
     return None
 
@@ -97,7 +108,7 @@ def _argument_after(option: str, process: psutil.Process) -> str | None:
 
 
 def all_end(processes: Collection[psutil.Process], limit_s: float) -> bool:
-    # Not `wait`: where nothing reaps orphans, as in many containers, a zombie stays for ever.
+    # `wait` would not do: where nothing reaps orphans, as in many containers, zombies stay.
     deadline = time.monotonic() + limit_s
     for process in processes:
         with suppress(psutil.NoSuchProcess):

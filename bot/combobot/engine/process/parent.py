@@ -21,15 +21,19 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from combobot.engine.process import cleanup
-from combobot.engine.process.child import EngineStarted, EngineStopped, Returned
+from combobot.engine.process.child import EngineRefused, EngineStarted, EngineStopped, Returned
 from combobot.support.errors import BadInput, CombobotError, EngineLost
 
 CALL_LIMIT_S = 120.0
 _ENTRY = "from combobot.engine.process.child import main; main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
+# Even a silent engine starts OpenAL, whose probe for a JACK server leaves /dev/shm/jack_db-*.
+ENGINE_ENVIRONMENT = {"ALSOFT_DRIVERS": "-jack,"}
+# Ctrl-C is the parent's to handle. Windows ignores `start_new_session`, and needs this flag.
+OWN_PROCESS_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
-# Sees each report at once, on the reading thread, and says whether it keeps it.
+# A tap gets each report at once, on the reading thread, and returns whether it keeps the report.
 Tap = Callable[[object], bool]
 
 
@@ -52,7 +56,7 @@ class EngineProcess:
             self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         except OSError as error:
             raise BadInput(f"no temporary folder is writable: set TMPDIR ({error})") from None
-        # The child makes it, so that it never exists without someone who outlives us to remove it.
+        # The child creates this folder, so that it is removed even if we are killed right now.
         self._scratch = Path(tempfile.gettempdir(), f"combobot-{secrets.token_hex(8)}")
         path = [str(Path(entry).absolute()) for entry in sys.path]
         self._child = subprocess.Popen(
@@ -61,8 +65,14 @@ class EngineProcess:
             stdout=subprocess.PIPE,
             stderr=self._log,
             cwd=self._scratch.parent,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": str(Path(__file__).parents[3])},
-            start_new_session=True,  # Ctrl-C is the parent's to handle
+            env={
+                **ENGINE_ENVIRONMENT,
+                **os.environ,
+                **_ONE_THREAD,
+                "PYTHONPATH": str(Path(__file__).parents[3]),
+            },
+            start_new_session=True,
+            creationflags=OWN_PROCESS_GROUP,
         )
         assert self._child.stdin is not None
         self._orders = self._child.stdin
@@ -82,7 +92,7 @@ class EngineProcess:
         return time.monotonic() - self._heard_at
 
     def send(self, order: object) -> None:
-        with suppress(BrokenPipeError):  # `reports` tells of a dead child
+        with suppress(BrokenPipeError):  # If the child is dead, `reports` says so.
             self._orders.write(pickle.dumps(order))
             self._orders.flush()
 
@@ -94,19 +104,23 @@ class EngineProcess:
         return cleanup.find_engine(self.instance_id) is not None
 
     def reports(self, timeout_s: float) -> Iterator[object]:
-        """What the child has reported, after waiting this long for any. Its failure is raised."""
+        """Yield the child's reports, waiting this long for the first. Raise its failure."""
         while not self.finished:
             try:
                 message = self._inbox.get(timeout=timeout_s)
             except queue.Empty:
                 return
             timeout_s = 0.0
+            if self._log.closed and (message is _PIPE_CLOSED or isinstance(message, EngineLost)):
+                return  # We ended the child ourselves.
             if isinstance(message, EngineStopped):
-                raise EngineLost(f"the engine stopped{last_words(self._log) or f': {message}'}")
+                raise EngineLost(f"the engine stopped{last_output(self._log) or f': {message}'}")
+            if isinstance(message, EngineRefused):
+                raise EngineLost(f"the engine stopped: {message}")
             if isinstance(message, CombobotError):
                 raise message
             if message is _PIPE_CLOSED:
-                raise EngineLost(f"the engine crashed{last_words(self._log)}")
+                raise EngineLost(f"the engine crashed{last_output(self._log)}")
             if isinstance(message, Returned):
                 self.finished, self.result = True, message.value
             elif not isinstance(message, EngineStarted):
@@ -120,12 +134,12 @@ class EngineProcess:
             if self.finished or time.monotonic() >= deadline:
                 return
 
-    def close(self, patience_s: float = 2.5 * cleanup.GRACE_S) -> None:
+    def close(self, timeout_s: float = 2.5 * cleanup.GRACE_S) -> None:
         """End the child and its engine, and remove their files."""
         with suppress(OSError):
             self._orders.close()
         try:
-            self._child.wait(patience_s)
+            self._child.wait(timeout_s)
         except subprocess.TimeoutExpired:
             self._child.kill()
             self._child.wait()
@@ -149,7 +163,7 @@ class EngineProcess:
 
 
 def call_in_child(target: Callable[..., object], *arguments: object) -> Any:
-    """For a call that would load vizdoom or onnxruntime here. A long one must report."""
+    """Call a function that loads vizdoom or onnxruntime. A slow one must report now and then."""
     with EngineProcess(target, *arguments) as process:
         while not process.finished:
             process.wait(1.0)
@@ -158,8 +172,8 @@ def call_in_child(target: Callable[..., object], *arguments: object) -> Any:
         return process.result
 
 
-def last_words(log: IO[bytes]) -> str:
-    """A process's last line of output, as the end of a sentence."""
+def last_output(log: IO[bytes]) -> str:
+    """Quote a process's last line of output, as the end of a sentence."""
     lines = _tail(log).strip().splitlines()
     return f" after saying {lines[-1].strip()!r}" if lines else ""
 
