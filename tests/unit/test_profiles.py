@@ -27,7 +27,7 @@ def test_a_file_adds_a_combo_action_and_is_found_from_a_settings_file(here):
     (here / "far/Mine.PY").write_text(EXAMPLE.read_text(), "utf-8-sig", newline="\r\n")
     (here / "far/my.toml").write_text('profile = "Mine.PY"\nskill = "Easy"')
     player = pickle.loads(
-        pickle.dumps(JoinSettings.gather({}, here / "far/my.toml").entry().player)
+        pickle.dumps(JoinSettings.gather({}, here / "far/my.toml").request().player)
     )
     scenes = knowing(weapon="chaingun"), knowing(enemy(), weapon="chaingun")
     assert [player.profile.script(scene, scene) for scene in scenes] == ["ambush", "fight"]

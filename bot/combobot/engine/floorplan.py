@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 
 
 class FloorPlan:
-    """Every line as two faces, each met from the sector on its left and leading to another."""
+    """Holds each line as two faces. A face is met from the sector on its left."""
 
     def __init__(self, lines: Lines) -> None:
         self._start = np.vstack((lines.start, lines.end))
@@ -30,7 +30,7 @@ class FloorPlan:
     def walk(
         self, place: Floats, angles_deg: Floats, heights: Floats, obstacles: Floats
     ) -> NDArray[np.float32]:
-        """The free distance along each of the map's angles.
+        """Return the free distance along each of these angles on the map.
 
         `heights` holds each sector's floor and ceiling, and `obstacles` the places of solid things.
         """
@@ -58,7 +58,7 @@ class FloorPlan:
 
 
 def _until_face(ways: Floats, start: Floats, end: Floats) -> Floats:
-    """When a disc that leaves the origin first touches one of the faces between their ends."""
+    """Return how far a disc moves from the origin before it touches the inside of a face."""
     length = np.hypot(*(end - start).T)
     along = (end - start) / length[:, None]
     outward = np.stack((along[:, 1], -along[:, 0]), 1)

@@ -2,7 +2,7 @@
 
 _LOBBY = 0x30
 
-ADMITTED = bytes((_LOBBY, 4))  # the host has taken a guest into its lobby
-ALL_HERE = bytes((_LOBBY, 3))  # the lobby is full; the fourth byte is the guest's slot
-LEAVE_LOBBY = bytes((_LOBBY, 2))  # from a host, it cancels the game
+ADMITTED = bytes((_LOBBY, 4))  # The host has taken a guest into its lobby.
+ALL_HERE = bytes((_LOBBY, 3))  # The lobby is full. The fourth byte is the guest's slot.
+LEAVE_LOBBY = bytes((_LOBBY, 2))  # From a host, it cancels the game.
 LEAVE_MATCH = bytes((0x80, 0))

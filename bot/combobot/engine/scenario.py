@@ -36,7 +36,7 @@ class ScenarioGame:
             yield player.observation_of(self._game, state)
 
     def act(self, action: int, tics: int) -> float:
-        """The scenario's own reward."""
+        """Play an action, and return the scenario's own reward."""
         return self._game.make_action(self._actions[action], tics)
 
     def situation(self) -> Situation:
@@ -59,7 +59,7 @@ class ScenarioGame:
 
 
 def default_actions(scenario: Scenario) -> tuple[str, ...]:
-    """Each of the scenario's on-or-off buttons by itself."""
+    """Return one action for each of the scenario's on-or-off buttons."""
     buttons = _configured(scenario).get_available_buttons()
     return tuple(button.name for button in buttons if vizdoom.is_binary_button(button))
 

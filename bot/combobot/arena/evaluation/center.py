@@ -12,7 +12,7 @@ from combobot.support.errors import BadInput
 
 
 def play(job: tuple[Path, str, list[int]], folder: Path) -> list[dict[str, int]]:
-    """In an `EngineProcess`'s child. The network sees the screen, health and ammunition."""
+    """Play in an `EngineProcess`'s child. The network sees the screen, health and ammunition."""
     path, device, seeds = job
     model = Model(path, "drqn", device)
     frame_skip = model.metadata.recipe.get("frame_skip")

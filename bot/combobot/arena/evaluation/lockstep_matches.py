@@ -40,29 +40,31 @@ def play_against_bots(setup: Setup, spec: AgentSpec, lag_tics: int) -> MatchResu
 
 @dataclass(frozen=True)
 class Melee:
+    """A lockstep match among several of our players."""
+
     setup: Setup
     players: tuple[AgentSpec, ...]
-    host: int = 0  # which of them; let it go round, in case the seat matters
+    host: int = 0  # This player hosts. Vary it, in case hosting is an advantage.
 
 
 def play_melee(melee: Melee, context: JobContext) -> list[Report]:
-    """Each player's own account, in their order."""
+    """Return each player's own report, in the players' order."""
     lobby = Lobby.on_free_ports(len(melee.players) - 1)
     with ExitStack() as stack:
-        seats = [
-            stack.enter_context(EngineProcess(_play_seat, melee, lobby, number))
+        processes = [
+            stack.enter_context(EngineProcess(_play_one, melee, lobby, number))
             for number in range(len(melee.players))
         ]
-        while waiting := [seat for seat in seats if not seat.finished]:
+        while waiting := [process for process in processes if not process.finished]:
             context.check()
-            for seat in waiting:
-                seat.wait(0.1 / len(waiting))
-            if min(seat.silent_s for seat in waiting) > STALL_S:
+            for process in waiting:
+                process.wait(0.1 / len(waiting))
+            if min(process.silent_s for process in waiting) > STALL_S:
                 raise EngineLost(f"the engines froze for {STALL_S:.0f} s")
-        return [seat.result for seat in seats]
+        return [process.result for process in processes]
 
 
-def _play_seat(melee: Melee, lobby: Lobby, number: int) -> Report:
+def _play_one(melee: Melee, lobby: Lobby, number: int) -> Report:
     setup = melee.setup
     agent = load_agent(melee.players[number], (setup.seed or 0) + number)
     hears = agent.profile.hears

@@ -26,7 +26,7 @@ class Estimate:
 
 
 def estimate(values: Sequence[float]) -> Estimate:
-    """Student's interval, for a number of matches fixed beforehand."""
+    """Return Student's interval, for a number of matches fixed beforehand."""
     mean, count = fmean(values), len(values)
     if count < 2:
         return Estimate(mean)
@@ -35,7 +35,7 @@ def estimate(values: Sequence[float]) -> Estimate:
 
 
 def running_estimate(values: Sequence[float]) -> Estimate:
-    """An interval that holds at every count at once, so one may stop as soon as it excludes 0.
+    """Return an interval that holds at every count, so one may stop as soon as it excludes 0.
 
     It inverts the one-sample t-test's Bayes factor with a standard normal prior on the effect
     size. For normal values that is a martingale under the true mean, whatever the variance, so by
@@ -59,7 +59,7 @@ def verdict(difference: Estimate) -> Verdict:
 
 
 def student_t(freedom: int) -> float:
-    """The two-sided 95% quantile. It is all that we would need of SciPy, which is large."""
+    """Compute the two-sided 95% quantile here, to avoid depending on SciPy for it alone."""
     # With t = sqrt(freedom) tan(angle), the density is proportional to cos(angle)^(freedom - 1).
     angles = np.linspace(0, math.atan(13 / math.sqrt(freedom)), 20_001)
     density = np.cos(angles) ** (freedom - 1)

@@ -19,13 +19,13 @@ class MatchRow:
     seed: int | None
     minutes: float
     score: float
-    frags: int  # the host's count
-    own_frags: int  # the player's own
+    frags: int  # The host counted these.
+    own_frags: int  # The player counted these itself.
     deaths: int
     suicides: int
     hits: int
     best_bot_frags: int
-    won: bool  # a shared first place is no win
+    won: bool  # A shared first place is not a win.
     tics: int
     missed_tics: int
     tick_ms: TickTimes
@@ -70,8 +70,8 @@ class Summary:
     deaths: float
     suicides: float
     hits: float
-    won: float  # share of the matches
-    best_bot: float  # the score of each match's best built-in bot
+    won: float  # This is a share of the matches.
+    best_bot: float  # This is the mean score of each match's best built-in bot.
     ratio_to_best_bot: float | None
     missed_share: float
     forfeits: int

@@ -57,7 +57,7 @@ class Evaluation:
         all_pairs: bool = False,
     ) -> None:
         """A comparison that plays `all_pairs` needs no allowance for stopping early."""
-        self.rows: list[dict[int, MatchRow]] = [{} for _ in players]  # by side, then by number
+        self.rows: list[dict[int, MatchRow]] = [{} for _ in players]  # Each side's, by number.
         self.void: list[dict[str, object]] = []  # These lost their engine, and have no score.
         self.difference: Estimate | None = None
         self.pairs = 0
@@ -131,7 +131,7 @@ class Evaluation:
                 yield Trial(number, side, setup, player, self._lag_tics)
 
     def _decided(self) -> bool:
-        """Pairs count in their planned order, so the verdict does not depend on which is quick."""
+        """Count pairs in their planned order, so that quick matches cannot bias the verdict."""
         ours, theirs = self.rows
         while (n := self._next_pair) in self._void_numbers or (n in ours and n in theirs):
             self._next_pair += 1

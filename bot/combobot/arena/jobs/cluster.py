@@ -47,17 +47,17 @@ class ClusterExecutor(Executor):
 
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)
-        with suppress(Exception):  # the scheduler may be what failed
+        with suppress(Exception):  # The scheduler may be what failed.
             if self._client.status == "running":
                 self._stop.set()
         self._client.close()
 
     def _call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
-        packer = _Packer()
-        parcel = packer.pack((function, spec))
+        pickler = _JobPickler()
+        pickled = pickler.pack((function, spec))
         try:
-            files = [self._sent(path) for path in packer.files]
-            future = self._client.submit(_work, parcel, files, self._stop.name, pure=False)
+            files = [self._send_file(path) for path in pickler.files]
+            future = self._client.submit(_work, pickled, files, self._stop.name, pure=False)
             while not future.done():
                 time.sleep(0.1)
                 context.check()
@@ -70,11 +70,11 @@ class ClusterExecutor(Executor):
             (context.folder / Path(name).name).write_bytes(content)
         return value
 
-    def _sent(self, path: Path) -> "distributed.Future[bytes]":
-        """As a task, not by `scatter`, so that the scheduler can replace a dead worker's copy."""
-        with self._sending, warnings.catch_warnings(action="ignore"):  # of a large graph
-            about = path.stat()
-            version = about.st_ino, about.st_mtime_ns  # a learner's weights change between jobs
+    def _send_file(self, path: Path) -> "distributed.Future[bytes]":
+        """Send a file as a task, not by `scatter`, so that Dask can replace a lost copy."""
+        with self._sending, warnings.catch_warnings(action="ignore"):  # Dask warns of the size.
+            stat = path.stat()
+            version = stat.st_ino, stat.st_mtime_ns  # A learner's weights change between jobs.
             if path not in self._files or self._files[path][0] != version:
                 content = path.read_bytes()
                 key = f"file-{hashlib.sha256(content).hexdigest()}"
@@ -86,7 +86,7 @@ class ClusterLost(CombobotError):
     exit_status = EngineLost.exit_status
 
 
-class _Packer(pickle.Pickler):
+class _JobPickler(pickle.Pickler):
     """Pickles a job, and lists the files that it names: its models and WADs."""
 
     def __init__(self) -> None:
@@ -106,9 +106,9 @@ class _Packer(pickle.Pickler):
         return self.files.index(value), value.name
 
 
-class _Unpacker(pickle.Unpickler):
-    def __init__(self, parcel: bytes, files: list[bytes], folder: Path) -> None:
-        super().__init__(io.BytesIO(parcel))
+class _JobUnpickler(pickle.Unpickler):
+    def __init__(self, pickled: bytes, files: list[bytes], folder: Path) -> None:
+        super().__init__(io.BytesIO(pickled))
         self._files = files
         self._folder = folder
 
@@ -120,10 +120,10 @@ class _Unpacker(pickle.Unpickler):
         return path
 
 
-def _work(parcel: bytes, files: list[bytes], stop: str) -> tuple[Any, dict[str, bytes]]:
-    """On a worker."""
+def _work(pickled: bytes, files: list[bytes], stop: str) -> tuple[Any, dict[str, bytes]]:
+    """Run a job on a worker. Return its value and the files that it wrote."""
     with tempfile.TemporaryDirectory(dir=distributed.get_worker().local_directory) as scratch:
-        function, spec = _Unpacker(parcel, files, Path(scratch).absolute()).load()
+        function, spec = _JobUnpickler(pickled, files, Path(scratch).absolute()).load()
         folder = Path(scratch, "out").absolute()
         folder.mkdir()
         value = function(spec, JobContext(folder, distributed.Event(stop)))

@@ -23,11 +23,11 @@ _PREFIX = ".combobot-job-"
 
 
 def usable_cores() -> int:
-    """The machine's cores, within our affinity mask and our container's quota."""
+    """Count the machine's cores, within our affinity mask and our container's quota."""
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    with suppress(OSError, ValueError):  # no cgroup, or the quota is "max"
+    with suppress(OSError, ValueError):  # There may be no cgroup, or a quota of "max".
         quota_us, period_us = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, int(quota_us) // int(period_us))
     return max(1, cores)
@@ -36,7 +36,7 @@ def usable_cores() -> int:
 @dataclass(frozen=True)
 class Outcome(Generic[Spec]):
     spec: Spec
-    folder: Path  # the job's files; move what you want before taking the next outcome
+    folder: Path  # The job's files are removed when the next outcome is taken.
     value: Any = None
     error: EngineLost | None = None
 
@@ -62,13 +62,13 @@ class Executor:
     def run(
         self, function: JobFunction, specs: Iterable[Spec], scratch: Path | None = None
     ) -> Iterator[Outcome[Spec]]:
-        """Outcomes as they finish. Specs are drawn only as workers fall free.
+        """Yield outcomes as they finish. A spec is taken only when a worker is free.
 
         A lost engine is an outcome; any other failure is raised. Jobs' folders are made in
         `scratch`, so that their files can be renamed into place.
         """
         if scratch is not None:
-            _sweep(scratch)
+            _remove_stale_folders(scratch)
         waiting = iter(specs)
         running: dict[Future[Any], tuple[Spec, Path]] = {}
         while True:
@@ -95,7 +95,7 @@ class Executor:
         return function(spec, context)
 
 
-def _sweep(scratch: Path) -> None:
+def _remove_stale_folders(scratch: Path) -> None:
     """Remove the unfinished work of runs that were killed."""
     for folder in scratch.glob(f"{_PREFIX}*-*"):
         pid = folder.name.removeprefix(_PREFIX).split("-")[0]
@@ -104,7 +104,7 @@ def _sweep(scratch: Path) -> None:
 
 
 def open_executor(workers: int | None, cluster: str | None, per_core: float = 1.0) -> Executor:
-    """The local pool, or with an address the `cluster` extra's executor."""
+    """Open the local pool or, given an address, the executor on that cluster."""
     if cluster is None:
         return Executor(workers or max(1, int(per_core * usable_cores())))
     require_extra("cluster")

@@ -23,7 +23,7 @@ class Flag(Protocol):
 class JobContext:
     """What an executor gives a job."""
 
-    folder: Path  # empty; whatever the job writes here comes back with its result
+    folder: Path  # It starts empty, and what the job writes here comes back with its result.
     cancelled: Flag
 
     def check(self) -> None:

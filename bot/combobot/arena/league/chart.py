@@ -21,14 +21,14 @@ class Curve:
 @dataclass(frozen=True)
 class Chart:
     curves: list[Curve]
-    x_ticks: list[tuple[float, str]]  # position and label
+    x_ticks: list[tuple[float, str]]  # Each is a position and a label.
     y_ticks: list[tuple[float, str]]
     width: int = WIDTH
     height: int = HEIGHT
 
 
 def frag_chart(table: list[Standing], minutes: float) -> Chart:
-    """The leaders' mean frags through a match; there are as many leaders as colours."""
+    """Chart the leaders' mean frags through a match, for as many leaders as there are colours."""
     series = {}
     for row in (row for row in table[: len(COLOURS)] if row.totals.matches):
         sums = [

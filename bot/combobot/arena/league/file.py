@@ -66,7 +66,7 @@ class RulesSettings(TomlModel):
     )
     free_look: bool = True
     jumping: bool = True
-    players: int = Field(default=MAX_PLAYERS, ge=2, le=MAX_PLAYERS)  # in one game, at most
+    players: int = Field(default=MAX_PLAYERS, ge=2, le=MAX_PLAYERS)  # One game holds no more.
     frag_limit: int = Field(default=0, ge=0, le=MAX_FRAG_LIMIT)
     teams: int = Field(default=0, ge=0, le=len(TEAMS))
     game_args: Annotated[str, AfterValidator(check_game_args)] = ""

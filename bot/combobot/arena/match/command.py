@@ -93,7 +93,7 @@ def run_command(
     identity: Identity,
     environment: dict[str, str],
 ) -> str:
-    """Run it to its end, and say how it ended. This is an `EngineProcess`'s target."""
+    """Run a command in an `EngineProcess`'s child, and return how it ended."""
     values = {
         **{"host": address, "wad": files.wad, "iwad": files.iwad, "name": identity.name},
         "config": organiser.write_here(address, files, identity),

@@ -24,7 +24,7 @@ _FIELD = re.compile(r"(\w+)\s*=\s*([^;]*?)\s*;")
 class Lines:
     start: NDArray[np.float64]  # lines x 2
     end: NDArray[np.float64]
-    right: NDArray[np.int64]  # the sector on that side, or VOID
+    right: NDArray[np.int64]  # This is the sector on that side, or VOID.
     left: NDArray[np.int64]
     blocking: NDArray[np.bool_]
     # Each sector's floor and ceiling when the map starts.

@@ -82,7 +82,7 @@ def say_farewell(host: Address, port: int) -> None:
 
 
 def _kill(engine: psutil.Process, instance_id: str) -> None:
-    """This is needed in the lobby, where the engine ignores SIGTERM."""
+    """Kill an engine that ignores SIGTERM, as it does in the lobby, and tell its host."""
     host, port = _argument_after("-join", engine), udp_port(engine)
     engine.kill()
     all_end([engine], GRACE_S)
@@ -92,7 +92,7 @@ def _kill(engine: psutil.Process, instance_id: str) -> None:
 
 
 def _bind_once_free(sender: socket.socket, port: int) -> None:
-    """A dead process's last thread may hold its port a moment longer."""
+    """Bind with retries, since a dead process's last thread may hold its port for a moment."""
     deadline = time.monotonic() + GRACE_S
     while time.monotonic() < deadline:
         with suppress(OSError):
