@@ -21,6 +21,7 @@ from combobot.engine.names import Address, Identity
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support.errors import BadInput, CombobotError
 from combobot.support.files import read_text, write_atomically
+from combobot_training.data.maps import training_maps
 from packs import one_map, write_pack, write_pk3
 
 SAVED_AS = [
@@ -217,3 +218,12 @@ def test_bots_are_dealt_to_the_teams_after_the_players():
 def test_bad_rules(rules, saying):
     with pytest.raises(BadInput, match=saying):
         Rules(**rules)
+
+
+def test_training_takes_further_files_and_still_keeps_evaluation_maps_out(here):
+    pk3, _, patch = write_pack(here)
+    found = training_maps([pk3], [], None, here, [patch, assets.scenario("cig_with_unknown.wad")])
+    assert [one.key for one in found] == [
+        *("pack-map07", "pack-map08", "cig_with_unknown-map01", "cig_with_unknown-map02")
+    ]
+    assert all(one.files.wad == pk3 and one.files.more[0] == patch for one in found)

@@ -34,10 +34,7 @@ def evaluate(
             help="validation (the default), unknown, rockets, dwango, duel or center.", metavar="S"
         ),
     ] = None,
-    wads: Annotated[
-        list[Path] | None,
-        Option("--wad", help="The suite's WAD or, with no --suite, your own.", metavar="F"),
-    ] = None,
+    wads: options.SuiteWad = None,
     more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     map_names: Annotated[

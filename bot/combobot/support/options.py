@@ -24,10 +24,6 @@ class Skill(StrEnum):
 
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
-WadFile = Annotated[
-    Path | None,
-    Option(help="The maps. Default: those in ./_vizdoom.cfg, else vizdoom's cig.wad.", metavar="F"),
-]
 # It is a list only so that `last_wad` can warn of a second one.
 WadOption = Annotated[
     list[Path] | None,
@@ -37,15 +33,15 @@ WadOption = Annotated[
         metavar="F",
     ),
 ]
+SuiteWad = Annotated[
+    list[Path] | None,
+    Option("--wad", help="The suite's WAD or, with no --suite, your own.", metavar="F"),
+]
 MoreFiles = Annotated[
     list[Path] | None,
     Option("--file", help="A further WAD, PK3 or DeHackEd patch; repeatable.", metavar="F"),
 ]
 IwadFile = Annotated[Path | None, Option(help="The game's art. Default: Freedoom.", metavar="F")]
-MapName = Annotated[
-    str | None,
-    Option("--map", help="Default: map02 of cig.wad, or another WAD's first.", metavar="M"),
-]
 MapRotation = Annotated[
     list[str] | None,
     Option(

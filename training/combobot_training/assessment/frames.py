@@ -30,7 +30,7 @@ def record_test_set(
     """Play the maps in turn until there are enough enemies. Games in `folder` are reused."""
     maps, shards = course.suite.maps, list[Shard]()
     frames = -(-FRAMES_PER_ENEMY * enemies // len(maps))
-    files = f"{sha256(course.files.wad)[:8]}-{sha256(course.files.iwad)[:8]}"
+    files = "-".join(sha256(path)[:8] for path in course.files.paths)
     for start in count(0, len(maps)):
         recordings = []
         for number, name in enumerate(maps, start):

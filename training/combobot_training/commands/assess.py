@@ -17,9 +17,8 @@ def assess(
     suite: Annotated[
         str | None, Option(help="Whose maps. Default: validation.", metavar="S")
     ] = None,
-    wad: Annotated[
-        Path | None, Option(help="The suite's WAD or, with no --suite, your own.", metavar="F")
-    ] = None,
+    wads: options.SuiteWad = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     map_names: Maps = None,
     models: options.Models = None,
@@ -44,7 +43,8 @@ def assess(
 
     player = AgentSpec.checked(None, models, device.value)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
-        course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch))
+        wad = options.last_wad(wads)
+        course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch), more or ())
         figures = figures_of(course, player, enemies, minutes, out, executor)
     if as_json:
         terminal.print_json({"suite": course.suite.name, "out": str(out), **figures})

@@ -14,6 +14,7 @@ from combobot_training.commands.shared import DATA, Maps, Wads
 
 def collect(
     wad: Wads = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     map_names: Maps = None,
     frames: Annotated[int, Option(min=1, max=10**6, help="For each map.", metavar="N")] = 500,
@@ -38,7 +39,7 @@ def collect(
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
         player = AgentSpec.checked(None, models, "cpu") if models else None
         wads = wad or default_wads(deathmatch_only=player is not None)
-        maps = training_maps(wads, map_names or (), iwad, Path(scratch))
+        maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or ())
         recordings = list(collecting.plan(maps, frames, seed, player))
         crashed = collecting.collect(recordings, make_folder(out), executor)
     splits = dict(zip(("train", "check"), map(describe, open_shards(out)), strict=True))

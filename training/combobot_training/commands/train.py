@@ -109,6 +109,7 @@ def supervisor(
         str, Option(help="Whose Combo-Actions: paper, champion, or a .py file.", metavar="P")
     ] = "paper",
     wad: Wads = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     map_names: Maps = None,
     out: Out = RUNS,
@@ -139,7 +140,7 @@ def supervisor(
     settings = learner_settings(player.profile.network, preset, changes, out, init)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
         wads = wad or default_wads(deathmatch_only=True)
-        maps = tuple(training_maps(wads, map_names or (), iwad, Path(scratch)))
+        maps = tuple(training_maps(wads, map_names or (), iwad, Path(scratch), more or ()))
         run = Run.prepare(out, device, threads, init)
         _print(train(Deathmatches(player, maps), settings, run, executor), out, as_json)
 

@@ -22,6 +22,7 @@ def tune(
         Option("--setting", help="Repeatable. Default: twelve of the champion's.", metavar="NAME"),
     ] = None,
     wad: Wads = None,
+    more: options.MoreFiles = None,
     iwad: options.IwadFile = None,
     map_names: Maps = None,
     models: options.Models = None,
@@ -51,7 +52,7 @@ def tune(
     search = tuning.Search(tuple(names), population, minutes, seed)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
         wads = wad or default_wads(deathmatch_only=True)
-        maps = training_maps(wads, map_names or (), iwad, Path(scratch))
+        maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or ())
         tuned = tuning.tune(player, maps, search, generations, out, executor)
     if as_json:
         terminal.print_json({**vars(tuned), "path": str(tuned.path)})

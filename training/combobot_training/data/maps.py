@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.engine.files import assets
+from combobot.engine.files.game_files import is_patch
 from combobot.engine.files.holdout import held_out_maps
 from combobot.engine.files.wad import Wad
 from combobot.engine.setup import Bot, GameFiles, Rules, Setup, random_colour
@@ -54,18 +55,29 @@ def default_wads(deathmatch_only: bool) -> list[Path]:
 
 
 def training_maps(
-    wads: Sequence[Path], only: Sequence[str], iwad: Path | None, scratch: Path
+    wads: Sequence[Path],
+    only: Sequence[str],
+    iwad: Path | None,
+    scratch: Path,
+    more: Sequence[Path] = (),
 ) -> list[TrainingMap]:
     """List the WADs' maps, except those for evaluation. Only maps are taken from an IWAD."""
     wanted = {name.lower() for name in only}
     found: list[TrainingMap] = []
-    for wad in map(Wad.open, wads):
-        wad.require_map(None)
+    # Each WAD is played by itself, with all of `more` after it. Maps in those replace the WAD's.
+    further = [Wad.open(path) for path in more if not is_patch(path)]
+    first = [Wad.open(path) for path in wads]
+    sources = [*first, *(wad for wad in further if wad.maps)]
+    for number, wad in enumerate(sources):
+        if not any(one.maps for one in further):
+            wad.require_map(None)
         source = wad.path.stem.lower()
         if any(other.source == source for other in found):
             raise BadInput(f"two WADs are called {source}: rename {wad.path}")
-        files = GameFiles.checked(wad.without_art(scratch), iwad)
-        names = [name for name in wad.maps if not wanted or name in wanted]
+        base = wad if number < len(first) else first[0]
+        files = GameFiles.checked(base.without_art(scratch), iwad, more)
+        replaced = {name for later in sources[max(number + 1, len(first)) :] for name in later.maps}
+        names = [n for n in wad.maps if n not in replaced and (not wanted or n in wanted)]
         kept = held_out_maps(wad).intersection(names)
         if kept:
             log.info("%s: keeping %s for evaluation", wad.path.name, ", ".join(sorted(kept)))
