@@ -13,9 +13,12 @@ from harness import wait_until
 
 
 class Link:
-    """Join `port` to reach `host_port`. Loss and delay apply in each direction."""
+    """Join `port` to reach `host_port`. Loss and delay apply in each direction.
 
-    def __init__(self, host_port, loss=0.0, delay_s=0.0):
+    The guest's packets pass through `alter`.
+    """
+
+    def __init__(self, host_port, loss=0.0, delay_s=0.0, alter=bytes):
         self._front, self._back = (socket.socket(type=socket.SOCK_DGRAM) for _ in range(2))
         self._front.bind(("127.0.0.1", 0))
         self._back.bind(("127.0.0.1", 0))
@@ -23,6 +26,7 @@ class Link:
         self.admitted = False
         self.game_packets = 0  # from the host, about one a tic
         self._host = ("127.0.0.1", host_port)
+        self._alter = alter
         self._loss, self._delay_s = loss, delay_s
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._forward)
@@ -48,7 +52,7 @@ class Link:
             for source in select.select([self._front, self._back], [], [], wait_s)[0]:
                 packet, sender = source.recvfrom(65536)
                 if source is self._front:
-                    guest, route = sender, (self._back, self._host)
+                    guest, route, packet = sender, (self._back, self._host), self._alter(packet)
                 else:
                     route = (self._front, guest)
                     self.admitted |= packet.startswith(packets.ADMITTED)

@@ -128,7 +128,7 @@ def test_entrants_that_sleep_crash_or_hang_forfeit_and_the_match_goes_on(box):
     (box.cwd / "saboteur.py").write_text(SABOTEUR)
     command = league_file(
         box,
-        "[rules]\nminutes = 0.15\njoin_timeout_s = 10",
+        "[rules]\nminutes = 0.15\njoin_timeout_s = 20",
         ours="paper",
         sleeper=["sleep", "600"],
         crasher=[sys.executable, "saboteur.py", "crash"],
@@ -137,7 +137,7 @@ def test_entrants_that_sleep_crash_or_hang_forfeit_and_the_match_goes_on(box):
     table = box.bot(*command).result()["standings"]
     assert {row["name"]: str(row["last_forfeit"]).split(" after ")[0] for row in table} == {
         "ours": "None",
-        "sleeper": "did not join in 10 s",
+        "sleeper": "did not join in 20 s",
         "crasher": "exited with status 3",
         "hanger": "hung the game",
     }

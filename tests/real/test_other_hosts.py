@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import zlib
 
 import numpy as np
 import pytest
@@ -109,3 +110,15 @@ def test_a_match_leaves_nothing_in_shared_memory(box):
     script = f'{mount} && "$@" >/dev/null && ls -A /dev/shm'
     run = box.start([*private, script, "sh", *BOT, "match", "--minutes", 0.01, "--bots", 0])
     assert run.wait().out == ""
+
+
+def test_a_host_that_takes_us_for_another_guest_is_corrected(box, port):
+    def misname(packet):
+        if packet[0] != 0x24:  # That is a compressed setup packet.
+            return packet
+        return b"\x20" + zlib.decompress(packet[1:]).replace(b"R'ight#1", b"wrong")
+
+    host = box.start([*OTHER_HOST, port, "--tics", 50])
+    with Link(port, alter=misname) as link:
+        box.join(link.port, "--name", "R'ight#1").wait()
+    assert [player["name"] for player in episodes_of(host)[0]["players"]] == ["host", "R'ight#1"]

@@ -141,8 +141,7 @@ def test_stopped_in_the_lobby_we_give_up_our_seat(box, port, link, number):
     assert all_end([engine], PATIENCE_S)
     others = [box.join(port, "--name", name) for name in "ab"]
     assert [other.result()["ended"] for other in others] == ["finished"] * 2
-    # On a busy machine, the engine now and then gives one guest the other's name.
-    assert sum(player["name"] in ("a", "b") for player in host.result()["players"]) == 2
+    assert {"a", "b"} <= {player["name"] for player in host.result()["players"]}
 
 
 def test_killed_while_the_engine_starts_we_leave_nothing(box, port):

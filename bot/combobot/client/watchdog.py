@@ -128,7 +128,10 @@ class Client:
         elif self._connecting_since is None:
             if self._process.silent_s > LOAD_LIMIT_S:
                 self._end("engine_lost", EngineLost(f"loading took over {LOAD_LIMIT_S:.0f} s"))
-        elif time.monotonic() - self._connecting_since > timeout_s:
+        elif (waited_s := time.monotonic() - self._connecting_since) > timeout_s:
+            starting = any(map(self._process.has_said, _LOBBY_COMPLETE))
+            if starting and waited_s < timeout_s + SILENCE_LIMIT_S:
+                return  # Leaving now would take a player from a match that is about to begin.
             why = "no host is there, its lobby did not fill, or its match is already running"
             error = CouldNotConnect(f"could not join {address} in {timeout_s:g} s: {why}")
             self._end("no_connection", error)

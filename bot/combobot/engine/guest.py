@@ -70,7 +70,7 @@ def guest_game(
     game.set_ticrate(ticrate)
     address = address.resolved()
     game.add_game_args(
-        f"-join {address} {identity.engine_args()} {launch.patience(timeout_s)} "
+        f"-join {address} {launch.identity_args(identity)} {launch.patience(timeout_s)} "
         f"+logfile {launch.CONSOLE_FILE}"
     )
     with _farewell_on_a_crash(address), launch.running(game):

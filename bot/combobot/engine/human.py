@@ -38,7 +38,7 @@ def play(files: GameFiles, address: Address, identity: Identity, timeout_s: floa
     game.set_render_messages(True)
     _CONFIG.write_text("".join(f"bind {key} {action}\n" for key, action in _KEYS.items()))
     game.add_game_args(
-        f"-join {address} {identity.engine_args()} {launch.patience(timeout_s)} "
+        f"-join {address} {launch.identity_args(identity)} {launch.patience(timeout_s)} "
         f"+freelook 1 +cl_run 1 +exec {_CONFIG}"
     )
     with launch.running(game), suppress(vizdoom.ViZDoomUnexpectedExitException):

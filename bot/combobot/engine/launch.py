@@ -8,12 +8,14 @@ from pathlib import Path
 
 import vizdoom
 
+from combobot.engine.names import Identity
 from combobot.engine.process import child, cleanup
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import GameFiles, Setup
 
 INSTANCE_ID_LENGTH = 10
 CONSOLE_FILE = Path("console.log")
+IDENTITY_FILE = Path("identity.cfg")
 
 
 def new_game(files: GameFiles) -> vizdoom.DoomGame:
@@ -51,6 +53,17 @@ def add_bots(game: vizdoom.DoomGame, setup: Setup) -> None:
 def patience(timeout_s: float) -> str:
     """Set the engine's own time-out later than the watchdog's, because it can segfault."""
     return f"+viz_connect_timeout {int(timeout_s) + 60}"
+
+
+def identity_args(identity: Identity) -> str:
+    """Return the arguments that give a guest its name, colour and team.
+
+    A busy host can take one guest's for another's in the lobby. So a start-up script states them
+    again after the lobby, and they reach every player with our first move. The engine puts `test`
+    off until then, whereas it would set a variable at once.
+    """
+    IDENTITY_FILE.write_text(f'test 1 "{identity.console_commands()}"\n')
+    return f"{identity.engine_args()} +exec {IDENTITY_FILE}"
 
 
 def read_scores(game: vizdoom.DoomGame, board: Scoreboard, first_slot: int) -> Scoreboard:

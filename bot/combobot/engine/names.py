@@ -67,6 +67,10 @@ class Identity:
     def engine_args(self) -> str:
         return f"+name {self.name} {self.appearance_args()}".rstrip()
 
+    def console_commands(self) -> str:
+        values = {"name": self.name, "colorset": self.colour, "team": self.team}
+        return "; ".join(f"{key} {value}" for key, value in values.items() if value is not None)
+
     def appearance_args(self) -> str:
         values = {"+colorset": self.colour, "+team": self.team}
         return " ".join(f"{key} {value}" for key, value in values.items() if value is not None)

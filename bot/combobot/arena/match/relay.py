@@ -39,6 +39,8 @@ class Connection:
         packet, sender = self.entrant_side.recvfrom(_MAX_PACKET)
         if not self._disconnected and (sender == self._entrant or not self.admitted):
             self._entrant, self.heard_at = sender, time.monotonic()
+            if packets.is_bare_setup(packet):
+                packet += b"\0"  # This keeps the host from giving it a rival's name and team.
             self.host_side.sendto(packet, self._host)
 
     def to_entrant(self) -> None:
