@@ -9,27 +9,27 @@ from combobot.engine.lockstep import lockstep_game
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Setup
 from combobot.support.files import sha256
-from combobot.view.moment import Moment, Opening
 from combobot.view.recording import Recorder
+from combobot.view.snapshot import Header, Snapshot
 
 TICS, SEED = 36, 1
 
 
 def record(path):
     player = AgentSpec.checked(device="cpu")
-    scout, fresh, moments = load_agent(player, SEED), load_agent(player, SEED), []
+    scout, fresh, snapshots = load_agent(player, SEED), load_agent(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)
     with lockstep_game(setup, with_truth=False, hears=scout.profile.hears) as game:
         for seen in game:
-            if moments or (scout.scene and any(e.range_units < 350 for e in scout.scene.enemies)):
-                moments.append(Moment.of(fresh, seen, fresh.act(seen), 0.0))
-            if len(moments) == TICS:
+            if snapshots or (scout.scene and any(e.range_units < 350 for e in scout.scene.enemies)):
+                snapshots.append(Snapshot.of(fresh, seen, fresh.act(seen), 0.0))
+            if len(snapshots) == TICS:
                 break
-            game.act(moments[-1].controls if moments else scout.act(seen))
+            game.act(snapshots[-1].controls if snapshots else scout.act(seen))
     models = {file.name: sha256(file) for file in player.model_files}
-    with closing(Recorder(path, Opening(player.profile_name, player.skill, SEED, models))) as tape:
-        for moment in moments:
-            tape.add(moment)
+    with closing(Recorder(path, Header(player.profile_name, player.skill, SEED, models))) as tape:
+        for snapshot in snapshots:
+            tape.add(snapshot)
 
 
 if __name__ == "__main__":

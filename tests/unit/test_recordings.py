@@ -1,4 +1,4 @@
-"""Recordings and the outlets of a match, with no engine."""
+"""Recordings and the outputs of a match, with no engine."""
 
 import json
 import threading
@@ -13,59 +13,59 @@ from hypothesis import strategies as st
 
 from combobot.agent.spec import AgentSpec
 from combobot.support.errors import BadInput, CheckFailed
-from combobot.view import outlets, overlay
-from combobot.view.moment import Moment, Opening
-from combobot.view.outlets import Outlets, Wishes
+from combobot.view import outputs, overlay
+from combobot.view.outputs import Destinations, Outputs
 from combobot.view.recording import Recording
 from combobot.view.replay import Comparison, replay
+from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from harness import ROOT
 
 FIGHT = ROOT / "tests" / "fight.rec"
-OPENING = Opening("paper", "full", 7, {})
+HEADER = Header("paper", "full", 7, {})
 
 
-def moment(tic, turn_deg=0.0):
+def snapshot(tic, turn_deg=0.0):
     seen = Observation(tic, np.full((180, 320, 3), tic, np.uint8), Status(frags=tic))
-    return Moment(seen, Controls(turn_deg=turn_deg), "turn", 5.0, (("turn", 0.5),), None)
+    return Snapshot(seen, Controls(turn_deg=turn_deg), "turn", 5.0, (("turn", 0.5),), None)
 
 
-def written(wishes, *moments):
-    with Outlets(wishes) as outlets:
-        for message in (OPENING, *moments):
-            outlets.add(message)
+def written(destinations, *snapshots):
+    with Outputs(destinations) as outputs:
+        for message in (HEADER, *snapshots):
+            outputs.add(message)
 
 
 @pytest.fixture(scope="module")
 def three(tmp_path_factory):
     path = tmp_path_factory.mktemp("recordings") / "three.rec"
-    written(Wishes(record=path), *map(moment, (1, 2, 5)))
+    written(Destinations(record=path), *map(snapshot, (1, 2, 5)))
     return path
 
 
 def compared(profile):
-    comparison, moments = Comparison(), []
+    comparison, snapshots = Comparison(), []
     for entry, replayed in replay(Recording(FIGHT), AgentSpec.checked(profile, device="cpu")):
         comparison.add(entry, replayed)
-        moments.append(replayed)
-    return comparison, moments
+        snapshots.append(replayed)
+    return comparison, snapshots
 
 
 def test_the_shipped_player_still_fights_as_recorded():
     """After a deliberate change, `python tests/record_fight.py` renews the recording."""
-    comparison, moments = compared(None)
+    comparison, snapshots = compared(None)
     # Another processor's rounding can tip a close choice of heading.
     assert comparison.tics == 36 and comparison.differing_tics <= 3, comparison.stretches
-    firing = next(one for one in moments if one.controls.attack)
+    firing = next(one for one in snapshots if one.controls.attack)
     view = overlay.draw(firing)[:, : overlay.VIEW_WIDTH]
     assert all((view == colour).all(2).any() for colour in (overlay.RED, overlay.YELLOW))
 
 
 def test_another_profile_decides_otherwise_and_shows_its_q_values():
-    comparison, moments = compared("paper")
+    comparison, snapshots = compared("paper")
     assert ("fight", "shoot") in {(one.recorded, one.replayed) for one in comparison.stretches}
-    assert [name for name, q in moments[0].choices if q is not None] == [
+    assert [name for name, q in snapshots[0].choices if q is not None] == [
         "forward",
         "turn",
         "rotate",
@@ -75,7 +75,7 @@ def test_another_profile_decides_otherwise_and_shows_its_q_values():
 def test_a_recording_comes_back_whole(three):
     recording = Recording(three)
     read = [(seen.tic, seen.status.frags, seen.frame.mean()) for seen, _ in recording]
-    assert (recording.opening, read) == (OPENING, [(1, 1, 1), (2, 2, 2), (5, 5, 5)])
+    assert (recording.header, read) == (HEADER, [(1, 1, 1), (2, 2, 2), (5, 5, 5)])
 
 
 @given(st.data())
@@ -102,7 +102,7 @@ def test_a_later_format_is_refused_by_name(tmp_path):
 def test_a_video_keeps_the_matchs_clock_and_leaves_out_glances(here):
     path = here.joinpath("tcp:a b").relative_to(here)
     turns = {1: 0, 2: 120, 3: 120, 4: 120, 5: 0, 9: 0}
-    written(Wishes(video=path), *(moment(*pair) for pair in turns.items()))
+    written(Destinations(video=path), *(snapshot(*pair) for pair in turns.items()))
     with av.open(path.open("rb")) as video:
         codec = video.streams.video[0].codec_context
         assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
@@ -111,21 +111,21 @@ def test_a_video_keeps_the_matchs_clock_and_leaves_out_glances(here):
 
 def test_a_match_that_never_starts_overwrites_nothing(tmp_path):
     (path := tmp_path / "old").write_text("kept")
-    written(Wishes(video=path))
+    written(Destinations(video=path))
     assert path.read_text() == "kept"
 
 
-def test_a_slow_audience_drops_moments(monkeypatch):
+def test_a_slow_writer_drops_tics(monkeypatch):
     go, served = threading.Event(), []
-    monkeypatch.setattr(Outlets, "add", lambda _, one, hurried: served.append(go.wait()))
-    with outlets.Audience(Wishes()) as slow:
-        assert all(slow.hear(replace(moment(1), tick_ms=n)) for n in range(1000))
-        assert not slow.hear("a report")
+    monkeypatch.setattr(Outputs, "add", lambda _, one, hurried: served.append(go.wait()))
+    with outputs.BackgroundOutputs(Destinations()) as slow:
+        assert all(slow.offer(replace(snapshot(1), tick_ms=n)) for n in range(1000))
+        assert not slow.offer("a report")
         go.set()
-    assert len(served) - outlets.MOST_WAITING in (0, 1)
+    assert len(served) - outputs.MOST_WAITING in (0, 1)
 
 
 def test_a_full_disk_is_reported_once_the_match_is_over():
-    full = outlets.Audience(Wishes(record=Path("/dev/full")))
+    full = outputs.BackgroundOutputs(Destinations(record=Path("/dev/full")))
     with pytest.raises(CheckFailed, match="No space left"), full:
-        assert all(map(full.hear, (OPENING, moment(1), moment(2))))
+        assert all(map(full.offer, (HEADER, snapshot(1), snapshot(2))))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from combobot.cli.replay import clock, parse_time, replay
 from combobot.support.errors import BadInput, CheckFailed
-from combobot.view.moment import Moment
 from combobot.view.recording import Recorder, Recording
+from combobot.view.snapshot import Snapshot
 from harness import ROOT
 
 FIGHT = Recording(ROOT / "tests" / "fight.rec")
@@ -24,7 +24,7 @@ def eventful(tmp_path_factory):
     path = tmp_path_factory.mktemp("replay") / "eventful.rec"
     fight = list(FIGHT)
     first_shot = next(index for index, (_, entry) in enumerate(fight) if entry.controls.attack)
-    with closing(Recorder(path, FIGHT.opening)) as recorder:
+    with closing(Recorder(path, FIGHT.header)) as recorder:
         for tic, (seen, entry) in zip(range(75 - first_shot, 86), fight, strict=False):
             status = replace(
                 seen.status,
@@ -34,7 +34,7 @@ def eventful(tmp_path_factory):
                 dead=tic in (80, 84, 85),
             )
             observation = replace(seen, tic=tic, status=status)
-            recorder.add(Moment(observation, entry.controls, f"step {tic}", 0.0, (), None))
+            recorder.add(Snapshot(observation, entry.controls, f"step {tic}", 0.0, (), None))
     return path
 
 
@@ -72,7 +72,7 @@ def test_a_clip_that_cannot_be_cut_is_refused(eventful, flags, saying):
 
 
 def test_a_recording_with_no_tics_fails_the_check(here):
-    Recorder(here / "empty.rec", FIGHT.opening).close()
+    Recorder(here / "empty.rec", FIGHT.header).close()
     with pytest.raises(CheckFailed, match="holds no tics"):
         replay(here / "empty.rec", check=True)
 

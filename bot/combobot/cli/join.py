@@ -88,15 +88,15 @@ def join(
     if (settings.forever or settings.episodes > 1) and (video or record):
         flag = "--forever" if settings.forever else "--episodes"
         raise BadInput(f"--video and --record keep one match, so they do not go with {flag}")
-    with showing.audience(video, record, watch) as audience:
-        failure = _play(request, audience, settings.touch_heartbeat, as_json, introduce=True)
+    with showing.outputs(video, record, watch) as viewer:
+        failure = _play(request, viewer, settings.touch_heartbeat, as_json, introduce=True)
         pause_s = FIRST_PAUSE_S
         while settings.forever:
             if failure is not None:
                 log.warning("%s", failure)
             log.info("rejoining in %g s", pause_s)
             time.sleep(pause_s)
-            failure = _play(request, audience, settings.touch_heartbeat, as_json, introduce=False)
+            failure = _play(request, viewer, settings.touch_heartbeat, as_json, introduce=False)
             pause_s = FIRST_PAUSE_S if failure is None else min(2 * pause_s, LONGEST_PAUSE_S)
         if failure is not None:
             raise failure
@@ -104,7 +104,7 @@ def join(
 
 def _play(
     request: "JoinRequest",
-    audience: "Tap | None",
+    viewer: "Tap | None",
     touch_heartbeat: Callable[[], None],
     as_json: bool,
     introduce: bool,
@@ -112,7 +112,7 @@ def _play(
     """Join a host once. Each episode's result is printed however it ends, unless input was bad."""
     from combobot.client.watchdog import Client
 
-    client, refused = Client(request, audience), False
+    client, refused = Client(request, viewer), False
     try:
         with client, terminal.status_line() as show:
             while not (client.loaded or client.ended):

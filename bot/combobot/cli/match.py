@@ -63,8 +63,8 @@ def match(
         raise BadInput("--video and --record keep one match, so they go with one --map")
 
     out_of_sync = False
-    with showing.audience(video, record, watch) as audience:
-        entrants = (Entrant(DEFAULT_NAME, own, audience, own_colour), *others)
+    with showing.outputs(video, record, watch) as viewer:
+        entrants = (Entrant(DEFAULT_NAME, own, viewer, own_colour), *others)
         for setup in games:
             result = scores.referee_and_print(Match(setup, entrants, timeout), as_json)
             ours, *rivals = result.players

@@ -39,7 +39,7 @@ def replay(
     """List a recording's frags and deaths, and show where a player would decide otherwise."""
     from combobot.agent.spec import AgentSpec, names_a_file
     from combobot.view import replay as replaying
-    from combobot.view.outlets import Outlets, Wishes
+    from combobot.view.outputs import Destinations, Outputs
     from combobot.view.recording import Recording
     from combobot.world.observation import TICS_PER_SECOND
 
@@ -48,24 +48,24 @@ def replay(
     if end_s <= start_s:
         raise BadInput("--to must be later than --from")
     recording = Recording(file)
-    opening = recording.opening
+    header = recording.header
     if video is not None:
         require_extra("video")
         if video.exists() and video.samefile(file):
             raise BadInput(f"--video would overwrite the recording {file}")
-    if profile is None and names_a_file(opening.profile):  # A recording must not run code.
-        raise BadInput(f"{file} was played by the file {opening.profile}: name it with --profile")
-    player = AgentSpec.checked(profile or opening.profile, models, device, opening.skill)
+    if profile is None and names_a_file(header.profile):  # A recording must not run code.
+        raise BadInput(f"{file} was played by the file {header.profile}: name it with --profile")
+    player = AgentSpec.checked(profile or header.profile, models, device, header.skill)
     review = replaying.Review()
-    with Outlets(Wishes(video)) as outlets, terminal.status_line() as show:
-        for entry, moment in replaying.replay(recording, player):
+    with Outputs(Destinations(video)) as outputs, terminal.status_line() as show:
+        for entry, snapshot in replaying.replay(recording, player):
             seconds = entry.tic / TICS_PER_SECOND
             if seconds > end_s:
                 break
             # The player sees the part before the clip too, so that it remembers what it did then.
-            review.add(entry, moment, counts=seconds >= start_s)
+            review.add(entry, snapshot, counts=seconds >= start_s)
             if seconds >= start_s:
-                outlets.add(moment)
+                outputs.add(snapshot)
             show(f"{clock(seconds)}  {review.comparison.summary}")
 
     comparison = review.comparison
@@ -74,7 +74,7 @@ def replay(
     if as_json:
         terminal.print_json(
             {
-                "recorded": asdict(opening),
+                "recorded": asdict(header),
                 "profile": player.profile_name,
                 "tics": comparison.tics,
                 "differing_tics": comparison.differing_tics,

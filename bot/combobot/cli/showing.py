@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def audience(video: Path | None, record: Path | None, watch: bool) -> Iterator["Tap | None"]:
+def outputs(video: Path | None, record: Path | None, watch: bool) -> Iterator["Tap | None"]:
     """Yield the function that receives each tic of our player, or None if nobody is watching."""
     if video is None and record is None and not watch:
         yield None
         return
     if video is not None:
         require_extra("video")
-    from combobot.view.outlets import Audience, Wishes
+    from combobot.view.outputs import BackgroundOutputs, Destinations
 
-    with Audience(Wishes(video, record, watch)) as listening:
-        yield listening.hear
+    with BackgroundOutputs(Destinations(video, record, watch)) as writer:
+        yield writer.offer

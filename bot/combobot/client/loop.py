@@ -17,7 +17,7 @@ from combobot.client.restraint import RestrainedAgent
 from combobot.engine.guest import GuestGame, guest_game
 from combobot.engine.process import child
 from combobot.support.files import sha256
-from combobot.view.moment import Moment, Opening
+from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
 from combobot.world.observation import TICS_PER_SECOND, Observation
 
@@ -67,7 +67,7 @@ def play(request: JoinRequest, watched: bool) -> Report:
         outbox.send(Connecting(agent.sight.provider))
         if watched:
             models = {path.name: sha256(path) for path in player.model_files}
-            outbox.send(Opening(player.profile_name, player.skill, seed, models))
+            outbox.send(Header(player.profile_name, player.skill, seed, models))
         with guest_game(
             *(request.files, request.address, request.identity, request.synchronous),
             *(request.timeout_s, player.profile.hears, request.ticrate),
@@ -129,7 +129,7 @@ class _Session:
             scored = tally.count_status(observation.status)
             tally.bookkeeper.count(observation.status, agent.scene)
             if self._watched:
-                self._outbox.offer(Moment.of(agent, observation, controls, tick_ms))
+                self._outbox.offer(Snapshot.of(agent, observation, controls, tick_ms))
 
             if scored or tic - checked_tic >= CHECK_EVERY_TICS:
                 checked_tic = tic

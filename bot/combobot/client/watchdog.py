@@ -34,7 +34,7 @@ def _play(request: JoinRequest, watched: bool) -> Report:
 class Client:
     """Call `poll` until `ended`. `report` always holds the results so far."""
 
-    def __init__(self, request: JoinRequest, audience: Tap | None = None) -> None:
+    def __init__(self, request: JoinRequest, viewer: Tap | None = None) -> None:
         self.report = Report(request.identity.name)
         self.earlier_episodes: list[Report] = []  # The caller may take these away.
         self.failure: CombobotError | None = None
@@ -42,7 +42,7 @@ class Client:
         self._request = request
         self._out_of_sync = False
         self._connecting_since: float | None = None
-        self._start = partial(EngineProcess, _play, request, audience is not None, tap=audience)
+        self._start = partial(EngineProcess, _play, request, viewer is not None, tap=viewer)
         self._process = self._start()
 
     def __enter__(self) -> Self:

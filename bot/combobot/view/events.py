@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from combobot.view.moment import Moment
+from combobot.view.snapshot import Snapshot
 from combobot.world.observation import TICS_PER_SECOND
 
 
@@ -17,14 +17,14 @@ class Event:
     doing: str
 
 
-def events_between(before: Moment, now: Moment, doing: str) -> list[Event]:
+def events_between(before: Snapshot, now: Snapshot, doing: str) -> list[Event]:
     """`doing` is what the recorded player did in the earlier tic."""
     earlier, later = before.observation.status, now.observation.status
     frags, deaths = later.frags - earlier.frags, later.deaths - earlier.deaths
     kinds = ["frag"] * frags + ["suicide" if frags < 0 else "death"] * deaths
     if not kinds:
         return []
-    scene = before.thoughts.scene if before.thoughts else None
+    scene = before.perception.scene if before.perception else None
     weapon = scene.known.weapon if scene else None
     ranges = sorted(round(enemy.range_units) for enemy in scene.enemies) if scene else []
     tic = now.observation.tic

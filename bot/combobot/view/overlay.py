@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from combobot.view.moment import Moment, Thoughts
+from combobot.view.snapshot import Perception, Snapshot
 from combobot.world.geometry import FOCAL_X_PX, FOCAL_Y_PX, HALF_VIEW_DEG, WALK_LIMIT_UNITS, vector
 from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, TICS_PER_SECOND, Frame
@@ -28,58 +28,58 @@ _MAP_CENTRE = complex(WIDTH - _MAP_RADIUS_PX - 8, HEIGHT - _MAP_RADIUS_PX - 8)
 _CELL_PX = 14
 
 
-def is_glance(before: Moment | None, moment: Moment) -> bool:
+def is_glance(before: Snapshot | None, snapshot: Snapshot) -> bool:
     """Say whether this is a look aside that lasts one tic. Those would make a video strobe."""
-    turns = (moment.controls.turn_deg, before.controls.turn_deg if before else 0.0)
+    turns = (snapshot.controls.turn_deg, before.controls.turn_deg if before else 0.0)
     return all(abs(turn_deg) >= GLANCE_DEG for turn_deg in turns)
 
 
-def draw(moment: Moment) -> Frame:
+def draw(snapshot: Snapshot) -> Frame:
     picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
     cv2.rectangle(picture, (VIEW_WIDTH, 0), (WIDTH, HEIGHT), DARK, cv2.FILLED)
     view = np.empty((HEIGHT, VIEW_WIDTH, 3), np.uint8)
     cv2.resize(
-        moment.observation.frame, (VIEW_WIDTH, HEIGHT), view, interpolation=cv2.INTER_NEAREST
+        snapshot.observation.frame, (VIEW_WIDTH, HEIGHT), view, interpolation=cv2.INTER_NEAREST
     )
-    if moment.thoughts is not None:
-        _draw_sightings(view, moment.thoughts)
-        _draw_aim(view, moment)
-        _draw_depth(picture, moment.thoughts)
-        _draw_surroundings(picture, moment.thoughts.scene)
+    if snapshot.perception is not None:
+        _draw_sightings(view, snapshot.perception)
+        _draw_aim(view, snapshot)
+        _draw_depth(picture, snapshot.perception)
+        _draw_surroundings(picture, snapshot.perception.scene)
     picture[:, :VIEW_WIDTH] = view
-    _draw_panel(picture, moment)
+    _draw_panel(picture, snapshot)
     return picture
 
 
-def _draw_sightings(view: Frame, thoughts: Thoughts) -> None:
-    for box in thoughts.boxes:
+def _draw_sightings(view: Frame, perception: Perception) -> None:
+    for box in perception.boxes:
         colour = RED if box.kind == ENEMY else ORANGE if box.kind in MISSILES else GREEN
         x, y = round(SCALE * box.x), round(SCALE * box.y)
         cv2.rectangle(view, (x, y, round(SCALE * box.width), round(SCALE * box.height)), colour)
         if box.kind != ENEMY:
             _write(view, box.kind.replace("_", " "), x, y - 4, colour, 0.35)
-    for enemy in thoughts.scene.enemies:
+    for enemy in perception.scene.enemies:
         top = _project(enemy.bearing_deg, enemy.elevation_deg + enemy.half_height_deg)
         _write(view, f"#{enemy.track}  {enemy.range_units:.0f}", top[0] - 24, top[1] - 6, RED, 0.4)
         onward_deg = math.degrees(5 * enemy.rightward_speed / enemy.range_units)
         ends = (_project(enemy.bearing_deg + by, enemy.elevation_deg) for by in (0, onward_deg))
         cv2.arrowedLine(view, next(ends), next(ends), RED, 1, cv2.LINE_AA)
-    walk = thoughts.scene.walk
+    walk = perception.scene.walk
     xs = [_project(bearing_deg, 0.0)[0] for bearing_deg in walk.bearings_deg.tolist()]
     ys = HEIGHT - 2 - 70 * walk.units / WALK_LIMIT_UNITS
     cv2.polylines(view, [np.column_stack((xs, ys)).astype(np.int32)], False, BLUE, 1, cv2.LINE_AA)
 
 
-def _draw_aim(view: Frame, moment: Moment) -> None:
-    controls = moment.controls
-    if moment.thoughts and moment.thoughts.scene.enemies:
+def _draw_aim(view: Frame, snapshot: Snapshot) -> None:
+    controls = snapshot.controls
+    if snapshot.perception and snapshot.perception.scene.enemies:
         point = _project(controls.turn_deg, controls.look_deg)
         colour, thickness = (YELLOW, 2) if controls.attack else (WHITE, 1)
         cv2.drawMarker(view, point, colour, cv2.MARKER_CROSS, 16, thickness)
 
 
-def _draw_depth(picture: Frame, thoughts: Thoughts) -> None:
-    shades = (255 * np.sqrt(np.clip(thoughts.space.depth / 1000, 0, 1))).astype(np.uint8)
+def _draw_depth(picture: Frame, perception: Perception) -> None:
+    shades = (255 * np.sqrt(np.clip(perception.space.depth / 1000, 0, 1))).astype(np.uint8)
     cells = shades.repeat(_CELL_PX, 0).repeat(_CELL_PX, 1)
     top = HEIGHT - 40 - len(cells)
     picture[top : top + len(cells), _LEFT : _LEFT + cells.shape[1]] = cells[..., None]
@@ -106,17 +106,17 @@ def _draw_surroundings(picture: Frame, scene: Scene) -> None:
     _write(picture, "free space", _LEFT + 30, HEIGHT - 10, GREY, 0.4)
 
 
-def _draw_panel(picture: Frame, moment: Moment) -> None:
-    status = moment.observation.status
-    minutes, seconds = divmod(moment.observation.tic // TICS_PER_SECOND, 60)
+def _draw_panel(picture: Frame, snapshot: Snapshot) -> None:
+    status = snapshot.observation.status
+    minutes, seconds = divmod(snapshot.observation.tic // TICS_PER_SECOND, 60)
     _write(picture, f"frags {status.frags}   deaths {status.deaths}", _LEFT, 24, WHITE, 0.55)
     _write(picture, f"health {status.health}   ammo {status.ammo}", _LEFT, 46, GREY)
-    _write(picture, f"{minutes}:{seconds:02}   tick {moment.tick_ms:.1f} ms", _LEFT, 66, GREY)
-    _write(picture, moment.doing, _LEFT, 96, YELLOW, 0.65)
-    values = [value for _, value in moment.choices if value is not None]
-    step_px = min(19, 135 // max(len(moment.choices), 1))
-    for row, (name, value) in enumerate(moment.choices):
-        y, colour = 120 + row * step_px, YELLOW if name == moment.doing else GREY
+    _write(picture, f"{minutes}:{seconds:02}   tick {snapshot.tick_ms:.1f} ms", _LEFT, 66, GREY)
+    _write(picture, snapshot.doing, _LEFT, 96, YELLOW, 0.65)
+    values = [value for _, value in snapshot.choices if value is not None]
+    step_px = min(19, 135 // max(len(snapshot.choices), 1))
+    for row, (name, value) in enumerate(snapshot.choices):
+        y, colour = 120 + row * step_px, YELLOW if name == snapshot.doing else GREY
         _write(picture, name, _LEFT, y, colour)
         if value is not None:
             share = (value - min(values)) / (max(values) - min(values) or 1.0)

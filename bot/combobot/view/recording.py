@@ -17,7 +17,7 @@ from pydantic import ConfigDict, Field, TypeAdapter
 from combobot.support import formats
 from combobot.support.errors import BadInput
 from combobot.support.files import check_file
-from combobot.view.moment import Moment, Opening
+from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
 
@@ -31,7 +31,7 @@ _FRAME_BYTES = FRAME_HEIGHT * FRAME_WIDTH * 3
 
 
 @dataclass(frozen=True)
-class Entry:
+class RecordedTic:
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
     tic: int
@@ -42,18 +42,20 @@ class Entry:
     sound: tuple[float, float] = (0.0, 0.0)
 
 
-_ENTRY, _OPENING = TypeAdapter(Entry), TypeAdapter(Opening)
+_ENTRY, _HEADER = TypeAdapter(RecordedTic), TypeAdapter(Header)
 
 
 class Recorder:
-    def __init__(self, path: Path, opening: Opening) -> None:
+    def __init__(self, path: Path, header: Header) -> None:
         self._file = path.open("wb")
-        self._write({"kind": KIND, "format": formats.RECORDING.version, **asdict(opening)})
+        self._write({"kind": KIND, "format": formats.RECORDING.version, **asdict(header)})
 
-    def add(self, moment: Moment) -> None:
-        seen = moment.observation
+    def add(self, snapshot: Snapshot) -> None:
+        seen = snapshot.observation
         frame = zlib.compress(seen.frame.tobytes(), 4)
-        entry = Entry(seen.tic, seen.status, moment.controls, moment.doing, len(frame), seen.sound)
+        entry = RecordedTic(
+            seen.tic, seen.status, snapshot.controls, snapshot.doing, len(frame), seen.sound
+        )
         self._write(asdict(entry), frame)
 
     def close(self) -> None:
@@ -77,13 +79,13 @@ class Recording:
             if about["kind"] != KIND:
                 raise ValueError("it is a file of another kind")
             formats.RECORDING.check(about["format"], path)
-            self.opening = _OPENING.validate_python(about)
+            self.header = _HEADER.validate_python(about)
         except BadInput:
             raise
         except (ValueError, KeyError, TypeError, RecursionError):
             raise BadInput(f"{path} is not a recording made by --record") from None
 
-    def __iter__(self) -> Iterator[tuple[Observation, Entry]]:
+    def __iter__(self) -> Iterator[tuple[Observation, RecordedTic]]:
         with self.path.open("rb") as file:
             file.readline()
             count = 0
@@ -97,7 +99,7 @@ class Recording:
                 raise BadInput(f"{self.path} is damaged after {count} tics") from None
 
 
-def _read_tic(file: BinaryIO) -> tuple[Observation, Entry] | None:
+def _read_tic(file: BinaryIO) -> tuple[Observation, RecordedTic] | None:
     if not (line := file.readline(_LINE_LIMIT)):
         return None
     if len(line) < _LINE_LIMIT and not line.endswith(b"\n"):

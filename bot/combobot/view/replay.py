@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
 from combobot.view.events import Event, events_between
-from combobot.view.moment import Moment
-from combobot.view.recording import Entry, Recording
+from combobot.view.recording import RecordedTic, Recording
+from combobot.view.snapshot import Snapshot
 from combobot.world.controls import wrap_deg
 
 # Processors round differently, so controls that are closer than this count as the same.
@@ -27,14 +27,14 @@ class Stretch:
     controls: list[str]  # These are the names of the controls that differ.
 
 
-def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[Entry, Moment]]:
+def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[RecordedTic, Snapshot]]:
     """The frames followed from the recorded controls, so the player is told that it gave those."""
-    agent = load_agent(player, recording.opening.seed)
+    agent = load_agent(player, recording.header.seed)
     for observation, entry in recording:
         started = time.perf_counter()
         controls = agent.act(observation, given=entry.controls)
         tick_ms = 1000 * (time.perf_counter() - started)
-        yield entry, Moment.of(agent, observation, controls, tick_ms)
+        yield entry, Snapshot.of(agent, observation, controls, tick_ms)
 
 
 class Comparison:
@@ -47,17 +47,17 @@ class Comparison:
     def summary(self) -> str:
         return f"{self.differing_tics} of {self.tics} tics differ"
 
-    def add(self, entry: Entry, moment: Moment) -> None:
+    def add(self, entry: RecordedTic, snapshot: Snapshot) -> None:
         self.tics += 1
-        ours = asdict(moment.controls)
+        ours = asdict(snapshot.controls)
         names = [key for key, old in asdict(entry.controls).items() if _differ(key, old, ours[key])]
-        if not names and entry.doing == moment.doing:
+        if not names and entry.doing == snapshot.doing:
             self._open = None
             return
         self.differing_tics += 1
         stretch = self._open
-        if stretch is None or (stretch.recorded, stretch.replayed) != (entry.doing, moment.doing):
-            self._open = stretch = Stretch(entry.tic, entry.tic, entry.doing, moment.doing, [])
+        if stretch is None or (stretch.recorded, stretch.replayed) != (entry.doing, snapshot.doing):
+            self._open = stretch = Stretch(entry.tic, entry.tic, entry.doing, snapshot.doing, [])
             self.stretches.append(stretch)
         stretch.last_tic, stretch.controls = entry.tic, sorted({*stretch.controls, *names})
 
@@ -68,16 +68,16 @@ class Review:
     def __init__(self) -> None:
         self.comparison = Comparison()
         self.events: list[Event] = []
-        self._before: tuple[Entry, Moment] | None = None
+        self._before: tuple[RecordedTic, Snapshot] | None = None
 
-    def add(self, entry: Entry, moment: Moment, counts: bool = True) -> None:
+    def add(self, entry: RecordedTic, snapshot: Snapshot, counts: bool = True) -> None:
         """A tic that does not count only serves as the one before the next."""
         if counts:
-            self.comparison.add(entry, moment)
+            self.comparison.add(entry, snapshot)
             if self._before is not None:
                 earlier_entry, earlier = self._before
-                self.events += events_between(earlier, moment, earlier_entry.doing)
-        self._before = entry, moment
+                self.events += events_between(earlier, snapshot, earlier_entry.doing)
+        self._before = entry, snapshot
 
 
 def _differ(name: str, old: float, new: float) -> bool:

@@ -27,7 +27,7 @@ class Entrant:
         str | None
     )  # It may be any text. With None, the name that the entrant joins under is used.
     plays: AgentSpec | Command | Person
-    audience: Tap | None = None  # Only our own players can be watched.
+    viewer: Tap | None = None  # Only our own players can be watched.
     colour: int | None = None
 
 
@@ -42,8 +42,8 @@ class RunningEntrant(Protocol):
 
 
 class _OurPlayer:
-    def __init__(self, request: JoinRequest, audience: Tap | None) -> None:
-        self._client = Client(request, audience)
+    def __init__(self, request: JoinRequest, viewer: Tap | None) -> None:
+        self._client = Client(request, viewer)
 
     @property
     def report(self) -> Report:
@@ -96,4 +96,4 @@ def start_entrant(
     if isinstance(entrant.plays, Person):
         return _OtherPlayer(_play_as_person, files, address, identity, timeout_s)
     request = JoinRequest(address, identity, files, entrant.plays, timeout_s)
-    return _OurPlayer(request, entrant.audience)
+    return _OurPlayer(request, entrant.viewer)

@@ -14,8 +14,8 @@ from typing import Protocol, Self
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.view import overlay
 from combobot.view.display import require_display
-from combobot.view.moment import Moment, Opening
 from combobot.view.recording import Recorder
+from combobot.view.snapshot import Header, Snapshot
 from combobot.world.observation import Frame
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Screen(Protocol):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Destinations:
     video: Path | None = None
     record: Path | None = None
     watch: bool = False
@@ -50,25 +50,25 @@ class Wishes:
             raise BadInput(f"--video and --record both name {self.video}")
 
 
-class Outlets(ExitStack):
+class Outputs(ExitStack):
     """Files are opened at the first tic, so a match that never starts overwrites nothing."""
 
-    def __init__(self, wishes: Wishes) -> None:
+    def __init__(self, destinations: Destinations) -> None:
         super().__init__()
-        self._wishes = wishes
+        self._destinations = destinations
         self._screens: list[Screen] = []
         self._recorder: Recorder | None = None
-        self._opening: Opening | None = None
-        self._before: Moment | None = None
-        if wishes.watch:
+        self._header: Header | None = None
+        self._before: Snapshot | None = None
+        if destinations.watch:
             from combobot.view.window import Window
 
             self._screens.append(self.enter_context(closing(Window())))
 
-    def add(self, message: Opening | Moment, hurried: bool = False) -> None:
+    def add(self, message: Header | Snapshot, hurried: bool = False) -> None:
         """When `hurried`, the tic is recorded but not drawn."""
-        if isinstance(message, Opening):
-            self._opening = message
+        if isinstance(message, Header):
+            self._header = message
             return
         if self._before is None:
             self._open_files()
@@ -81,19 +81,19 @@ class Outlets(ExitStack):
         self._before = message
 
     def _open_files(self) -> None:
-        if path := self._wishes.record:
-            assert self._opening is not None
-            self._recorder = self.enter_context(closing(Recorder(path, self._opening)))
-        if path := self._wishes.video:
+        if path := self._destinations.record:
+            assert self._header is not None
+            self._recorder = self.enter_context(closing(Recorder(path, self._header)))
+        if path := self._destinations.video:
             from combobot.view.video import Video
 
             self._screens.append(self.enter_context(closing(Video(path))))
 
 
-class Audience:
-    def __init__(self, wishes: Wishes) -> None:
-        self._wishes = wishes
-        self._waiting: queue.SimpleQueue[Opening | Moment | None] = queue.SimpleQueue()
+class BackgroundOutputs:
+    def __init__(self, destinations: Destinations) -> None:
+        self._destinations = destinations
+        self._waiting: queue.SimpleQueue[Header | Snapshot | None] = queue.SimpleQueue()
         self._opened: Future[None] = Future()
         self._failure: Exception | None = None
         self._thread = threading.Thread(target=self._serve, daemon=True)
@@ -109,9 +109,9 @@ class Audience:
         if self._failure is not None and raised is None:
             raise CheckFailed(f"the video, window or recording is incomplete: {self._failure}")
 
-    def hear(self, message: object) -> bool:
+    def offer(self, message: object) -> bool:
         """Queue the message if it is for us, and say whether it was. This never blocks."""
-        if not isinstance(message, Opening | Moment):
+        if not isinstance(message, Header | Snapshot):
             return False
         if self._failure is None and self._waiting.qsize() < MOST_WAITING:
             self._waiting.put(message)
@@ -120,12 +120,12 @@ class Audience:
     def _serve(self) -> None:
         if sys.platform == "linux":  # Only there does a thread have its own priority.
             os.nice(NICENESS)
-        most = LIVE_WAITING if self._wishes.watch else VIDEO_WAITING
+        most = LIVE_WAITING if self._destinations.watch else VIDEO_WAITING
         try:
-            with Outlets(self._wishes) as outlets:
+            with Outputs(self._destinations) as outputs:
                 self._opened.set_result(None)
                 while (message := self._waiting.get()) is not None:
-                    outlets.add(message, hurried=self._waiting.qsize() > most)
+                    outputs.add(message, hurried=self._waiting.qsize() > most)
         except Exception as error:  # A full disk must not cost the match.
             if not self._opened.done():
                 self._opened.set_exception(error)

@@ -10,7 +10,7 @@ from combobot.world.scene import Scene
 
 
 @dataclass(frozen=True)
-class Opening:
+class Header:
     """Says who is about to play. It comes before the first tic."""
 
     profile: str
@@ -20,28 +20,28 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Thoughts:
+class Perception:
     scene: Scene
     boxes: tuple[Detection, ...]
     space: Space
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     observation: Observation
     controls: Controls
     doing: str
     tick_ms: float
     choices: tuple[tuple[str, float | None], ...]  # Each has a value if a network chooses.
-    thoughts: Thoughts | None  # This is None while the player is dead.
+    perception: Perception | None  # This is None while the player is dead.
 
     @classmethod
     def of(
         cls, agent: LoadedAgent, observation: Observation, controls: Controls, tick_ms: float
-    ) -> "Moment":
+    ) -> "Snapshot":
         """Call it right after the agent has acted."""
-        thoughts = None
+        perception = None
         if agent.scene is not None and agent.sight.latest is not None:
-            thoughts = Thoughts(agent.scene, *agent.sight.latest)
+            perception = Perception(agent.scene, *agent.sight.latest)
         choices = tuple(agent.policy.choices.items())
-        return cls(observation, controls, agent.doing, tick_ms, choices, thoughts)
+        return cls(observation, controls, agent.doing, tick_ms, choices, perception)
