@@ -67,3 +67,10 @@ def test_velocity_is_the_enemys_however_we_turn_or_miss_tics(rightward, outward,
     assert (last.rightward_speed, last.outward_speed) == pytest.approx(
         (across / math.hypot(x, y), along / math.hypot(x, y)), abs=1.5
     )
+
+
+@pytest.mark.parametrize(("range_units", "believed"), [(150, False), (600, True)])
+def test_a_far_enemy_can_be_believed_at_a_lower_score(range_units, believed):
+    tracker = Tracker(TrackerSettings(far_allowance=0.14))
+    seen = scene(enemy(range_units=range_units, score=0.5))
+    assert [bool(tracker.follow(seen, tic).enemies) for tic in (1, 2)] == [False, believed]

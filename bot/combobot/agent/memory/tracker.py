@@ -25,6 +25,14 @@ class TrackerSettings:
     bearing_rate_gain: float = 0.35
     range_gain: float = 0.4
     range_rate_gain: float = 0.06
+    # A score estimates a box's overlap, which is low for a small enemy however sure it is. So both
+    # thresholds fall by up to this much between these two ranges.
+    far_allowance: float = 0.0
+    far_units: tuple[float, float] = (200.0, 350.0)
+
+    def allowance(self, range_units: float) -> float:
+        near, far = self.far_units
+        return self.far_allowance * min(max((range_units - near) / max(far - near, 1.0), 0.0), 1.0)
 
 
 @dataclass
@@ -125,7 +133,7 @@ class Tracker:
         track.score += (seen.score - track.score) * settings.score_gain
         track.seen, track.elevation_deg = seen, seen.elevation_deg
         track.sightings, track.unseen_tics = track.sightings + 1, 0
-        track.believed = track.score >= (
+        track.believed = track.score + settings.allowance(track.range_units) >= (
             settings.lapse_score if track.believed else settings.confirm_score
         )
 
