@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from combobot.support.errors import BadInput
 
 _MODULES = {
-    "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib"),
+    "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib", "numba"),
     "cluster": ("distributed",),
     "multiagent": ("pettingzoo",),
     "tune": ("cmaes",),

@@ -20,6 +20,14 @@ _BLOCK = re.compile(r"(\w+)\s*\{([^}]*)\}")
 _FIELD = re.compile(r"(\w+)\s*=\s*([^;]*?)\s*;")
 
 
+def text_blocks(textmap: bytes) -> dict[str, list[dict[str, str]]]:
+    """The fields of each block of a map in the text format (UDMF), by the kind of block."""
+    blocks = defaultdict(list)
+    for kind, body in _BLOCK.findall(_COMMENT.sub("", textmap.decode("latin-1").lower())):
+        blocks[kind].append(dict(_FIELD.findall(body)))
+    return blocks
+
+
 @dataclass(frozen=True)
 class Lines:
     start: NDArray[np.float64]  # lines x 2
@@ -34,7 +42,7 @@ class Lines:
     def read(cls, wad: Wad, map_name: str) -> "Lines":
         lumps = {lump.name: wad.read(lump) for lump in wad.map_lumps(map_name)}
         if "TEXTMAP" in lumps:
-            return cls._of_text(lumps["TEXTMAP"].decode("latin-1").lower())
+            return cls._of_text(text_blocks(lumps["TEXTMAP"]))
         words = 8 if "BEHAVIOR" in lumps else 7  # Hexen's format, or Doom's
         lines = np.frombuffer(lumps["LINEDEFS"], "<u2").reshape(-1, words).astype(np.int64)
         points = np.frombuffer(lumps["VERTEXES"], "<i2").reshape(-1, 2).astype(np.float64)
@@ -45,10 +53,7 @@ class Lines:
         return cls(points[lines[:, 0]], points[lines[:, 1]], right, left, blocking, heights)
 
     @classmethod
-    def _of_text(cls, text: str) -> "Lines":
-        blocks = defaultdict(list)
-        for kind, body in _BLOCK.findall(_COMMENT.sub("", text)):
-            blocks[kind].append(dict(_FIELD.findall(body)))
+    def _of_text(cls, blocks: dict[str, list[dict[str, str]]]) -> "Lines":
         points = np.array([(float(one["x"]), float(one["y"])) for one in blocks["vertex"]])
         sectors = np.array([*(int(side["sector"]) for side in blocks["sidedef"]), VOID])
         first, second, front, back = (

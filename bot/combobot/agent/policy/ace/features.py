@@ -1,0 +1,209 @@
+"""Version 1 of what the ace's network reads and chooses. Stored networks depend on all of it.
+
+A percept holds the facts that `PERCEPT` lists, and `encode` turns them into the network's input. In
+play it is a dictionary that is filled from a Scene. The training sandbox fills a record and
+compiles the same `encode` with numba, so that function keeps to loops, numbers and arrays.
+
+Vectors are complex numbers relative to the view: real is ahead, and imaginary to the right.
+"""
+
+import cmath
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+VERSION = "ace-1"
+DECISION_TICS = 3
+
+DIRECTIONS = 16  # Evenly spaced, clockwise from straight ahead.
+WAYS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+ENEMIES = 3  # The nearest.
+THINGS = 32
+AROUND = 72  # The directions of `Knowledge.around`, clockwise from straight behind.
+WEAPONS = (
+    *("fist", "pistol", "shotgun", "super_shotgun"),
+    *("chaingun", "rocket_launcher", "plasma_rifle", "bfg"),
+)
+FIST, PISTOL, SHOTGUN, SUPER_SHOTGUN, CHAINGUN, ROCKET_LAUNCHER, PLASMA_RIFLE, BFG = range(8)
+WEAPON_COUNT = len(WEAPONS)
+# A thing's kind is a weapon's number, or one of these.
+HEALTH, ARMOR, AMMO, BONUS, MISSILE = range(WEAPON_COUNT, WEAPON_COUNT + 5)
+
+# A choice is four numbers, each below its entry here.
+# - Where to run: one of the directions, or nowhere.
+# - Where to look: along one of the directions, or at one of the enemies.
+# - Whether to fire at that enemy.
+# - The weapon to change to. The fist's number means no change.
+CHOICES = (DIRECTIONS + 1, DIRECTIONS + ENEMIES, 2, WEAPON_COUNT)
+
+PERCEPT = np.dtype(
+    [
+        ("health", "f4"),
+        ("armor", "f4"),
+        ("weapon", "i4"),
+        ("held", "u1", WEAPON_COUNT),
+        ("shots", "i4", WEAPON_COUNT),  # How many each weapon's ammunition is enough for.
+        ("ready", "?"),
+        ("reload_tics", "f4"),
+        # These four count from the last decision.
+        ("damage_dealt", "f4"),
+        ("damage_taken", "f4"),
+        ("frags", "f4"),
+        ("fired", "?"),
+        ("last_heading", "c8"),
+        ("last_trigger", "?"),
+        ("velocity", "c8"),
+        ("fight_direction", "c8"),
+        ("vanished", "c8"),  # Where the last enemy went out of sight, or 0.
+        ("stuck_tics", "f4"),
+        ("burns", "f4"),
+        ("lonely_tics", "f4"),
+        ("dead_tics", "f4"),
+        ("lag_tics", "f4"),
+        ("around", "f4", AROUND),
+        ("novelty", "f4", DIRECTIONS),
+        ("enemy_count", "i4"),
+        ("enemy_place", "c8", ENEMIES),
+        ("enemy_speed", "c8", ENEMIES),  # Real is outward, and imaginary to the right.
+        ("enemy_hidden", "u1", ENEMIES),
+        ("enemy_targeted", "u1", ENEMIES),
+        ("thing_count", "i4"),
+        ("thing_kind", "i4", THINGS),
+        ("thing_place", "c8", THINGS),
+        ("thing_score", "f4", THINGS),
+        ("thing_stale_tics", "f4", THINGS),
+    ],
+    align=True,
+)
+
+# The input is a row for each direction, a row for each enemy, and then our own state.
+(
+    _FREE_LEFT, _FREE, _FREE_RIGHT, _NOVELTY, _SPEED, _FIGHTS, _ENEMY, _VANISHED,
+    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _LAST_HEADING,
+) = range(16)  # fmt: skip
+PER_DIRECTION = 16
+PER_ENEMY = 10  # The first says whether there is such an enemy.
+ENEMIES_START = DIRECTIONS * PER_DIRECTION
+OWN_START = ENEMIES_START + ENEMIES * PER_ENEMY
+_WEAPONS_START = OWN_START + 18
+SELECTABLE_START = _WEAPONS_START + 3 * WEAPON_COUNT  # Each is 1 if we can change to that weapon.
+SIZE = SELECTABLE_START + WEAPON_COUNT
+
+_HALF_NEARNESS_UNITS = 250.0
+_STALE_TICS = 30
+
+
+def encode(percept: Any, out: NDArray[np.float32]) -> None:
+    """Write the network's `SIZE` inputs, each of which lies roughly between -1 and 1."""
+    out[:] = 0.0
+    encode_directions(percept, out)
+    encode_enemies(percept, out)
+    encode_things(percept, out)
+    encode_own_state(percept, out)
+
+
+def encode_directions(percept: Any, out: NDArray[np.float32]) -> None:
+    around, novelty = percept["around"], percept["novelty"]
+    velocity, fights = complex(percept["velocity"]), complex(percept["fight_direction"])
+    heading = complex(percept["last_heading"])
+    for direction in range(DIRECTIONS):
+        row, back = direction * PER_DIRECTION, complex(WAYS[direction]).conjugate()
+        middle = AROUND // 2 + direction * AROUND // DIRECTIONS
+        odd = direction % 2  # An odd direction lies between two of `around`'s.
+        free_units = (around[middle % AROUND] + around[(middle + odd) % AROUND]) / 2
+        out[row + _FREE] = openness(free_units)
+        out[row + _FREE_LEFT] = openness(around[(middle - 2 + odd) % AROUND])
+        out[row + _FREE_RIGHT] = openness(around[(middle + 2) % AROUND])
+        out[row + _NOVELTY] = novelty[direction] - 0.5
+        out[row + _SPEED] = (velocity * back).real / 24
+        out[row + _FIGHTS] = (fights * back).real / 2
+        out[row + _LAST_HEADING] = max(0.0, 4 * (heading * back).real - 3)
+
+
+def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
+    for number in range(percept["enemy_count"]):
+        place = complex(percept["enemy_place"][number])
+        speed = complex(percept["enemy_speed"][number])
+        row, range_units = ENEMIES_START + number * PER_ENEMY, max(abs(place), 1.0)
+        out[row] = 1.0
+        out[row + 1] = 2 * nearness(range_units) - 1
+        out[row + 2] = min(range_units / 400, 3.0) - 1
+        out[row + 3] = max(0.0, 2 - range_units / 100)
+        out[row + 4] = place.real / range_units
+        out[row + 5] = place.imag / range_units
+        out[row + 6] = min(max(speed.real / 12, -2.0), 2.0)
+        out[row + 7] = min(max(speed.imag / 12, -2.0), 2.0)
+        out[row + 8] = percept["enemy_hidden"][number]
+        out[row + 9] = percept["enemy_targeted"][number]
+        mark(out, _ENEMY, place, 1.0)
+    if percept["vanished"] != 0:
+        mark(out, _VANISHED, complex(percept["vanished"]), 1.0)
+
+
+def encode_things(percept: Any, out: NDArray[np.float32]) -> None:
+    for number in range(percept["thing_count"]):
+        kind, place = percept["thing_kind"][number], complex(percept["thing_place"][number])
+        weight = min(max(2.5 * percept["thing_score"][number] - 0.4, 0.0), 1.0)
+        if percept["thing_stale_tics"][number] >= _STALE_TICS:
+            weight *= 0.3
+        if kind >= HEALTH:
+            mark(out, _HEALTH + kind - HEALTH, place, weight)
+        elif not percept["held"][kind]:
+            mark(out, _WEAPON, place, weight)
+            if kind != SHOTGUN:
+                mark(out, _STRONG_WEAPON, place, weight)
+            index = _WEAPONS_START + 2 * WEAPON_COUNT + kind
+            out[index] = max(out[index], 2 * weight * nearness(abs(place)))
+
+
+def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
+    held, shots, in_hand = percept["held"], percept["shots"], percept["weapon"]
+    state = (
+        percept["health"] / 50 - 1.5,
+        percept["armor"] / 100.0,
+        1.0 * percept["ready"],
+        min(percept["reload_tics"] / 25, 2.0),
+        max(0.0, 1 - percept["reload_tics"] / 10),
+        min(math.sqrt(percept["damage_dealt"] / 30), 2.0),
+        min(math.sqrt(percept["damage_taken"] / 30), 2.0),
+        1.0 * percept["frags"],
+        1.0 * percept["fired"],
+        1.0 * percept["last_trigger"],
+        abs(percept["velocity"]) / 12 - 1.0,
+        1.0 * abs(percept["fight_direction"]),
+        min(percept["stuck_tics"] / 6, 2.0),
+        min(percept["burns"] / 2, 2.0),
+        min(math.sqrt(percept["lonely_tics"] / 100), 2.0),
+        min(percept["dead_tics"] / 350, 1.0),
+        min(percept["lag_tics"] - 3.0, 1.0) / 2,
+        min(shots[in_hand] / 8, 1.0),
+    )
+    for index in range(len(state)):
+        out[OWN_START + index] = state[index]
+    out[_WEAPONS_START + in_hand] = 1.0
+    out[SELECTABLE_START] = 1.0
+    for weapon in range(PISTOL, WEAPON_COUNT):
+        if held[weapon] and shots[weapon]:
+            out[_WEAPONS_START + WEAPON_COUNT + weapon] = min(math.sqrt(shots[weapon] / 30), 1.5)
+            # With both shotguns, their shared slot raises the super shotgun.
+            hidden = weapon == SHOTGUN and held[SUPER_SHOTGUN]
+            out[SELECTABLE_START + weapon] = weapon != in_hand and not hidden
+
+
+def mark(out: NDArray[np.float32], column: int, place: complex, weight: float) -> None:
+    """Share a place's nearness between the two directions that it lies between."""
+    position = cmath.phase(place) / (2 * math.pi) * DIRECTIONS + DIRECTIONS
+    first, value = int(position), 2 * weight * nearness(abs(place))
+    for direction in range(first, first + 2):
+        index = direction % DIRECTIONS * PER_DIRECTION + column
+        out[index] = max(out[index], value * (1 - abs(position - direction)))
+
+
+def nearness(range_units: float) -> float:
+    return _HALF_NEARNESS_UNITS / (_HALF_NEARNESS_UNITS + range_units)
+
+
+def openness(free_units: float) -> float:
+    return math.sqrt(free_units / 150) - 1

@@ -1,0 +1,60 @@
+"""Being hurt, dying, and who gets the frag."""
+
+from combobot.world.observation import TICS_PER_SECOND
+from combobot_training.sandbox.compiling import compiled, roll, unit
+from combobot_training.sandbox.rays import body_cell
+from combobot_training.sandbox.state import (
+    DAMAGE,
+    DEAD_S,
+    DEATHS,
+    FRAGS,
+    SUICIDES,
+    Record,
+    Records,
+)
+
+PROTECTED_TICS = 3 * TICS_PER_SECOND
+KNOCK_BACK = 0.125  # In units a tic, for each point of damage.
+BURN_EVERY_TICS = 32
+SHORTEST_DEATH_TICS = TICS_PER_SECOND
+BOT_DELAY_TICS = 30  # A built-in bot waits up to this much longer.
+
+
+@compiled
+def is_protected(game: Record, player: Record) -> bool:
+    return bool(game.tic - player.spawn_tic < PROTECTED_TICS)
+
+
+@compiled
+def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: complex) -> None:
+    victim, attacker = game.players[victim_seat], game.players[attacker_seat]
+    if not victim.alive or is_protected(game, victim):
+        return
+    if push != 0:
+        victim.velocity += KNOCK_BACK * points * unit(push)
+    saved = min(int(points * victim.armor_share), victim.armor)
+    victim.armor -= saved
+    if victim_seat != attacker_seat:
+        attacker.events[DAMAGE] += min(points - saved, victim.health)
+    victim.health -= points - saved
+    if victim.health > 0:
+        return
+    dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
+    victim.alive, victim.spawn_tic = False, game.tic + dead_tics + roll(BOT_DELAY_TICS)
+    victim.events[DEATHS] += 1
+    victim.events[DEAD_S] += dead_tics / TICS_PER_SECOND
+    attacker.frags += -1 if victim_seat == attacker_seat else 1
+    attacker.events[SUICIDES if victim_seat == attacker_seat else FRAGS] += 1
+
+
+@compiled
+def burn(game: Record, cells: Records, seat: int) -> None:
+    if game.tic % BURN_EVERY_TICS:
+        return
+    player = game.players[seat]
+    cell = body_cell(game, cells, player.place)
+    if cell.burn and player.height <= cell.floor and not is_protected(game, player):
+        player.burns += 1
+        hurt(game, seat, seat, int(cell.burn), 0j)
+    else:
+        player.burns = 0

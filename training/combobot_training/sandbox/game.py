@@ -1,0 +1,166 @@
+"""One step of many games: the learners' choices, a few tics of the world, and new observations."""
+
+import random
+
+from combobot.agent.memory.surroundings import UNKNOWN_UNITS
+from combobot.agent.policy.ace.features import DECISION_TICS, FIST, PISTOL, ROCKET_LAUNCHER
+from combobot_training.sandbox import bots, client, damage, observation, sight, weapons
+from combobot_training.sandbox.compiling import compiled, entry_point, length, rotation
+from combobot_training.sandbox.movement import move
+from combobot_training.sandbox.pickups import pick_up
+from combobot_training.sandbox.rays import body_cell
+from combobot_training.sandbox.state import (
+    MAX_LAG_TICS,
+    MISSILES,
+    NEW_GROUND,
+    NOBODY,
+    PLAYERS,
+    Record,
+    Records,
+)
+from combobot_training.sandbox.surroundings import reckon
+
+GROUND_UNITS = 192  # The side of the squares by which new ground is counted.
+FAR_AWAY = 1e5
+
+
+@entry_point
+def step(
+    games: Records, cells: Records, choices: Records, seed: int,
+    inputs: Records, secrets: Records, events: Records, new_lives: Records,
+) -> None:  # fmt: skip
+    """`choices` and the four outputs have a row for each learner, in the order of the games.
+
+    A learner who dies respawns at once, since the wait would teach nothing. The time that it
+    would have lost is one of its events.
+    """
+    random.seed(seed)
+    row = 0
+    for number in range(len(games)):
+        game = games[number]
+        for seat in range(game.rules.learners):
+            client.choose(game, seat, choices[row + seat])
+        for _ in range(DECISION_TICS):
+            _play_tic(game, cells)
+        for seat in range(game.rules.learners):
+            player = game.players[seat]
+            new_lives[row] = not player.alive
+            if not player.alive:
+                _spawn(game, cells, seat)
+            _count_ground(player, game.clients[seat])
+            observation.observe(game, cells, seat, inputs[row])
+            observation.tell_secrets(game, seat, secrets[row])
+            for event in range(events.shape[1]):
+                events[row, event], player.events[event] = player.events[event], 0.0
+            row += 1
+
+
+@compiled
+def _play_tic(game: Record, cells: Records) -> None:
+    game.tic += 1
+    for seat in range(game.rules.players):
+        player = game.players[seat]
+        if seat < game.rules.learners:
+            client.send_command(game, seat)
+        elif player.alive:
+            bots.think(game, cells, seat)
+        elif game.tic >= player.spawn_tic:
+            _spawn(game, cells, seat)
+    play_commands(game, cells)
+    for seat in range(game.rules.learners):
+        if game.players[seat].alive:
+            reckon(game, seat)
+            sight.track_enemies(game, cells, seat)
+            observation.follow_status(game, seat)
+
+
+@compiled
+def play_commands(game: Record, cells: Records) -> None:
+    """As in the engine, all shots leave before anyone moves."""
+    for seat in range(game.rules.players):
+        if game.players[seat].alive:
+            weapons.work_gun(game, cells, seat)
+    for seat in range(game.rules.players):
+        if game.players[seat].alive:
+            move(game, cells, seat)
+            pick_up(game, cells, game.players[seat])
+            damage.burn(game, cells, seat)
+    for number in range(MISSILES):
+        if game.missiles[number].weapon:
+            weapons.fly(game, cells, game.missiles[number])
+
+
+@compiled
+def _spawn(game: Record, cells: Records, seat: int) -> None:
+    player, level = game.players[seat], game.level
+    start = _farthest_start(game)
+    player.place, player.velocity = level.spawn_places[start], 0j
+    player.height = body_cell(game, cells, player.place).floor
+    player.alive, player.spawn_tic, player.health = True, game.tic, 100
+    player.armor, player.burns, player.fall_speed = 0, 0, 0.0
+    player.held[:], player.ammo[:] = False, 0
+    weapon = ROCKET_LAUNCHER if game.rules.rockets_only else PISTOL
+    player.held[FIST], player.held[weapon] = not game.rules.rockets_only, True
+    player.ammo[weapons.AMMO_TYPE[weapon]] = 10 if game.rules.rockets_only else 50
+    gun, bot = player.gun, player.bot
+    gun.weapon, gun.next_weapon = weapon, weapon
+    gun.phase, gun.phase_tics = weapons.RAISING, weapons.SWITCH_TICS
+    _stand_still(player.command, level.spawn_facings[start])
+    bot.sees_enemy, bot.goal_item, bot.goal_tic, bot.course = (
+        False,
+        NOBODY,
+        0,
+        player.command.facing,
+    )
+    bot.side, bot.sway = 1.0, 1.0
+    if seat < game.rules.learners:
+        _forget_life(game.clients[seat], player)
+
+
+@compiled
+def _farthest_start(game: Record) -> int:
+    """Chance stands in for the spectating host, which a real game counts as a player."""
+    best, best_units = 0, -1.0
+    for start in range(game.level.spawn_count):
+        units = FAR_AWAY
+        for seat in range(game.rules.players):
+            if game.players[seat].alive:
+                units = min(
+                    units, length(game.players[seat].place - game.level.spawn_places[start])
+                )
+        units *= random.uniform(0.7, 1.0)
+        if units > best_units:
+            best, best_units = start, units
+    return best
+
+
+@compiled
+def _stand_still(command: Record, view: complex) -> None:
+    command.facing, command.thrust, command.attack, command.weapon = view, 0j, False, 0
+
+
+@compiled
+def _forget_life(memory: Record, player: Record) -> None:
+    memory.facing = player.command.facing * rotation(random.uniform(-1, 1))
+    memory.heading, memory.target, memory.trigger, memory.weapon = 0j, NOBODY, False, 0
+    for tic in range(MAX_LAG_TICS):
+        _stand_still(memory.commands[tic], memory.facing)
+    for number in range(PLAYERS + 1):
+        memory.tracks[number].sightings = 0
+    for number in range(len(memory.marks)):
+        memory.marks[number].forget_tic = 0
+        memory.marks[number].reach_share = sight.draw_reach_share()
+    memory.velocity, memory.place, memory.surveyed_place, memory.fight_direction = 0j, 0j, 0j, 0j
+    memory.around[:], memory.bump_tics[:], memory.visited[:] = UNKNOWN_UNITS, 0, False
+    memory.trail_x[:], memory.trail_y[:] = FAR_AWAY, FAR_AWAY
+    memory.pushing_tics, memory.stuck_tics, memory.lonely_tics, memory.reload_tics = 0, 0, 0, 0
+    memory.last_enemy_tic, memory.last_health = -observation.VANISHED_TICS, player.health
+    memory.last_weapon, memory.last_held, memory.last_ammo = player.gun.weapon, 2, 0
+
+
+@compiled
+def _count_ground(player: Record, memory: Record) -> None:
+    square = int(player.place.real) // GROUND_UNITS % 32 * 32
+    square += int(player.place.imag) // GROUND_UNITS % 32
+    player.events[NEW_GROUND] += not memory.visited[square]
+    memory.visited[square] = True

@@ -1,0 +1,194 @@
+"""A learner's percept, which the runtime's own `encode` turns into the network's input."""
+
+import math
+import random
+
+from combobot.agent.policy.ace import features
+from combobot.agent.policy.ace.features import ENEMIES, MISSILE, PLASMA_RIFLE, THINGS, WEAPON_COUNT
+from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
+from combobot_training.sandbox.compiling import compiled, length, unit
+from combobot_training.sandbox.damage import PROTECTED_TICS, SHORTEST_DEATH_TICS
+from combobot_training.sandbox.rays import sees
+from combobot_training.sandbox.sight import eye_place, in_view, is_believed, remember_pickups
+from combobot_training.sandbox.state import (
+    DAMAGE,
+    FRAGS,
+    MISSILES,
+    NOBODY,
+    PLAYERS,
+    SUICIDES,
+    Record,
+    Records,
+)
+from combobot_training.sandbox.surroundings import look_at_walls, report_surroundings
+from combobot_training.sandbox.weapons import AMMO_TYPE, READY, shots_left
+
+for _function in (
+    *(features.encode, features.encode_directions, features.encode_enemies),
+    *(features.encode_things, features.encode_own_state),
+    *(features.mark, features.nearness, features.openness),
+):
+    compiled(_function)
+
+RELOAD_TICS = tuple(WEAPON_STATS[name].reload_tics for name in features.WEAPONS)
+VANISHED_TICS = 45
+REACHED_UNITS = 60.0
+SURE_SIGHTINGS = 1.5
+MISSILE_REACH_UNITS = 500.0
+MISSILE_FIND_CHANCE = 0.5
+
+
+@compiled
+def follow_status(game: Record, seat: int) -> None:
+    """One tic of the agent's reckoning of its weapon, and of when it last saw an enemy."""
+    player, client = game.players[seat], game.clients[seat]
+    weapon, held = player.gun.weapon, 0
+    for number in range(WEAPON_COUNT):
+        held += player.held[number]
+    ammo = player.ammo[AMMO_TYPE[weapon]]
+    if weapon != client.last_weapon:
+        client.reload_tics = RAISE_TICS
+    elif held > client.last_held:
+        client.reload_tics += 2 * RAISE_TICS
+    elif ammo < client.last_ammo:
+        client.reload_tics, client.fired = RELOAD_TICS[weapon], True
+    else:
+        client.reload_tics = 0 if player.gun.phase == READY else max(client.reload_tics - 1, 0)
+    client.last_weapon, client.last_held, client.last_ammo = weapon, held, ammo
+    client.lonely_tics += 1
+    for number in range(PLAYERS + 1):
+        if is_believed(client.tracks[number]):
+            client.lonely_tics = 0
+            if number < PLAYERS and not game.players[number].alive:
+                client.last_enemy_tic = -VANISHED_TICS
+            elif number == client.target or client.last_enemy_tic < game.tic:
+                client.last_enemy_place = client.tracks[number].place
+                client.last_enemy_tic = game.tic
+
+
+@compiled
+def observe(game: Record, cells: Records, seat: int, out: Records) -> None:
+    player, client = game.players[seat], game.clients[seat]
+    look_at_walls(game, cells, seat)
+    report_surroundings(game, client)
+    _report_enemies(game, client, eye_place(game, player))
+    remember_pickups(game, cells, seat, client.percept.enemy_count > 0)
+    _report_things(game, cells, seat)
+    _report_status(game, player, client)
+    features.encode(client.percept, out)
+
+
+@compiled
+def _report_enemies(game: Record, client: Record, eye: complex) -> None:
+    percept, back = client.percept, client.facing.conjugate()
+    percept.enemy_count, last_units = 0, 0.0
+    for rank in range(ENEMIES):
+        nearest, nearest_units = NOBODY, 1e9
+        for number in range(PLAYERS + 1):
+            if is_believed(client.tracks[number]):
+                units = length(client.tracks[number].place - eye)
+                if last_units < units < nearest_units:
+                    nearest, nearest_units = number, units
+        client.listed[rank], last_units = nearest, nearest_units
+        if nearest != NOBODY:
+            track = client.tracks[nearest]
+            percept.enemy_count += 1
+            percept.enemy_place[rank] = (track.place - eye) * back
+            percept.enemy_speed[rank] = track.velocity * unit(track.place - eye).conjugate()
+            percept.enemy_hidden[rank] = track.unseen_tics > 0
+            percept.enemy_targeted[rank] = nearest == client.target
+    offset = (client.last_enemy_place - eye) * back
+    recent = game.tic - client.last_enemy_tic < VANISHED_TICS and length(offset) > REACHED_UNITS
+    percept.vanished = offset if recent and not percept.enemy_count else 0j
+
+
+@compiled
+def _report_things(game: Record, cells: Records, seat: int) -> None:
+    player, client = game.players[seat], game.clients[seat]
+    percept, eye, back = client.percept, eye_place(game, player), client.facing.conjugate()
+    percept.thing_count = 0
+    for number in range(MISSILES):
+        missile = game.missiles[number]
+        if missile.weapon and not missile.spray_tics:
+            offset = (missile.place - eye) * back
+            chance = MISSILE_FIND_CHANCE * (1.5 if missile.weapon >= PLASMA_RIFLE else 1.0)
+            found = (
+                offset.real < MISSILE_REACH_UNITS and in_view(offset) and random.random() < chance
+            )
+            if found and sees(game, cells, player, missile.place, missile.height):
+                _add_thing(percept, MISSILE, offset, 0.5, 0)
+    for number in range(len(client.marks)):
+        mark = client.marks[number]
+        if mark.forget_tic > game.tic:
+            _add_thing(percept, mark.kind, (mark.place - eye) * back, mark.score, mark.stale_tics)
+
+
+@compiled
+def _add_thing(percept: Record, kind: int, place: complex, score: float, stale_tics: int) -> None:
+    index = percept.thing_count
+    if index < THINGS:
+        percept.thing_kind[index], percept.thing_place[index] = kind, place
+        percept.thing_score[index], percept.thing_stale_tics[index] = score, stale_tics
+        percept.thing_count += 1
+
+
+@compiled
+def _report_status(game: Record, player: Record, client: Record) -> None:
+    percept, back, new_life = (
+        client.percept,
+        client.facing.conjugate(),
+        player.spawn_tic == game.tic,
+    )
+    percept.health, percept.armor, percept.weapon = player.health, player.armor, player.gun.weapon
+    for weapon in range(WEAPON_COUNT):
+        percept.held[weapon], percept.shots[weapon] = (
+            player.held[weapon],
+            shots_left(player, weapon),
+        )
+    percept.ready, percept.reload_tics = player.gun.phase == READY, client.reload_tics
+    percept.damage_dealt = 0.0 if new_life else player.events[DAMAGE]
+    percept.frags = 0.0 if new_life else player.events[FRAGS] - player.events[SUICIDES]
+    percept.damage_taken = max(0, client.last_health - player.health)
+    percept.fired, client.fired, client.last_health = client.fired, False, player.health
+    if percept.frags > 0:
+        client.fight_direction = 0j
+    fights = client.fight_direction / max(length(client.fight_direction), SURE_SIGHTINGS)
+    percept.fight_direction, percept.velocity = fights * back, client.velocity * back
+    percept.last_heading, percept.last_trigger = client.heading * back, client.trigger
+    percept.stuck_tics, percept.burns = client.stuck_tics, player.burns
+    percept.lonely_tics, percept.lag_tics = client.lonely_tics, game.rules.lag_tics
+    percept.dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
+
+
+@compiled
+def tell_secrets(game: Record, seat: int, out: Records) -> None:
+    """What only the critic learns: who is near, hurt or protected, and what kind of game it is."""
+    player, client, rules = game.players[seat], game.clients[seat], game.rules
+    out[:] = 0.0
+    for number in range(rules.players):
+        other = game.players[number]
+        if number != seat and other.alive:
+            nearness = features.nearness(length(other.place - player.place))
+            out[0] = max(out[0], 2 * nearness)
+            out[1] += 2 * nearness**2 * (1 - _protection(game, other))
+            if number >= rules.learners and other.bot.sees_enemy and other.bot.enemy == seat:
+                out[2] += 2 * nearness
+    for rank in range(2):
+        if 0 <= client.listed[rank] < PLAYERS:
+            other = game.players[client.listed[rank]]
+            out[3 + 3 * rank] = other.alive * max(0.0, 1.5 - (other.health + other.armor / 2) / 100)
+            out[4 + 3 * rank] = math.sqrt(_protection(game, other))
+            out[5 + 3 * rank] = other.gun.weapon > features.PISTOL
+    out[9] = _protection(game, player)
+    out[10] = rules.players / PLAYERS
+    out[11] = (rules.learners - 1) / (rules.players - 1)
+    out[12] = rules.bot_skill
+    out[13] = math.log(game.level.columns * game.level.rows / 100_000)
+    out[14] = rules.rockets_only
+    out[15] = rules.acuity - 1
+
+
+@compiled
+def _protection(game: Record, player: Record) -> float:
+    """The share of a player's spawn protection that is left."""
+    return float(min(max(0.0, 1 - (game.tic - player.spawn_tic) / PROTECTED_TICS), 1.0))

@@ -1,0 +1,122 @@
+"""Many games at once, each on a map and under rules that are drawn anew for every match."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import cycle, islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.agent.policy.ace import features
+from combobot.world.observation import TICS_PER_SECOND
+from combobot_training.sandbox import game, state
+from combobot_training.sandbox.pickups import AMMO_GIVEN, KIND
+from combobot_training.sandbox.state import Record
+from combobot_training.sandbox.terrain import Terrain
+from combobot_training.sandbox.weapons import NO_AMMO, ROCKETS
+
+
+@dataclass(frozen=True)
+class Variety:
+    """What the matches are like. Each tuple is drawn from evenly, so repeats give weight."""
+
+    learners: tuple[int, ...] = (1, 1, 2, 2, 2, 4)  # The games go round these.
+    players: tuple[int, ...] = (2, 4, 8, 8, 8, 8, 8)
+    # At 0.5 they frag each other about as often as the engine's do.
+    bot_skills: tuple[float, ...] = (0.3, 0.5, 0.5, 0.7, 1.0)
+    respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
+    lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
+    acuities: tuple[float, ...] = (0.85, 1.0, 1.0, 1.2, 1.6)
+    auto_aim_share: float = 0.4
+    rockets_only_share: float = 0.07
+    restocked_share: float = 0.5  # Of the matches, in which the weapons are drawn anew.
+    minutes: float = 3.0
+
+    def __post_init__(self) -> None:
+        limits = {
+            "learners": (1, state.PLAYERS),
+            "players": (2, state.PLAYERS),
+            "bot_skills": (0, 1),
+            "respawn_delays_s": (0, 60),
+            "lags_tics": (1, state.MAX_LAG_TICS),
+            "acuities": (0.1, 10),
+        }
+        for name, (low, high) in limits.items():
+            values = getattr(self, name)
+            if not values or not all(low <= value <= high for value in values):
+                raise ValueError(f"{name} must list values from {low} to {high}")
+        if not 0.1 <= self.minutes <= 60:
+            raise ValueError("minutes must lie between 0.1 and 60")
+
+
+# How often each weapon is drawn, from the shotgun to the BFG.
+_RESTOCK_SHARES = np.array((0.24, 0.28, 0.2, 0.14, 0.1, 0.04))
+_ROCKET_TYPES = np.flatnonzero((AMMO_GIVEN == ROCKETS) & (KIND == features.AMMO))
+
+
+class Sandbox:
+    """After each `step`, the four arrays below have a row for each learner."""
+
+    def __init__(
+        self, terrains: Sequence[Terrain], variety: Variety, games: int, seed: int, threads: int = 1
+    ) -> None:
+        self._variety, self._rng = variety, np.random.default_rng(seed)
+        self.cells = np.concatenate([terrain.cells for terrain in terrains]).astype(state.CELL)
+        self._levels = np.stack([terrain.level for terrain in terrains]).astype(state.LEVEL)
+        self._levels["first_cell"][1:] = np.cumsum([len(one.cells) for one in terrains[:-1]])
+        self._learners = np.array(list(islice(cycle(variety.learners), games)))
+        self.games = np.zeros(games, state.GAME)
+        for number in range(games):
+            self._start_match(number)
+        # The first matches end one after another, so that the games stay out of step.
+        self.games["rules"]["end_tic"] = self._rng.integers(1, self.games["rules"]["end_tic"] + 1)
+
+        rows = np.append(0, self._learners.cumsum())
+        self.inputs = np.zeros((rows[-1], features.SIZE), np.float32)
+        self.secrets = np.zeros((rows[-1], state.SECRETS), np.float32)
+        self.events = np.zeros((rows[-1], len(state.EVENTS)), np.float32)
+        self.new_lives = np.zeros(rows[-1], np.bool_)
+        cuts = np.linspace(0, games, min(threads, games) + 1).astype(int)
+        self._parts = [(slice(a, b), slice(rows[a], rows[b])) for a, b in pairwise(cuts)]
+        self._threads = ThreadPoolExecutor(len(self._parts))
+        self.step(np.zeros((rows[-1], len(features.CHOICES)), np.int64))
+
+    def step(self, choices: NDArray[np.int64]) -> None:
+        """Play `DECISION_TICS` tics. A match that has ended makes way for a new one."""
+        for number in np.flatnonzero(self.games["tic"] >= self.games["rules"]["end_tic"]):
+            self._start_match(int(number))
+
+        def play(part: tuple[slice, slice], seed: int) -> None:
+            games, rows = part
+            outputs = self.inputs[rows], self.secrets[rows], self.events[rows], self.new_lives[rows]
+            game.step(self.games[games], self.cells, choices[rows], seed, *outputs)
+
+        seeds = self._rng.integers(2**31, size=len(self._parts)).tolist()
+        each = self._threads.map if len(self._parts) > 1 else map
+        list(each(play, self._parts, seeds))
+
+    def _start_match(self, number: int) -> None:
+        """Everyone starts dead, and so spawns during the next step."""
+        variety, rng = self._variety, self._rng
+        self.games[number] = np.zeros((), state.GAME)
+        match: Record = self.games[number]
+        match["level"], rules = self._levels[rng.integers(len(self._levels))], match["rules"]
+        rules["learners"] = self._learners[number]
+        rules["players"] = max(rng.choice(variety.players), rules["learners"])
+        rules["bot_skill"] = rng.choice(variety.bot_skills)
+        rules["respawn_delay_tics"] = TICS_PER_SECOND * rng.choice(variety.respawn_delays_s)
+        rules["lag_tics"] = rng.choice(variety.lags_tics)
+        rules["acuity"] = rng.choice(variety.acuities)
+        rules["auto_aim"] = rng.random() < variety.auto_aim_share
+        rules["end_tic"] = variety.minutes * 60 * TICS_PER_SECOND
+        types = match["level"]["items"]["type"][: match["level"]["item_count"]]
+        weapons = KIND[types] < features.HEALTH
+        # A map with rockets and no weapon has a script that hands out the launcher.
+        scripted = not weapons.any() and np.isin(types, _ROCKET_TYPES).any()
+        rules["rockets_only"] = scripted or rng.random() < variety.rockets_only_share
+        if rules["rockets_only"]:
+            armed = AMMO_GIVEN[types] != NO_AMMO
+            types[armed] = rng.choice(_ROCKET_TYPES, armed.sum())
+        elif rng.random() < variety.restocked_share:
+            types[weapons] = rng.choice(len(_RESTOCK_SHARES), weapons.sum(), p=_RESTOCK_SHARES)
