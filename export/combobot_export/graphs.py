@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
+from combobot.agent.policy.ace import features
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
 from combobot.support import formats
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
@@ -20,6 +21,7 @@ from combobot_training.depth import network as depth
 from combobot_training.detector import network as detector
 from combobot_training.drqn.actor import load_ensemble
 from combobot_training.layers import Stem
+from combobot_training.ppo import network as ace
 
 OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime accepts.
 
@@ -42,6 +44,8 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         status = torch.zeros(shape.status_size(len(labels)))
         example = _frame(*shape.frame_size), status, members.blank_state
         return Graph(checkpoints, members, example, labels, shape.senses)
+    if last.network == "ace":
+        return _ace_graph(last)
     module: detector.FrameDetector | depth.FrameDepth
     if last.network == "detector":
         design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
@@ -52,6 +56,15 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         size, labels = module.network.input_size, []
     last.restore("network", module.network)
     return Graph(checkpoints, module.eval(), (_frame(*size),), labels)
+
+
+def _ace_graph(checkpoint: Checkpoint) -> Graph:
+    design = TypeAdapter(ace.Design).validate_python(checkpoint.recipe["design"])
+    model = ace.ActorCritic(design)
+    checkpoint.restore("network", model)
+    example = torch.zeros(features.SIZE), torch.zeros(design.memory)
+    module = ace.OneDecision(model.policy).eval()
+    return Graph([checkpoint], module, example, [], [checkpoint.recipe["features"]])
 
 
 def to_onnx(

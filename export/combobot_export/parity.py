@@ -1,9 +1,11 @@
 """Checking that onnxruntime computes what torch does."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from combobot.agent.vision.camera import resized
@@ -42,16 +44,15 @@ def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> fl
     recurrent = "state" in model.metadata.inputs
     worst = 0.0
     for step, frame in enumerate(frames):
-        inputs = {"frame": resized(frame, model.frame_height, model.frame_width)}
+        inputs = _inputs(model, frame, rng)
         if recurrent:
             if step in RESET_STEPS:
                 onnx_state = torch_state = np.zeros(model.metadata.inputs["state"], np.float32)
-            status = rng.integers(0, 200, model.metadata.inputs["status"]).astype(np.float32)
-            actual = model(**inputs, status=status, state=onnx_state)
-            expected = module(*map(torch.tensor, (inputs["frame"], status, torch_state)))
+            actual = model(**inputs, state=onnx_state)
+            expected = module(*map(torch.tensor, (*inputs.values(), torch_state)))
             onnx_state, torch_state = actual[-1], expected[-1].numpy()
         else:
-            actual, expected = model(**inputs), module(torch.tensor(inputs["frame"]))
+            actual, expected = model(**inputs), module(*map(torch.tensor, inputs.values()))
         wanted_outputs = (expected,) if isinstance(expected, Tensor) else expected
         for name, got, wanted in zip(model.metadata.outputs, actual, wanted_outputs, strict=True):
             error = float(((torch.tensor(got) - wanted).abs() / wanted.abs().clamp(min=1)).max())
@@ -62,3 +63,16 @@ def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> fl
                 )
             worst = max(worst, error)
     return worst
+
+
+def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
+    """The frame, and random numbers of the usual size for the other inputs but the state."""
+    shapes = model.metadata.inputs
+    if "features" in shapes:
+        return {"features": rng.random(shapes["features"], np.float32)}
+    inputs: dict[str, NDArray[Any]] = {
+        "frame": resized(frame, model.frame_height, model.frame_width)
+    }
+    if "status" in shapes:
+        inputs["status"] = rng.integers(0, 200, shapes["status"]).astype(np.float32)
+    return inputs

@@ -146,6 +146,35 @@ def supervisor(
 
 
 @app.command()
+def ace(
+    wad: Wads = None,
+    more: options.MoreFiles = None,
+    map_names: Maps = None,
+    out: Out = RUNS,
+    minutes: Annotated[float, Option(help="How long to train for.", metavar="X")] = 60.0,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    init: Init = None,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """The learnt player, by PPO in the sandbox. With --init and --wad, a specialist for a map."""
+    require_extra("train")
+    from combobot_training.data.maps import training_maps
+    from combobot_training.ppo.maps import default_ace_wads
+    from combobot_training.ppo.settings import ace_settings
+    from combobot_training.ppo.train import train_ace
+    from combobot_training.run import Run
+
+    changes = _changes(assignments, minutes=minutes, seed=seed)
+    settings = ace_settings(changes, init, own_maps=bool(wad or map_names))
+    with tempfile.TemporaryDirectory() as scratch:
+        wads = wad or default_ace_wads()
+        maps = training_maps(wads, map_names or (), None, Path(scratch), more or ())
+        _print(train_ace(maps, settings, Run.prepare(out, "cpu", threads, init)), out, as_json)
+
+
+@app.command()
 def drqn(
     scenario: Annotated[
         str, Option(help="A .cfg file, or the name of one of vizdoom's.", metavar="S")

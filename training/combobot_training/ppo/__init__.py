@@ -1,0 +1,1 @@
+"""Recurrent PPO, by which the ace learns in the sandbox."""

@@ -1,0 +1,46 @@
+"""The terrains of a training run: the given maps, stretched copies of them, and generated ones."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from combobot.support.errors import BadInput
+from combobot_training.data.maps import TrainingMap, default_wads
+from combobot_training.ppo.settings import PpoSettings
+from combobot_training.sandbox.blueprint import Blueprint
+from combobot_training.sandbox.generator import generate
+from combobot_training.sandbox.terrain import Terrain
+
+log = logging.getLogger(__name__)
+
+STRETCH = (0.95, 1.5)
+
+
+def default_ace_wads() -> list[Path]:
+    """vizdoom's multi_deathmatch.wad is left out, since a script sets its rules."""
+    return [wad for wad in default_wads(deathmatch_only=True) if wad.stem != "multi_deathmatch"]
+
+
+def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[Terrain]:
+    rng, terrains, faults = np.random.default_rng(settings.seed), list[Terrain](), []
+    for one in maps:
+        try:
+            blueprint = Blueprint.read(one.files.maps()[one.name], one.name)
+            terrains.append(Terrain.build(blueprint))
+        except BadInput as error:
+            faults.append(f"{one.key}: {error}")
+        except (KeyError, IndexError, ValueError):
+            faults.append(f"{one.key}: its geometry is damaged")
+        else:
+            for copy in range(settings.stretched_copies):
+                x, y = rng.uniform(*STRETCH, 2)
+                with suppress(BadInput):  # The copy is over a limit that the map itself is within.
+                    terrains.append(Terrain.build(blueprint.stretched(x if copy % 2 else -x, y)))
+    if not terrains:
+        raise BadInput(f"cannot train on {faults[0]}")
+    for fault in faults:
+        log.warning("skipping %s", fault)
+    return terrains + [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]

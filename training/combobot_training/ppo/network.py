@@ -1,0 +1,117 @@
+"""The ace's network: two dense layers and a GRU, with a head for each part of a choice."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from combobot.agent.policy.ace import features
+from combobot.agent.policy.ace.features import (
+    CHOICES,
+    DIRECTIONS,
+    ENEMIES,
+    ENEMIES_START,
+    OWN_START,
+    PER_DIRECTION,
+    PER_ENEMY,
+    SELECTABLE_START,
+)
+from combobot_training.sandbox.state import SECRETS
+
+FORBIDDEN = -30.0  # This is added to the logit of a choice that cannot be made.
+_QUERIES = (PER_DIRECTION, PER_DIRECTION, PER_ENEMY)
+
+
+@dataclass(frozen=True)
+class Design:
+    width: int = 128
+    memory: int = 64
+
+    def __post_init__(self) -> None:
+        if not (0 < self.width <= 4096 and 0 < self.memory <= 4096):
+            raise ValueError("width and memory must lie between 1 and 4096")
+
+
+class AceNetwork(nn.Module):
+    """Inputs are steps x players x `features.SIZE`.
+
+    Beside its own logit, each direction and each enemy gets the product of its row of the input
+    with a query. So "run to the weapon" is learnt once, and not once for each direction.
+    """
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.design = design
+        self.first = nn.Linear(features.SIZE, design.width)
+        self.second = nn.Linear(design.width, design.width)
+        # The two halves of the GRU are apart, so that the first can take all steps at once.
+        self.from_input = nn.Linear(design.width, 3 * design.memory)
+        self.from_state = nn.Linear(design.memory, 3 * design.memory)
+        self.head = nn.Linear(design.width + design.memory, sum(CHOICES) + sum(_QUERIES))
+        for layer in (self.first, self.second):
+            nn.init.orthogonal_(layer.weight, 2**0.5)
+        with torch.no_grad():
+            self.head.weight *= 0.05
+            _, look, _, weapon, *_ = self.head.bias.zero_().split((*CHOICES, *_QUERIES))
+            # Chance would spin round and change weapons all the time, and so never get a frag.
+            look[0], look[DIRECTIONS:], weapon[0] = 2.0, 3.0, 5.0
+
+    def forward(self, inputs: Tensor, state: Tensor, new_lives: Tensor) -> tuple[Tensor, ...]:
+        """The logits of all choices side by side, the last hidden layer, and the next state."""
+        hidden = self.first(inputs).relu()
+        hidden = hidden + self.second(hidden).relu()
+        states, cut = [], 2 * self.design.memory
+        for given, new_life in zip(self.from_input(hidden), new_lives, strict=True):
+            state = state * ~new_life[:, None]
+            gates, candidate = given.split(cut, 1)
+            state_gates, state_candidate = self.from_state(state).split(cut, 1)
+            reset, update = (gates + state_gates).sigmoid().chunk(2, 1)
+            state = torch.lerp((candidate + reset * state_candidate).tanh(), state, update)
+            states.append(state)
+        hidden = torch.cat((hidden, torch.stack(states)), -1)
+        return self._logits(inputs, hidden), hidden, state
+
+    def _logits(self, inputs: Tensor, hidden: Tensor) -> Tensor:
+        own, run, look, target = self.head(hidden).split((sum(CHOICES), *_QUERIES), -1)
+        directions = inputs[..., :ENEMIES_START].unflatten(-1, (DIRECTIONS, PER_DIRECTION))
+        enemies = inputs[..., ENEMIES_START:OWN_START].unflatten(-1, (ENEMIES, PER_ENEMY))
+        run, look = (torch.stack((run, look), -2) @ directions.mT).unbind(-2)
+        target = (enemies * target[..., None, :]).sum(-1) + FORBIDDEN * (1 - enemies[..., 0])
+        weapon = FORBIDDEN * (1 - inputs[..., SELECTABLE_START:])
+        nothing = torch.zeros_like(run[..., :1])
+        return torch.cat((run, nothing, look, target, nothing, nothing, weapon), -1).add(own)
+
+
+class Critic(nn.Module):
+    """It reads the policy's last hidden layer, and secrets that no player can see."""
+
+    def __init__(self, design: Design, width: int = 64) -> None:
+        super().__init__()
+        self.from_hidden = nn.Linear(design.width + design.memory, width)
+        self.from_secrets = nn.Linear(SECRETS, width)
+        self.value = nn.Linear(width, 1)
+
+    def forward(self, hidden: Tensor, secrets: Tensor) -> Tensor:
+        mixed = (self.from_hidden(hidden) + self.from_secrets(secrets)).relu()
+        value: Tensor = self.value(mixed)
+        return value[..., 0]
+
+
+class ActorCritic(nn.Module):
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.policy = AceNetwork(design)
+        self.critic = Critic(design)
+
+
+class OneDecision(nn.Module):
+    """What is exported: one player's input and state in, and its logits and next state out."""
+
+    def __init__(self, network: AceNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        same_life = torch.zeros(1, 1, dtype=torch.bool)
+        logits, _, state = self.network(inputs[None, None], state[None], same_life)
+        return logits[0, 0], state[0]

@@ -1,0 +1,88 @@
+"""The settings of `bot train ace`."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot_training.checkpoint import Checkpoint
+from combobot_training.overrides import check_ranges, overridden
+from combobot_training.ppo.network import Design
+from combobot_training.sandbox.sandbox import Variety
+
+
+@dataclass(frozen=True)
+class Rewards:
+    """The weight of each of the sandbox's `EVENTS`, in their order."""
+
+    frags: float = 1.0
+    suicides: float = -1.0
+    damage: float = 0.003  # For each point.
+    deaths: float = -0.1  # The weapons that a death costs are in the critic's value already.
+    dead_s: float = -0.15  # About the frags that a second of play would have brought.
+    weapons: float = 0.1
+    new_ground: float = 0.01
+    turns: float = -0.001  # Without it, the view would jump about for no gain.
+
+    def weights(self) -> NDArray[np.float32]:
+        return np.array(astuple(self), np.float32)
+
+
+@dataclass(frozen=True)
+class PpoSettings:
+    minutes: float = 60.0
+    seed: int = 0
+    design: Design = field(default_factory=Design)
+    variety: Variety = field(default_factory=Variety)
+    rewards: Rewards = field(default_factory=Rewards)
+    stretched_copies: int = 2  # Of each map, mirrored or not.
+    generated_maps: int = 24
+    games: int = 192
+    horizon: int = 32  # The decisions that each learner makes between two updates.
+    sequence: int = 16  # The decisions through which gradients flow back.
+    epochs: int = 2
+    minibatches: int = 4
+    discount: float = 0.99
+    gae_lambda: float = 0.92
+    clip: float = 0.2
+    value_weight: float = 0.5
+    entropy_weight: float = 0.006  # This and the two rates fall towards the end.
+    adam_rate: float = 0.001
+    muon_rate: float = 0.008  # For the hidden layers' weights. With 0, Adam takes them too.
+    max_gradient: float = 1.0
+    snapshot_every: int = 100  # In updates.
+    snapshots_kept: int = 8
+
+    def __post_init__(self) -> None:
+        counts = (
+            "games",
+            "horizon",
+            "sequence",
+            "epochs",
+            "minibatches",
+            "snapshot_every",
+            "snapshots_kept",
+        )
+        check_ranges(self, counts, ("discount", "gae_lambda"))
+        if self.minutes <= 0:
+            raise ValueError("minutes must be above 0")
+        if self.horizon % self.sequence:
+            raise ValueError("horizon must be a multiple of sequence")
+        if self.minibatches > self.games:
+            raise ValueError("minibatches must not be more than games")
+
+
+def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) -> PpoSettings:
+    """The defaults for this kind of run, with the user's `KEY=VALUE` changes."""
+    settings = PpoSettings()
+    if init is not None:  # What has been learnt needs smaller steps, and less chance to find more.
+        design = Checkpoint.load(init, "ace").settings(PpoSettings).design
+        settings = replace(
+            settings, design=design, adam_rate=0.0005, muon_rate=0.003, entropy_weight=0.003
+        )
+    if own_maps:  # The maps are learnt just as they are.
+        variety = Variety(rockets_only_share=0.0, restocked_share=0.0)
+        settings = replace(settings, variety=variety, stretched_copies=0, generated_maps=0)
+    return overridden(settings, assignments)
