@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from combobot.agent.memory.memory import Memory
+from combobot.agent.policy.ace.policy import AcePolicy
 from combobot.agent.policy.choosers import AddedFirst, Chooser, RandomChooser, ScriptedChooser
 from combobot.agent.policy.difficulty import (
     DIFFICULTIES,
@@ -120,6 +121,9 @@ def load_sight(spec: AgentSpec) -> NetworkSight:
 def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:
     if profile.chooser == "script":
         return Scheduler(profile, ScriptedChooser(profile.script, profile.combo_names), rng)
+    if profile.network == "ace" and spec.supervisor is not None:
+        # The network is too small to gain from a GPU.
+        return AcePolicy(profile, Model(spec.supervisor, "ace", "cpu"), rng)
     script, model = amended(profile.script), None
     added = dict(script.added)
     if spec.supervisor is not None:

@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 
 from combobot.agent.agent import LoadedAgent, load_agent
+from combobot.agent.policy.ace.policy import AcePolicy
 from combobot.agent.policy.scheduler import Scheduler
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import WARM_UP_RUNS, blank_runner
@@ -104,12 +105,14 @@ class _Stages:
     def __init__(self, agent: LoadedAgent) -> None:
         self.times_ms: dict[str, list[float]] = defaultdict(list)
         self.total_ms = 0.0
-        assert isinstance(agent.policy, Scheduler)
+        policy = agent.policy
+        assert isinstance(policy, Scheduler | AcePolicy)
+        chooser = policy.network if isinstance(policy, AcePolicy) else policy.chooser
         for stage, part, method in (
             ("detector", agent.sight, "detector"),
             ("depth", agent.sight, "depth"),
             ("memory", agent.memory, "follow"),
-            ("supervisor", agent.policy.chooser, "choose"),
+            ("supervisor", chooser, "choose"),
         ):
             setattr(part, method, self._timed(stage, getattr(part, method)))
 

@@ -24,9 +24,10 @@ _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.
 _ABOUT = (
     "The agent plays from the screen and its own status alone. On every tic a convolutional "
     "detector finds enemies, a tracker follows them, and a second network estimates depth.",
-    "While it has a target, the agent aims ahead and fires. It moves by Combo-Actions, each a "
-    "short scripted move. The profile names these and what chooses among them: a recurrent "
-    "Q-network where the files below include one, and otherwise rules or chance.",
+    "While it has a target, the agent aims ahead and fires. With <i>ace.onnx</i>, a recurrent "
+    "network that learnt in a model of the game chooses where to run, where to look and whom to "
+    "shoot. Otherwise the agent moves by Combo-Actions, each a short scripted move, which a "
+    "recurrent Q-network, rules or chance choose among.",
     "The networks run in onnxruntime on one CPU core. The container needs no arguments: it joins "
     "as <i>_vizdoom.cfg</i> in its working directory says, takes its name from "
     "<i>CROWDAI_AGENT_NAME</i> if that is set, and rejoins after every match until it is stopped.",

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Generator
+from dataclasses import dataclass
 from typing import Protocol
 
 from combobot.world.controls import Controls
@@ -19,6 +20,16 @@ class Combo(Protocol):
     def name(self) -> str: ...
 
     def run(self, scene: Scene, rng: random.Random) -> Run: ...
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """Stands for the ace's network among a profile's Combo-Actions. Without one it stands still."""
+
+    name: str = "learnt"
+
+    def run(self, scene: Scene, rng: random.Random) -> Run:
+        yield Controls()
 
 
 class Shooter(Protocol):

@@ -16,7 +16,7 @@ class Policy(Protocol):
 
     @property
     def choices(self) -> Mapping[str, float | None]:
-        """The overlay shows these options, each with its last Q-value if a network chooses."""
+        """The overlay shows these options, each with its last Q-value or probability, if any."""
 
     def act(self, scene: Scene) -> Controls: ...
 

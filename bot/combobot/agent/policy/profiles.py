@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from combobot.agent.combos.collect import Collect
-from combobot.agent.combos.combo import Combo, ShooterSettings
+from combobot.agent.combos.combo import Combo, Learnt, ShooterSettings
 from combobot.agent.combos.fight import Chase, Fight, Scan
 from combobot.agent.combos.paper import Forward, Rotate, Turn
 from combobot.agent.combos.roam import Roam
@@ -14,14 +14,14 @@ from combobot.agent.combos.shooting.paper import ShootSettings
 from combobot.agent.combos.traps import Climb, Escape, Trace, Wade
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.policy.choosers import Script
-from combobot.agent.policy.scripts import ChampionScript, PaperScript, amended
+from combobot.agent.policy.scripts import AceScript, ChampionScript, PaperScript, amended
 from combobot.support.dotted_keys import with_value
 from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
 
 DEFAULT_PROFILE = "champion"
 ChooserKind = Literal["network", "script", "chance"]
-NetworkName = Literal["supervisor", "champion"]
+NetworkName = Literal["supervisor", "champion", "ace"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Profile:
     hears: bool = False
     # The script overrules the network once we are stuck for this long. With 0 it never does.
     rescue_tics: int = 0
+    # The ace draws its choices as in training at 1, and always takes the likeliest at 0.
+    temperature: float = 0.5
 
     def __post_init__(self) -> None:
         for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
@@ -98,12 +100,14 @@ class Profile:
         return replace(self, combos=tuple(c for c in self.combos if c.name != name), script=script)
 
 
+_NO_LEAD: dict[str, object] = {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead": 0}
 # The settings that switch each skill off, by the first word of a profile's name. Combo-Actions
 # are not listed: any but a profile's first can be left out by its own name.
 SWITCHES: dict[str, dict[str, dict[str, object]]] = {
+    "ace": {"lead": _NO_LEAD},
     "paper": {"aim-ahead": {"shoot.aim_ahead": False}},
     "champion": {
-        "lead": {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead": 0},
+        "lead": _NO_LEAD,
         "weapons": {"shoot.chooses_weapons": False},
         "thrift": {"shoot.spare_rounds": 0},
         "patience": {"shoot.hold_tics": 0},
@@ -133,8 +137,17 @@ CHAMPION = Profile(
     network="champion",
     rescue_tics=18,
 )
-_TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION)}
+ACE = Profile(
+    (Learnt(), Trace(), Climb(), Wade(), Escape()),
+    AceScript(),
+    shoot=MarksmanSettings(),
+    tracker=TrackerSettings(far_allowance=0.14),
+    exploration=0.0,
+    network="ace",
+)
+_TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION, ACE)}
 PROFILES = {
+    "ace": ACE,
     "champion": CHAMPION,
     "champion-hearing": replace(CHAMPION, hears=True),
     "champion-scripted": replace(CHAMPION, chooser="script"),

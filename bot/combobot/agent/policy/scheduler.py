@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping
 from contextlib import suppress
 
-from combobot.agent.combos.combo import Run
+from combobot.agent.combos.combo import Learnt, Run
 from combobot.agent.policy import user_code
 from combobot.agent.policy.choosers import AddedFirst, Chooser
 from combobot.agent.policy.profiles import Profile
@@ -38,8 +38,13 @@ class Scheduler:
         self.chooser.reset()
 
     def act(self, scene: Scene) -> Controls:
+        return self.play(scene)[1] or Controls()
+
+    def play(self, scene: Scene) -> tuple[Scene, Controls | None]:
+        """Return the scene as Shoot believes it, and the controls unless `Learnt` was chosen."""
         try:
-            return self._act(scene)
+            scene = self._shooter.filter_enemies(scene)
+            return scene, self._act(scene)
         except Exception as error:
             profile, script = self._profile, amended(self._profile.script)
             parts = *profile.combos, profile.shoot, script.rules, *dict(script.added).values()
@@ -47,8 +52,7 @@ class Scheduler:
                 raise users_error from error
             raise
 
-    def _act(self, scene: Scene) -> Controls:
-        scene = self._shooter.filter_enemies(scene)
+    def _act(self, scene: Scene) -> Controls | None:
         # Being hit, and an enemy's appearing or vanishing, call for a new choice.
         if scene.known.hit or bool(scene.enemies) != self._saw_enemies:
             self._run = None
@@ -56,13 +60,17 @@ class Scheduler:
         if (controls := self._shooter.take_over(scene)) is not None:
             self._run, self.doing = None, "shoot"
             return controls
-        return self._shooter.add_aim(scene, self._step_combo(scene))
+        legs = self._step_combo(scene)
+        return None if legs is None else self._shooter.add_aim(scene, legs)
 
-    def _step_combo(self, scene: Scene) -> Controls:
+    def _step_combo(self, scene: Scene) -> Controls | None:
         if self._run is not None:
             with suppress(StopIteration):
                 return self._checked(self._run, self._run.send(scene))
         combo = self._profile.combos[self.chooser.choose(scene)]
+        if isinstance(combo, Learnt):
+            self.doing, self._run = combo.name, None
+            return None
         self.doing, self._run = combo.name, combo.run(scene, self._rng)
         self._runs_users_code = user_code.is_users(combo)
         user_code.check_run(combo, self._run)

@@ -34,10 +34,17 @@ class Model:
             why = _cuda_obstacle() or "its libraries did not load: install the `cuda` extra"
             raise BadInput(f"onnxruntime cannot use CUDA here: {why}")
         self.metadata = self._read_metadata(network)
-        self.frame_height, self.frame_width, _ = self.metadata.inputs["frame"]
         run = _on_blanks(self._session)
         for _ in range(WARM_UP_RUNS):  # The first runs are slow, and must not fall into a match.
             run()
+
+    @property
+    def frame_height(self) -> int:
+        return self.metadata.inputs["frame"][0]
+
+    @property
+    def frame_width(self) -> int:
+        return self.metadata.inputs["frame"][1]
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
         outputs: list[NDArray[np.float32]] = self._session.run(None, inputs)

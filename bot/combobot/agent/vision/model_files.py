@@ -15,12 +15,13 @@ Q_NETWORKS = ("supervisor", "champion", "drqn")  # "supervisor" is the `paper` p
 LAYOUTS = {
     "detector": (("frame",), ("boxes", "scores")),
     "depth": (("frame",), ("depth", "walk", "pitch")),
+    "ace": (("features", "state"), ("logits", "next_state")),
     **dict.fromkeys(Q_NETWORKS, (("frame", "status", "state"), ("q", "next_state"))),
 }
 
 
 LIMIT_MB = 256
-_LATER_MODELS = ("champion",)  # A model folder from the first release lacks these.
+_LATER_MODELS = ("champion", "ace")  # A model folder from an earlier release lacks these.
 
 
 class Metadata(BaseModel):
@@ -29,7 +30,8 @@ class Metadata(BaseModel):
     inputs: dict[str, list[int]]  # Each input and output has its shape.
     outputs: dict[str, list[int]]
     labels: list[str]  # These are a detector's kinds, or a Q-network's actions.
-    senses: list[str] = []  # These feature sets follow health and ammunition in the `status` input.
+    # These feature sets follow health and ammunition in a Q-network's `status`. The ace has one.
+    senses: list[str] = []
     recipe: dict[str, Any]
     metrics: dict[str, float]
 

@@ -1,0 +1,228 @@
+"""The sandbox against the engine and the runtime, and training in it."""
+
+import signal
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+import sandbox_probes as probes
+from builders import BLANK, enemy, scene
+from combobot.agent.policy.ace.features import DECISION_TICS, DIRECTIONS, PISTOL, WEAPONS
+from combobot.agent.policy.ace.percept import Decision, network_input
+from combobot.agent.vision.model import Model
+from combobot.engine.files import assets
+from combobot.engine.files.wad import Wad
+from combobot.engine.process.parent import call_in_child
+from combobot.world import kinds
+from combobot.world.geometry import bearing_of
+from combobot.world.observation import SLOTS, Status
+from combobot.world.scene import AROUND_BEARINGS_DEG, Fan, HazardState, Knowledge, Motion, Thing
+from combobot.world.weapons import WEAPON_STATS
+from combobot_export.graphs import load_graph, write_onnx
+from combobot_export.parity import check_parity
+from combobot_training.checkpoint import Checkpoint
+from combobot_training.sandbox import weapons
+from combobot_training.sandbox.blueprint import Blueprint
+from combobot_training.sandbox.generator import generate
+from combobot_training.sandbox.sandbox import Sandbox, Variety
+from combobot_training.sandbox.state import DAMAGE
+from combobot_training.sandbox.terrain import Terrain
+from harness import ROOT, wait_until
+from rooms import write_rooms
+
+STAND = DIRECTIONS
+FIRING_TICS = 270
+
+
+def generated_sandbox(games, seed):
+    terrain = Terrain.build(generate(np.random.default_rng(seed)))
+    return Sandbox([terrain], Variety(players=(8,)), games, seed)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _compiled(tmp_path_factory):
+    """One worker compiles the sandbox, and the others then find it in numba's cache."""
+    with FileLock(tmp_path_factory.getbasetemp().parent / "numba.lock"):
+        generated_sandbox(1, 0)
+
+
+def plain_sandbox(wad, map_name, games):
+    """Two learners in each game, with no lag. The second stands far outside the map."""
+    terrain = Terrain.build(Blueprint.read(Wad.open(wad), map_name))
+    variety = Variety((2,), (2,), lags_tics=(1,), auto_aim_share=0, rockets_only_share=0)
+    sandbox = Sandbox([terrain], variety, games, seed=0)
+    sandbox.games["rules"]["end_tic"] = 10**6
+    sandbox.games["players"]["place"][:, 1] = -1000
+    return sandbox, lambda x, y: np.conj(x + 1j * y - terrain.corner)
+
+
+def path_errors_units(map_name, legs=360, span=6):
+    """How far apart the two are after each `span` legs, when they start from the same state."""
+    rng = np.random.default_rng(0)
+    runs = np.repeat(rng.choice((0, 0, 2, 14, 4, 12), legs // 3), 3)
+    turns = rng.choice((0, 0, 0, 0, 0, 0, 1, 15, 4), legs)
+    course = list(zip(runs * 360 / DIRECTIONS, turns * 360 / DIRECTIONS, strict=True))
+    x, y, z, speed_x, speed_y, angle = np.array(
+        call_in_child(probes.run_a_course, assets.default_wad(), map_name, course)
+    ).T
+    starts = np.arange(0, legs - span, span)
+    sandbox, place_of = plain_sandbox(assets.default_wad(), map_name, len(starts))
+    players = sandbox.games["players"][:, 0]
+    players["place"], players["height"] = place_of(x, y)[starts], z[starts]
+    players["velocity"] = (speed_x - 1j * speed_y)[starts]
+    sandbox.games["clients"]["facing"][:, 0] = np.exp(-1j * np.radians(angle[starts]))
+    choices = np.zeros((2 * len(starts), 4), np.int64)
+    for leg in range(span):
+        choices[::2, 0], choices[::2, 1], choices[1::2, 0] = (
+            runs[starts + leg],
+            turns[starts + leg],
+            STAND,
+        )
+        sandbox.step(choices)
+    return np.abs(players["place"] - place_of(x, y)[starts + span])
+
+
+def gun_results(wad, copies=20):
+    """For each range and gun, the mean damage dealt while the trigger is held."""
+    guns = np.tile(np.arange(PISTOL, len(WEAPONS)), len(probes.RANGES_UNITS)).repeat(copies)
+    ranges = np.repeat(probes.RANGES_UNITS, len(guns) // len(probes.RANGES_UNITS))
+    sandbox, place_of = plain_sandbox(wad, "map01", len(guns))
+    games, players = sandbox.games, sandbox.games["players"]
+    games["rules"]["acuity"], games["tic"] = 10, 200
+    players["ammo"], players["health"], players["held"] = 1000, 10**7, True
+    players["gun"]["weapon"] = players["gun"]["next_weapon"] = guns[:, None]
+    players["gun"]["phase"] = weapons.READY
+    games["clients"]["facing"] = 1
+    choices, damage = np.tile((STAND, 0, 0, 0), (2 * len(guns), 1)), np.zeros(len(guns))
+    for tic in range(-12, FIRING_TICS + 99, DECISION_TICS):
+        players["place"][:, 0], players["velocity"] = place_of(100, probes.WIDTH / 2), 0
+        players["place"][:, 1] = players["place"][:, 0] + ranges
+        choices[::2, 1:3] = (DIRECTIONS, 1) if 0 <= tic < FIRING_TICS else (0, 0)
+        sandbox.step(choices)
+        damage += sandbox.events[::2, DAMAGE]
+    return damage.reshape(-1, copies).mean(1)
+
+
+def test_the_same_controls_give_nearly_the_same_path():
+    """In 18 tics a player runs up to 400 units. A corner that only one of them clips parts them."""
+    median, most = np.percentile(path_errors_units("map02"), (50, 80))
+    assert median < 8
+    assert most < 30
+
+
+def test_each_gun_does_nearly_the_same_damage_at_each_range(tmp_path):
+    """The engine's figure is one run of its dice, of as few as seven shots."""
+    wad = probes.write_firing_range(tmp_path / "range.wad")
+    in_engine = call_in_child(probes.fire_every_gun, wad, FIRING_TICS)
+    assert gun_results(wad) == pytest.approx(in_engine, rel=0.33)
+
+
+def play_at_random(sandbox, steps):
+    """Run about and shoot the nearest enemy. Yields after each step."""
+    rng, count = np.random.default_rng(0), len(sandbox.inputs)
+    for _ in range(steps):
+        percepts = np.concatenate(
+            [game["clients"]["percept"][: game["rules"]["learners"]] for game in sandbox.games]
+        )
+        yield percepts
+        look = np.where(percepts["enemy_count"] > 0, DIRECTIONS, rng.choice((0, 0, 1, 5), count))
+        run, fire = rng.choice((0, 1, 15, STAND), count), np.ones(count, int)
+        sandbox.step(np.column_stack((run, look, fire, 0 * fire)))
+
+
+def scene_of(percept):
+    """The Scene, and the last decision, that hold what a percept of the sandbox holds."""
+    p = {name: percept[name].tolist() for name in percept.dtype.names}
+    stocks = [0] * len(SLOTS)
+    for name, shots in zip(WEAPONS[::-1], p["shots"][::-1], strict=True):
+        stocks[SLOTS.index(WEAPON_STATS[name].slot)] = shots * WEAPON_STATS[name].rounds
+    now = Status(p["health"], armor=p["armor"], attack_ready=p["ready"], stocks=tuple(stocks))
+    before = replace(
+        now,
+        health=now.health + p["damage_taken"],
+        damage=-p["damage_dealt"],
+        frags=-p["frags"],
+        stocks=(p["fired"], *stocks[1:]),
+    )
+    enemies = [
+        enemy(bearing_of(place), 0, abs(place), track=n, unseen_tics=p["enemy_hidden"][n],
+              outward_speed=p["enemy_speed"][n].real, rightward_speed=p["enemy_speed"][n].imag)
+        for n, place in enumerate(p["enemy_place"][: p["enemy_count"]])
+    ]  # fmt: skip
+    names = (*WEAPONS, kinds.HEALTH, kinds.ARMOR, kinds.AMMO, kinds.BONUS, kinds.ROCKET)
+    things = [
+        Thing(names[p["thing_kind"][n]], bearing_of(place), 0, abs(place), p["thing_score"][n],
+              p["thing_stale_tics"][n])
+        for n, place in enumerate(p["thing_place"][: p["thing_count"]])
+    ]  # fmt: skip
+    novelty = np.roll(np.repeat(p["novelty"], (4, 5) * 8), 36)
+    known = Knowledge(
+        around=Fan(AROUND_BEARINGS_DEG, percept["around"]),
+        novelty=partial(np.copy, novelty),
+        pickups=tuple(one for one in things if one.kind != kinds.ROCKET),
+        vanished=enemy(bearing_of(p["vanished"]), 0, abs(p["vanished"])) if p["vanished"] else None,
+        weapon=WEAPONS[p["weapon"]],
+        arsenal=tuple(name for name, held in zip(WEAPONS, p["held"], strict=True) if held),
+        lonely_tics=p["lonely_tics"],
+        peril=HazardState(burns=p["burns"], dead_tics=p["dead_tics"]),
+        lure=p["fight_direction"],
+        reload_tics=p["reload_tics"],
+    )
+    motion = Motion(p["velocity"], stuck_tics=p["stuck_tics"], lag_tics=p["lag_tics"])
+    whole = replace(scene(*enemies), status=now, things=tuple(things), motion=motion, known=known)
+    track = next((one.track for one in enemies if p["enemy_targeted"][one.track]), None)
+    heading_deg = bearing_of(p["last_heading"]) if p["last_heading"] else None
+    return whole, Decision(before, heading_deg, track, p["last_trigger"])
+
+
+def test_the_sandbox_gives_the_features_that_the_runtime_computes_from_a_scene():
+    sandbox, enemies = generated_sandbox(3, seed=1), 0
+    for percepts in play_at_random(sandbox, 150):
+        enemies += percepts["enemy_count"].sum()
+        for percept, inputs in zip(percepts, sandbox.inputs, strict=True):
+            np.testing.assert_allclose(network_input(*scene_of(percept)), inputs, atol=1e-4)
+    assert enemies > 50
+
+
+def test_a_seed_repeats_the_games_and_nobody_leaves_the_map():
+    frags = []
+    for _ in range(2):
+        sandbox = generated_sandbox(6, seed=2)
+        sandbox.games["rules"]["end_tic"] = 10**6
+        level = sandbox.games["level"][0]
+        floors = sandbox.cells["floor"].reshape(2, level["rows"], level["columns"])[1]
+        for _ in play_at_random(sandbox, 400):
+            players = sandbox.games["players"]
+            cells = players["place"][players["alive"]] / 8
+            assert floors[cells.imag.astype(int), cells.real.astype(int)].max() <= 64
+        frags.append(sandbox.games["players"]["frags"].tolist())
+    assert frags[0] == frags[1]
+    assert np.sum(frags[0]) > 30
+
+
+def test_a_specialist_is_trained_resumed_and_exported(box):
+    shipped = ROOT / "models" / "checkpoints" / "ace.safetensors"
+    words = "train", "ace", "--init", shipped, "--wad", assets.default_wad(), "--map", "map01"
+    words += "--minutes", 0.06, "--threads", 2, "--set", "games=12", "--json"
+    first = box.bot(*words)
+    wait_until(lambda: (box.cwd / "runs" / "ace.safetensors").exists(), "a first checkpoint")
+    first.process.send_signal(signal.SIGINT)
+    first.wait(130)
+    stopped = Checkpoint.load(box.cwd / "runs" / "ace.safetensors", "ace")
+    assert not stopped.finished
+    metrics = box.bot(*words).result()["metrics"]
+    assert metrics["decisions"] > stopped.metrics["decisions"]
+    assert metrics["frags"] > 1
+    graph = load_graph(Checkpoint.load(box.cwd / "runs" / "ace.safetensors", "ace"))
+    write_onnx(graph, path := box.cwd / "ace.onnx")
+    assert check_parity(graph.module, Model(path, "ace", "cpu"), [BLANK] * 100) < 1e-3
+
+
+def test_a_map_without_deathmatch_starts_is_refused_by_name(tmp_path):
+    blueprint = Blueprint.read(Wad.open(write_rooms(tmp_path / "a.wad", [(256, {})], 64)), "map01")
+    assert Terrain.build(blueprint).level["spawn_count"] == 1
+    with pytest.raises(ValueError, match="no deathmatch start"):
+        Terrain.build(replace(blueprint, things=blueprint.things[:1]))

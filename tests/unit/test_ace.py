@@ -1,0 +1,104 @@
+"""The ace's features and policy, with the shipped network."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from builders import copied_models, edit_metadata, enemy, knowing
+from combobot import Controls, Profile
+from combobot.agent.agent import load_policy
+from combobot.agent.policy.ace import features
+from combobot.agent.policy.ace.features import DIRECTIONS, PER_DIRECTION, SELECTABLE_START
+from combobot.agent.policy.ace.percept import Decision, network_input
+from combobot.agent.spec import AgentSpec
+from combobot.support.errors import BadInput
+from combobot.world.geometry import bearing_of
+from combobot.world.scene import Motion, Thing
+
+
+def ace(profile=None, models=None):
+    spec = AgentSpec.checked("ace", models)
+    return load_policy(spec, profile or spec.profile, random.Random(0))
+
+
+def inputs_of(scene):
+    return network_input(scene, Decision(scene.status))
+
+
+def directions_of(scene):
+    return inputs_of(scene)[: DIRECTIONS * PER_DIRECTION].reshape(DIRECTIONS, PER_DIRECTION)
+
+
+@given(st.floats(-180, 180), st.floats(30, 2000), st.integers(1, DIRECTIONS - 1))
+def test_turning_the_world_turns_the_rows_of_the_directions(bearing, units, steps):
+    def at(bearing):
+        return knowing(enemy(bearing, 0, units), pickups=(Thing("bfg", bearing + 90, 0, units),))
+
+    turned = directions_of(at(bearing + steps * 360 / DIRECTIONS))
+    np.testing.assert_allclose(turned, np.roll(directions_of(at(bearing)), steps, 0), atol=1e-5)
+
+
+def test_version_1_of_the_features_keeps_its_values():
+    scene = knowing(enemy(0, 0, 250, rightward_speed=6), free=lambda b: 600 if b == 90 else 150)
+    inputs = inputs_of(scene)
+    assert len(inputs) == 336
+    assert directions_of(scene)[4, :4] == pytest.approx([0, 1, 0, 0.5])
+    assert directions_of(scene)[:, 6] == pytest.approx([1] + [0] * 15)
+    assert inputs[256:266] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.5, 0, 0])
+    assert inputs[286:304] == pytest.approx([0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1])
+
+
+def test_only_another_loaded_weapon_that_its_slot_raises_can_be_chosen():
+    held = ("fist", "pistol", "shotgun", "super_shotgun", "chaingun", "bfg")
+    scene = knowing(arsenal=held, status={"stocks": (0, 9, 4, 9, 0, 39, 39)})
+    chosen = np.array(features.WEAPONS)[inputs_of(scene)[SELECTABLE_START:] > 0]
+    assert list(chosen) == ["fist", "super_shotgun", "chaingun"]  # The first means no change.
+
+
+def test_a_decision_lasts_three_tics_while_shoot_follows_the_target():
+    policy, asked = ace(), []
+    policy.network.choose = lambda scene, last: asked.append(scene.tic) or [4, DIRECTIONS + 1, 1, 0]
+    for tic, bearing in enumerate((10, -4, 3, 8), 1):
+        far, near = enemy(bearing, 0, 200, track=7), enemy(30, 0, 100, track=8)
+        controls = policy.act(replace(knowing(far, near), tic=tic))
+        assert (controls.turn_deg, controls.attack) == (pytest.approx(bearing), True)
+        legs_deg = bearing_of(complex(controls.forward, controls.right))
+        assert controls.turn_deg + legs_deg == pytest.approx(90)
+    assert asked == [1, 4]
+
+
+def test_the_network_shoots_an_enemy_and_fetches_a_weapon():
+    def play(scene):
+        policy = ace(replace(Profile.named("ace"), temperature=0.0))
+        return [policy.act(replace(scene, tic=tic)) for tic in range(1, 13)]
+
+    assert any(controls.attack for controls in play(knowing(enemy(20, 0, 200))))
+    first = play(knowing(free=lambda b: 300, pickups=(Thing("super_shotgun", -45, 0, 120),)))[0]
+    assert -80 < first.turn_deg + bearing_of(complex(first.forward, first.right)) < -10
+
+
+def test_a_trap_and_an_added_combo_take_over_from_the_network():
+    class Hop:
+        name = "hop"
+
+        def run(self, scene, rng):
+            yield Controls(jump=True)
+
+    policy, doing = ace(Profile.named("ace").adding(Hop(), when=lambda scene: scene.tic == 2)), []
+    for tic, stuck_tics in enumerate((0, 0, 0, 30), 1):
+        policy.act(replace(knowing(motion=Motion(stuck_tics=stuck_tics)), tic=tic))
+        doing.append(policy.doing)
+    assert doing == ["run", "hop", "run", "escape"]
+
+
+def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_refused(tmp_path):
+    models = copied_models(tmp_path / "models")
+    edit_metadata(models / "ace.onnx", senses=["ace-99"])
+    with pytest.raises(BadInput, match="reads features that this release does not have"):
+        ace(models=models)
+    (models / "ace.onnx").unlink()
+    assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
