@@ -19,20 +19,28 @@ class Store:
         self.folder = folder
 
     def has(self, number: int) -> bool:
-        return self._path(number).exists()
+        return self.path(number).exists()
 
     def save(self, number: int, result: MatchResult) -> None:
-        _write(self._path(number), result.model_dump(mode="json"))
+        _write(self.path(number), result.model_dump(mode="json"))
+
+    def stored_terms(self) -> dict[str, object]:
+        path = self.folder / "terms.json"
+        return _read(path) if path.exists() else {}
+
+    def last_number(self) -> int | None:
+        names = (path.stem for path in (self.folder / "matches").glob("*.json"))
+        return max((int(name) - 1 for name in names if name.isdecimal()), default=None)
 
     def results(self, count: int) -> Iterator[tuple[int, MatchResult]]:
         """Yield the results one at a time in their planned order, whichever finished first."""
         for number in filter(self.has, range(count)):
             try:
-                yield number, MatchResult.model_validate(_read(self._path(number)))
+                yield number, MatchResult.model_validate(_read(self.path(number)))
             except ValidationError:
-                raise BadInput(f"{self._path(number)} is damaged: remove it to replay it") from None
+                raise BadInput(f"{self.path(number)} is damaged: remove it to replay it") from None
 
-    def _path(self, number: int) -> Path:
+    def path(self, number: int) -> Path:
         return self.folder / "matches" / f"{number + 1:06}.json"
 
 

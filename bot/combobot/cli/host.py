@@ -1,6 +1,8 @@
 """`bot host`."""
 
 import logging
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -8,8 +10,11 @@ from typer import Option
 from combobot.cli import scores
 from combobot.engine.names import DEFAULT_PORT
 from combobot.support import options, terminal
+from combobot.support.errors import BadInput
+from combobot.support.files import write_atomically
 
 if TYPE_CHECKING:
+    from combobot.arena.match.overview import Overview
     from combobot.engine.scoreboard import Scoreboard
     from combobot.engine.setup import Setup
 
@@ -35,6 +40,9 @@ def host(
     timeout: Annotated[
         int, Option(min=1, max=10**6, help="Seconds to wait for the players.", metavar="S")
     ] = 300,
+    overview: Annotated[
+        Path | None, Option(help="Save a web page that plays the match from above.", metavar="F")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Host a deathmatch, as a spectator."""
@@ -46,7 +54,8 @@ def host(
     rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
     episodes = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, players))
     names = [setup.map for setup in episodes]
-    with Host(episodes[0], players, port, timeout, names[1:]) as game:
+    from_above = None if overview is None else _new_overview(overview, episodes)
+    with Host(episodes[0], players, port, timeout, names[1:], from_above) as game:
         log.info("hosting %s of %s on port %d", ", ".join(names), files.wad.name, port)
         for number, setup in enumerate(episodes):
             try:
@@ -57,7 +66,21 @@ def host(
             finally:
                 ended = game.final_boards[number : number + 1]
                 _print(setup, ended[0] if ended else game.board, bool(ended), as_json)
+                if overview and from_above and from_above.scores:
+                    page = from_above.page(f"{setup.map} of {files.wad.name}")
+                    write_atomically(overview, page.encode())
         game.wait_for_guests_to_leave()
+
+
+def _new_overview(path: Path, episodes: "list[Setup]") -> "Overview":
+    from combobot.arena.match.overview import Overview, check_length
+
+    if len(episodes) > 1:
+        raise BadInput("--overview keeps one match, so it goes with one --map")
+    check_length(episodes[0].rules.minutes)
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise BadInput(f"cannot write {path}: name a file in a folder that can be written to")
+    return Overview(episodes[0])
 
 
 def _print(setup: "Setup", board: "Scoreboard", finished: bool, as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """`bot league`."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 
 from combobot.arena.jobs.executor import open_executor
 from combobot.support import options, terminal
-from combobot.support.errors import EngineLost
+from combobot.support.errors import BadInput, EngineLost
 
 if TYPE_CHECKING:
     from combobot.arena.jobs.executor import Executor
@@ -27,6 +28,13 @@ def league(
         Option(help="The results. Default: NAME-results beside the file.", metavar="DIR"),
     ] = None,
     check: Annotated[bool, Option("--check", help="Check the file, and play nothing.")] = False,
+    overview: Annotated[
+        bool, Option("--overview", help="Save a page that plays each match from above.")
+    ] = False,
+    replay_forfeits: Annotated[
+        list[str] | None,
+        Option(help="Play the matches that this entrant forfeited again.", metavar="NAME"),
+    ] = None,
     workers: Annotated[
         int | None,
         Option(min=1, max=1024, help="Matches at once. Default: two players a core.", metavar="N"),
@@ -38,9 +46,20 @@ def league(
     from combobot.arena.league.file import League
     from combobot.arena.league.reports import write_reports
     from combobot.arena.league.schedule import match_count
-    from combobot.arena.league.store import open_store
+    from combobot.arena.league.store import open_store, with_late_entrants
+    from combobot.arena.match.overview import check_length
 
     plan = League.read(file)
+    folder = out or file.with_name(f"{file.stem}-results")
+    plan = with_late_entrants(plan, folder)
+    if overview:
+        check_length(plan.rules.minutes)
+    for name in replay_forfeits or ():
+        if name not in plan.entrants:
+            raise BadInput(f"no entrant is called {name!r}: {file} has {', '.join(plan.entrants)}")
+    for name, first_round in plan.late_entrants.items():
+        if first_round > plan.settings.rounds:
+            log.warning("%s entered late: raise `rounds` to %d for it to play", name, first_round)
     if check:
         about = {"name": plan.title, "planned": match_count(plan), "entrants": list(plan.entrants)}
         if as_json:
@@ -53,30 +72,36 @@ def league(
     joining = sum(not isinstance(plays, int) for plays in plan.entrants.values())
     per_core = PLAYERS_PER_CORE / max(1, min(joining, plan.settings.rules.players))
     with (
-        open_store(out or file.with_name(f"{file.stem}-results"), plan) as store,
+        open_store(folder, plan) as store,
         open_executor(workers, cluster, per_core) as executor,
     ):
         try:
-            void = _play(plan, store, executor)
+            void = _play(plan, store, executor, set(replay_forfeits or ()), overview)
         finally:
             _print(write_reports(plan, store), store.folder, as_json)
     if void:
         raise EngineLost(f"{void} of the matches lost their host: run the league again for those")
 
 
-def _play(plan: "League", store: "Store", executor: "Executor") -> int:
-    """Play the matches that the store lacks. Return how many were void."""
+def _play(
+    plan: "League", store: "Store", executor: "Executor", mended: set[str], overview: bool
+) -> int:
+    """Play the matches that the store lacks or `mended` forfeited. Return how many were void."""
     from combobot.arena.league.schedule import match_count, play_scheduled, schedule
+    from combobot.arena.league.store import save_match
 
     void, planned = 0, match_count(plan)
-    done = sum(1 for _ in store.results(planned))
-    with terminal.progress_bar("matches", planned, done) as advance:
-        for outcome in executor.run(
-            play_scheduled, (h for h in schedule(plan) if not store.has(h.number))
-        ):
+    done = {
+        number
+        for number, result in store.results(planned)
+        if not any(player.forfeit and player.name in mended for player in result.players)
+    }
+    to_play = (match for match in schedule(plan) if match.number not in done)
+    with terminal.progress_bar("matches", planned, len(done)) as advance:
+        for outcome in executor.run(partial(play_scheduled, with_overview=overview), to_play):
             title = f"match {outcome.spec.number + 1}"
             if outcome.error is None:
-                store.save(outcome.spec.number, outcome.value)
+                save_match(store, outcome.spec.number, outcome.value, outcome.folder)
                 for player in outcome.value.players:
                     if player.forfeit:
                         log.warning("%s forfeits %s: %s", player.name, title, player.forfeit)

@@ -21,7 +21,7 @@ CRASH_CHECK_S = 3.0
 
 # The engine prints these when a lobby turns it away, and when a lobby is complete.
 _TURNED_AWAY = ("host cancelled the game", "game is full")
-_LOBBY_COMPLETE = ("Exchanging game information", "Found ")
+LOBBY_COMPLETE = ("Exchanging game information", "Found ")
 
 
 def _play(request: JoinRequest, watched: bool) -> Report:
@@ -64,6 +64,11 @@ class Client:
         return self.report.ended != "playing"
 
     @property
+    def output(self) -> bytes:
+        """What the player printed. It is known once the client is closed."""
+        return self._process.output
+
+    @property
     def loaded(self) -> bool:
         return self._connecting_since is not None
 
@@ -85,7 +90,7 @@ class Client:
                 self._process = self._start()
                 self._check_progress()
                 return
-            if not self.joined and any(map(self._process.has_said, _LOBBY_COMPLETE)):
+            if not self.joined and any(map(self._process.has_said, LOBBY_COMPLETE)):
                 error = EngineLost(f"{diagnosis.FILES_ADVICE} (after the lobby, {error})")
             elif "Could not find map" in str(error):  # The host has changed its map.
                 error = EngineLost(f"{diagnosis.FILES_ADVICE} ({error})")
@@ -129,7 +134,7 @@ class Client:
             if self._process.silent_s > LOAD_LIMIT_S:
                 self._end("engine_lost", EngineLost(f"loading took over {LOAD_LIMIT_S:.0f} s"))
         elif (waited_s := time.monotonic() - self._connecting_since) > timeout_s:
-            starting = any(map(self._process.has_said, _LOBBY_COMPLETE))
+            starting = any(map(self._process.has_said, LOBBY_COMPLETE))
             if starting and waited_s < timeout_s + SILENCE_LIMIT_S:
                 return  # Leaving now would take a player from a match that is about to begin.
             why = "no host is there, its lobby did not fill, or its match is already running"

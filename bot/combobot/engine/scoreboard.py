@@ -11,6 +11,19 @@ _TEAM_KILLS = ("mows down a teammate", "checks ", "gets a frag for the other", "
 
 
 @dataclass(frozen=True)
+class Obituary:
+    name: str  # It is the victim's, or the killer's in a team kill.
+    team_kill: bool
+
+
+def read_obituary(line: str, names: Iterable[str]) -> Obituary | None:
+    name = max((one for one in names if line.startswith(f"{one} ")), key=len, default=None)
+    if name is None or (rest := line[len(name) + 1 :]).startswith(_NOT_DEATHS):
+        return None
+    return Obituary(name, rest.startswith(_TEAM_KILLS))
+
+
+@dataclass(frozen=True)
 class Score:
     slot: int
     name: str
@@ -48,9 +61,8 @@ class Scoreboard:
         deaths: Counter[str] = Counter()
         team_kills: Counter[str] = Counter()
         for line in console:
-            name = max((n for n in names if line.startswith(f"{n} ")), key=len, default=None)
-            if name is not None and not (rest := line[len(name) + 1 :]).startswith(_NOT_DEATHS):
-                (team_kills if rest.startswith(_TEAM_KILLS) else deaths)[name] += 1
+            if (obituary := read_obituary(line, names)) is not None:
+                (team_kills if obituary.team_kill else deaths)[obituary.name] += 1
         scores = (
             replace(score, deaths=deaths[score.name], team_kills=team_kills[score.name])
             if names[score.name] == 1

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from combobot.agent.agent import check_agent
+from combobot.agent.policy.difficulty import FULL, find_difficulty
 from combobot.agent.spec import AgentSpec, find_profile
 from combobot.agent.spec import beside as profile_beside
 from combobot.arena.match.command import Command
@@ -40,18 +41,34 @@ def _command_words(command: str | list[str]) -> list[str]:
     return Command.split(command)
 
 
+def _skill(value: object) -> int | str:
+    """A number is a built-in bot's skill, and a word is our own bot's."""
+    if isinstance(value, str) and not value.strip().isdecimal():
+        find_difficulty(value.strip())
+        return value.strip().lower()
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        raise ValueError("it is a number for a built-in bot, or a word such as easy for combobot")
+    if float(value) not in range(101):
+        raise ValueError("a built-in bot's skill is a whole number from 0 to 100")
+    return int(value)
+
+
 class EntrantSettings(TomlModel):
     name: str = Field(min_length=1, max_length=100)
     profile: str | None = None
     models: Path | None = None
-    skill: int | None = Field(default=None, ge=0, le=100)
+    skill: Annotated[int | str | None, BeforeValidator(_skill)] = None
     command: Annotated[list[str] | None, BeforeValidator(_command_words)] = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(kind is not None for kind in (self.profile, self.skill, self.command)) != 1:
-            raise ValueError("an entrant needs exactly one of profile, skill and command")
-        if self.models is not None and self.profile is None:
+        ours = self.profile is not None or isinstance(self.skill, str)
+        if ours + isinstance(self.skill, int) + (self.command is not None) != 1:
+            raise ValueError(
+                "an entrant needs exactly one of profile, skill and command, "
+                "though a skill such as easy may go with a profile"
+            )
+        if self.models is not None and not ours:
             raise ValueError("models goes with profile")
         return self
 
@@ -103,6 +120,11 @@ class League:
     rules: Rules
     entrants: dict[str, AgentSpec | Command | int]  # A number is a built-in bot's skill.
     extra_bots: tuple[Bot, ...] = ()  # These join every match that has room, and are not rated.
+    # Those who entered after the league began play from these rounds on, counted from 1.
+    late_entrants: dict[str, int] = field(default_factory=dict)
+
+    def entrants_in(self, round_number: int) -> list[str]:
+        return [name for name in self.entrants if self.late_entrants.get(name, 1) <= round_number]
 
     @classmethod
     def read(cls, path: Path) -> "League":
@@ -131,7 +153,7 @@ class League:
             key = f"entrants[{number}]"
             if entrant.name in entrants:
                 raise BadInput(f"{path}: {key}.name: two entrants are called {entrant.name!r}")
-            if entrant.skill is not None:
+            if isinstance(entrant.skill, int):
                 entrants[entrant.name] = entrant.skill
             elif entrant.command is not None:
                 with _key(path, f"{key}.command"):
@@ -141,7 +163,9 @@ class League:
                     profile = profile_beside(folder, entrant.profile)
                     find_profile(profile)
                 with _key(path, f"{key}.models"):
-                    player = AgentSpec.checked(profile, beside(entrant.models))
+                    player = AgentSpec.checked(
+                        profile, beside(entrant.models), skill=entrant.skill or FULL
+                    )
                     call_in_child(check_agent, player)
                 entrants[entrant.name] = player
         with _key(path, "rules"):

@@ -10,8 +10,9 @@ import jinja2
 
 from combobot.arena.league.chart import frag_chart
 from combobot.arena.league.file import League
-from combobot.arena.league.schedule import match_count
+from combobot.arena.league.schedule import log_name, match_count, overview_name
 from combobot.arena.league.standings import standings
+from combobot.arena.league.store import MATCH_FILES
 from combobot.arena.store import Store
 from combobot.support import formats
 from combobot.support.files import replacing, write_atomically
@@ -54,13 +55,29 @@ def write_reports(league: League, store: Store) -> dict[str, Any]:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    page = pages.get_template("report.html").render(
+    page = pages.get_template("report.html").generate(
         **summary,
         maps=list(dict.fromkeys(league.maps)),
         chart=frag_chart(table, league.rules.minutes),
+        late_entrants=league.late_entrants,
+        matches=_match_entries(store, planned),
     )
-    write_atomically(store.folder / "report.html", page.encode())
+    with replacing(store.folder / "report.html") as file:
+        file.writelines(part.encode() for part in page)
     return summary
+
+
+def _match_entries(store: Store, planned: int) -> Iterator[dict[str, object]]:
+    """Each match with its players, best first, and links to those of its files that exist."""
+
+    def link(name: str) -> str | None:
+        return f"{MATCH_FILES}/{name}" if (store.folder / MATCH_FILES / name).exists() else None
+
+    for number, result in store.results(planned):
+        players = [(one, link(log_name(number, index))) for index, one in enumerate(result.players)]
+        players.sort(key=lambda pair: (pair[0].forfeit is not None, -pair[0].frags))
+        overview = link(overview_name(number))
+        yield {"number": number + 1, "map": result.map, "overview": overview, "players": players}
 
 
 def _match_rows(store: Store, planned: int) -> Iterator[list[object]]:

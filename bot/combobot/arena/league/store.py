@@ -1,23 +1,31 @@
-"""The terms that a league's stored results were played under."""
+"""A league's folder: the terms of its results, late entrants, and each match's files."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.league.file import League
+from combobot.arena.league.schedule import matches_per_map
+from combobot.arena.match.results import MatchResult
 from combobot.arena.store import Store, open_results
-from combobot.support.files import sha256
+from combobot.support.errors import BadInput
+from combobot.support.files import make_folder, sha256, write_atomically
 
 # Stored terms have always held these rules. The others are held where they are not the default.
 _FIRST_RULES = {"minutes", "respawn_delay_s", "free_look", "jumping", "players"}
 _NOT_TERMS = {"join_timeout_s", "bots_file", "map"}
+_FIRST_ROUND = "first round of "
+MATCH_FILES = "files"  # This folder holds the logs and the overviews.
 
 
 def open_store(folder: Path, league: League) -> AbstractContextManager[Store]:
-    """A command may be mended and rounds may be added. Any other change is refused."""
+    """Commands may be mended, and rounds and late entrants added. Other changes are refused."""
     rules = league.settings.rules
     terms: dict[str, object] = {
-        "entrants": list(league.entrants),
+        "entrants": league.entrants_in(1),
+        **{_FIRST_ROUND + name: number for name, number in league.late_entrants.items()},
         "maps": list(league.maps),
         "seed": league.settings.seed,
         "rules": rules.model_dump(include=_FIRST_RULES)
@@ -36,3 +44,55 @@ def open_store(folder: Path, league: League) -> AbstractContextManager[Store]:
             described = [source, plays.skill, *models]
         terms[f"skill, profile or models for {entrant.name!r}"] = described
     return open_results(folder, "league", terms)
+
+
+def with_late_entrants(league: League, folder: Path) -> League:
+    """An entrant that the stored results lack plays from the round after the last result.
+
+    The draw of the earlier rounds then stays as it was, wherever the file lists the newcomer.
+    """
+    store = Store(folder)
+    if (last := store.last_number()) is None:
+        return league
+    terms = store.stored_terms()
+    founders = terms.get("entrants")
+    if not isinstance(founders, list) or any(name not in league.entrants for name in founders):
+        return league  # `open_store` refuses results of other entrants.
+    late = {
+        key.removeprefix(_FIRST_ROUND): number
+        for key, number in terms.items()
+        if key.startswith(_FIRST_ROUND) and isinstance(number, int)
+    }
+    # Only the number of entrants in each round matters here, and not how they play.
+    earlier = replace(league, entrants=dict.fromkeys((*founders, *late), 0), late_entrants=late)
+    rounds_begun = matches = 0
+    while founders and matches <= last:
+        rounds_begun += 1
+        matches += len(league.maps) * matches_per_map(earlier, rounds_begun)
+    for name, number in late.items():
+        if name not in league.entrants and number <= rounds_begun:
+            raise BadInput(
+                f"{folder} counts on {name!r}: put that entrant back, or choose another --out"
+            )
+    late = {
+        name: late.get(name, rounds_begun + 1) for name in league.entrants if name not in founders
+    }
+    order = (*founders, *sorted(late, key=lambda name: (late[name], name)))
+    return replace(
+        league, entrants={name: league.entrants[name] for name in order}, late_entrants=late
+    )
+
+
+def save_match(store: Store, number: int, result: MatchResult, job_folder: Path) -> None:
+    """A match that is played again moves its earlier result and files to `replaced/`."""
+    files = make_folder(store.folder / MATCH_FILES)
+    stem = store.path(number).stem
+    if store.has(number):
+        folders = (store.folder / "replaced" / f"{stem}-{attempt}" for attempt in count(1))
+        kept = make_folder(next(one for one in folders if not one.exists()))
+        write_atomically(kept / f"{stem}.json", store.path(number).read_bytes())
+        for path in list(files.glob(f"{stem}[-.]*")):
+            path.replace(kept / path.name)
+    for path in job_folder.iterdir():
+        write_atomically(files / path.name, path.read_bytes())
+    store.save(number, result)

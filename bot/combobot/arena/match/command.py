@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +28,8 @@ PLACEHOLDERS = ("host", "wad", "iwad", "name", "config", "team")
 FILES_PLACEHOLDER = "{files}"  # It stands alone, and becomes one word for each further file.
 _PLACEHOLDER = re.compile(r"\{(" + "|".join(PLACEHOLDERS) + r")\}")
 _LIKE_A_PLACEHOLDER = re.compile(r"(?<![${])\{[A-Za-z_][\w-]*\}")
+# A Python entrant that is stopped would lose what it has buffered.
+_DEFAULT_ENVIRONMENT = ENGINE_ENVIRONMENT | {"PYTHONUNBUFFERED": "1"}
 _SCRIPT_SUFFIXES = (".py", ".sh", ".lua", ".jl", ".js", ".jar")
 
 
@@ -112,14 +113,15 @@ def run_command(
         # Like a competition entry, it can only learn the address from ./_vizdoom.cfg.
         folder = Path.cwd()
         words = [_absolute(word, command.folder) for word in words]
-    with tempfile.TemporaryFile() as output:
+    # Our standard error is a file, which the parent keeps as this entrant's log.
+    with os.fdopen(os.dup(2), "rb") as output:
         try:
             process = subprocess.Popen(
                 words,
                 cwd=folder,
-                env=ENGINE_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
                 stdout=output,
                 stderr=output,
+                env=_DEFAULT_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
                 start_new_session=True,
                 creationflags=OWN_PROCESS_GROUP,
             )

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.match.command import STOP_LIMIT_S, Command, run_command
+from combobot.arena.match.person import Person, play_as_person
 from combobot.client.messages import JoinRequest
 from combobot.client.report import Report
 from combobot.client.watchdog import Client
@@ -17,15 +18,9 @@ from combobot.support.errors import EngineLost
 
 
 @dataclass(frozen=True)
-class Person:
-    """Someone at this machine's keyboard. When they leave, the match is over."""
-
-
-@dataclass(frozen=True)
 class Entrant:
-    name: (
-        str | None
-    )  # It may be any text. With None, the name that the entrant joins under is used.
+    # The name may be any text. With None, the name that the entrant joins under is used.
+    name: str | None
     plays: AgentSpec | Command | Person
     viewer: Tap | None = None  # Only our own players can be watched.
     colour: int | None = None
@@ -38,7 +33,8 @@ class RunningEntrant(Protocol):
     def exit_note(self) -> str | None:
         """Say how its processes ended, once they have."""
 
-    def close(self) -> None: ...
+    def close(self) -> bytes:
+        """End its processes, and return what they printed."""
 
 
 class _OurPlayer:
@@ -53,8 +49,9 @@ class _OurPlayer:
         self._client.poll(0.0)
         return str(self._client.failure or "left") if self._client.ended else None
 
-    def close(self) -> None:
+    def close(self) -> bytes:
         self._client.close()
+        return self._client.output
 
 
 class _OtherPlayer:
@@ -75,17 +72,9 @@ class _OtherPlayer:
                 self._note = str(error)
         return self._note
 
-    def close(self) -> None:
+    def close(self) -> bytes:
         self._process.close(timeout_s=2 * STOP_LIMIT_S)
-
-
-def _play_as_person(
-    files: GameFiles, address: Address, identity: Identity, timeout_s: float
-) -> str:
-    """Only the child imports the engine's library."""
-    from combobot.engine import human
-
-    return human.play(files, address, identity, timeout_s)
+        return self._process.output
 
 
 def start_entrant(
@@ -94,6 +83,8 @@ def start_entrant(
     if isinstance(entrant.plays, Command):
         return _OtherPlayer(run_command, entrant.plays, address, files, identity, dict(os.environ))
     if isinstance(entrant.plays, Person):
-        return _OtherPlayer(_play_as_person, files, address, identity, timeout_s)
+        return _OtherPlayer(
+            play_as_person, entrant.plays.window, files, address, identity, timeout_s
+        )
     request = JoinRequest(address, identity, files, entrant.plays, timeout_s)
     return _OurPlayer(request, entrant.viewer)

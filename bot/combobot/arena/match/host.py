@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
+from combobot.arena.match.overview import Overview
+from combobot.engine.positions import Positions
 from combobot.engine.process.parent import EngineProcess
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import SLOTS, Setup
@@ -35,28 +37,44 @@ def claim_port(port: int) -> int:
         return int(probe.getsockname()[1])
 
 
-def _host(setup: Setup, guests: int, port: int, timeout_s: float, next_maps: Sequence[str]) -> None:
+def _host(
+    setup: Setup,
+    guests: int,
+    port: int,
+    timeout_s: float,
+    next_maps: Sequence[str],
+    with_positions: bool,
+) -> None:
     """Only the child imports the engine's library."""
     from combobot.engine.hosting import host
 
-    host(setup, guests, port, timeout_s, next_maps)
+    host(setup, guests, port, timeout_s, next_maps, with_positions)
 
 
 class Host:
-    """Call `poll` until `finished`. `board` is the latest scoreboard."""
+    """Call `poll` until `finished`. `board` is the latest score, and `overview` is filled in."""
 
     def __init__(
-        self, setup: Setup, guests: int, port: int, timeout_s: float, next_maps: Sequence[str] = ()
+        self,
+        setup: Setup,
+        guests: int,
+        port: int,
+        timeout_s: float,
+        next_maps: Sequence[str] = (),
+        overview: Overview | None = None,
     ) -> None:
         check_players(guests + setup.bot_count)
         self.port = claim_port(port)
         self.board = Scoreboard(0, ())
         self.final_boards: list[Scoreboard] = []  # There is one for each episode that has ended.
         self._episodes = 1 + len(next_maps)
+        self._overview = overview
         self._guests = guests
         self._timeout_s = timeout_s
         self._opened_at = time.monotonic()
-        self._process = EngineProcess(_host, setup, guests, self.port, timeout_s, next_maps)
+        self._process = EngineProcess(
+            _host, setup, guests, self.port, timeout_s, next_maps, overview is not None
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -78,6 +96,8 @@ class Host:
                 self.board = message
                 if message.final:
                     self.final_boards.append(message)
+            elif isinstance(message, Positions) and self._overview is not None:
+                self._overview.add(self.board, message)
         if self.started:
             if not self.finished and self._process.silent_s > SILENCE_LIMIT_S:
                 why = "a player is dead or frozen"

@@ -10,8 +10,10 @@ from typing import Literal
 from combobot.agent.spec import AgentSpec
 from combobot.arena.jobs.job import JobContext
 from combobot.arena.match.command import Command
-from combobot.arena.match.entrants import Entrant, Person, RunningEntrant, start_entrant
+from combobot.arena.match.entrants import Entrant, RunningEntrant, start_entrant
 from combobot.arena.match.host import Host
+from combobot.arena.match.overview import Overview
+from combobot.arena.match.person import Person
 from combobot.arena.match.relay import Connection, Relay
 from combobot.arena.match.results import FRAGS_EVERY_S, MatchResult, PlayerResult
 from combobot.engine.names import Identity, adapted_name
@@ -64,7 +66,12 @@ class _Record:
 class Referee:
     """`result` is valid whenever `play` stops, even if it is interrupted."""
 
-    def __init__(self, match: Match, watch: Callable[[Scoreboard], None]) -> None:
+    def __init__(
+        self, match: Match, watch: Callable[[Scoreboard], None], overview: Overview | None = None
+    ) -> None:
+        # What each entrant printed in its last lobby, by its index, is known once `play` stops.
+        self.outputs: dict[int, bytes] = {}
+        self._overview = overview
         self._match = match
         self._setup = match.setup.with_bots_in_teams(len(match.entrants))
         self._watch = watch
@@ -86,7 +93,9 @@ class Referee:
             record.board = Scoreboard(0, (), final=True)
             return
         with ExitStack() as stack:
-            host = stack.enter_context(Host(self._setup, len(numbers), 0, match.join_timeout_s))
+            host = stack.enter_context(
+                Host(self._setup, len(numbers), 0, match.join_timeout_s, overview=self._overview)
+            )
             relay = stack.enter_context(Relay(host.port, len(numbers)))
             stack.callback(self._stop_entrants)
             identities = _identities(match)
@@ -163,8 +172,18 @@ class Referee:
         return [p for p in guests if time.monotonic() - p.connection.heard_at > HANG_LIMIT_S]
 
     def _stop_entrants(self) -> None:
+        guests = self._record.guests
         with ThreadPoolExecutor() as threads:
-            list(threads.map(lambda guest: guest.running.close(), self._record.guests))
+            self.outputs.update(threads.map(lambda one: (one.number, one.running.close()), guests))
+
+    def names_by_slot(self) -> dict[int, str]:
+        """The entrants' own names, which the engine may have changed or may not know."""
+        return {
+            guest.connection.slot: name
+            for guest in self._record.guests
+            if guest.connection.slot is not None
+            and (name := self._match.entrants[guest.number].name)
+        }
 
     def result(self) -> MatchResult:
         match, record = self._match, self._record

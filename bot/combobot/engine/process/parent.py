@@ -25,6 +25,7 @@ from combobot.engine.process.child import EngineRefused, EngineStarted, EngineSt
 from combobot.support.errors import BadInput, CombobotError, EngineLost
 
 CALL_LIMIT_S = 120.0
+OUTPUT_LIMIT_BYTES = 1 << 20
 _ENTRY = "from combobot.engine.process.child import main; main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
@@ -50,6 +51,7 @@ class EngineProcess:
         self.finished = False
         self.result: Any = None
         self.instance_id = ""
+        self.output = b""  # `close` keeps the end of what the child and its engine printed here.
         self._heard_at = time.monotonic()
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         try:
@@ -146,6 +148,8 @@ class EngineProcess:
         self._reader.join(cleanup.GRACE_S)
         if self.instance_id:
             cleanup.stop_engine(self.instance_id)
+        if not self._log.closed:
+            self.output = _tail_bytes(self._log, OUTPUT_LIMIT_BYTES)
         self._log.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
@@ -179,5 +183,9 @@ def last_output(log: IO[bytes]) -> str:
 
 
 def _tail(log: IO[bytes]) -> str:
-    log.seek(max(0, log.seek(0, os.SEEK_END) - 400))
-    return log.read().decode(errors="replace")
+    return _tail_bytes(log, 400).decode(errors="replace")
+
+
+def _tail_bytes(log: IO[bytes], count: int) -> bytes:
+    log.seek(max(0, log.seek(0, os.SEEK_END) - count))
+    return log.read(count)
