@@ -6,10 +6,12 @@ import tomllib
 import zipfile
 from ctypes.util import find_library
 from fnmatch import fnmatchcase
+from importlib import metadata
 
 import pypdf
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from builders import copied_models
 from combobot.agent.spec import AgentSpec
@@ -27,6 +29,18 @@ import combobot.cli.main
 assert combobot.__file__.startswith(folder)
 combobot.cli.main.main()
 """
+
+
+def pins(path):
+    lines = path.read_text().splitlines()
+    return {line.split(" ;")[0] for line in lines if not line.startswith("#")}
+
+
+def modules_that_the_image_lacks():
+    pinned = set().union(*map(pins, ROOT.glob("docker/requirements*.txt")))
+    lacking = {pin.split("==")[0] for pin in pins(ROOT / "docker/requirements.lock") - pinned}
+    owners = metadata.packages_distributions().items()
+    return [module for module, names in owners if set(map(canonicalize_name, names)) <= lacking]
 
 
 def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
@@ -50,7 +64,11 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
         sources = line.split()[1:-1] if line.startswith("COPY") else []
         assert all(list(context.glob(source)) for source in sources if "[" not in source)
     packaged = [sys.executable, "-c", BARE, context / "bot", "match", "--profile", "paper-random"]
-    lines = box.start([*packaged, "--minutes", 0.02]).wait().out.splitlines()
+    (context / "bot/sitecustomize.py").write_text(
+        f"import sys; sys.modules.update(dict.fromkeys({modules_that_the_image_lacks()}))"
+    )
+    env = {"PYTHONPATH": str(context / "bot")}
+    lines = box.start([*packaged, "--minutes", 0.02], env).wait().out.splitlines()
     assert lines[0].split() == ["player", "frags", "deaths"]
     assert [line.split(":")[0] for line in lines[9:] if "combos" not in line] == [
         "time",
@@ -100,10 +118,6 @@ def test_the_image_takes_an_organisers_files_in_any_letter_case():
 
 
 def test_the_images_pins_come_from_the_lock_and_fit_the_project():
-    def pins(path):
-        lines = path.read_text().splitlines()
-        return {line.split(" ;")[0] for line in lines if not line.startswith("#")}
-
     locked = pins(ROOT / "docker/requirements.lock")
     assert set().union(*map(pins, ROOT.glob("docker/requirements*.txt"))) <= locked
     versions = dict(pin.split("==") for pin in locked)
