@@ -5,6 +5,7 @@ A match passes if it ends as its fault requires, nothing hangs, and nothing is l
 
 import argparse
 import json
+import re
 import shlex
 import signal
 import sys
@@ -15,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.engine.process.cleanup import instance_id_of, remove_shared_memory
+from combobot.engine.process.cleanup import all_end, instance_id_of, remove_shared_memory
 from harness import OTHER_HOST, RANDOM_PLAYER, Harness, free_port, wait_until
 from packs import write_pack
 
@@ -76,7 +77,9 @@ def play_joined(box, kind, fault):
     join = box.bot("--debug-log", log, *words)
     others = [box.bot(*words, "--name", "other") for _ in range(kind.guests - 1)]
     if fault:
-        wait_until(lambda: log.exists() and log.read_text(), "the match to be under way")
+        # A synchronous host that leaves in the very first tics counts as lost, not as finished.
+        under_way = r"tic ([3-9]\d|\d{3})" if fault == "host leaves" else "tic"
+        wait_until(lambda: log.exists() and re.search(under_way, log.read_text()), "the match")
         cause(fault, host, join)
     if fault in ("host killed", "host leaves"):
         # A synchronous host ends its matches by leaving, so that is a normal end.
@@ -110,6 +113,7 @@ def cause(fault, host, join):
         instance_id = instance_id_of(engine)
         engine.send_signal(signal.SIGKILL if fault == "host killed" else signal.SIGTERM)
         if OTHER_HOST[1] in host.process.cmdline():  # Its litter is not ours.
+            all_end([engine], 20)  # A synchronous engine needs its script to take its leave.
             host.process.kill()
             remove_shared_memory(instance_id)
     elif fault in ("host pauses", "starved"):

@@ -37,10 +37,12 @@ def pins(path):
 
 
 def modules_that_the_image_lacks():
-    pinned = set().union(*map(pins, ROOT.glob("docker/requirements*.txt")))
-    lacking = {pin.split("==")[0] for pin in pins(ROOT / "docker/requirements.lock") - pinned}
+    def names(*paths):
+        return {pin.split("==")[0] for path in paths for pin in pins(path)}
+
+    lacking = names(ROOT / "docker/requirements.lock") - names(*ROOT.glob("docker/require*.txt"))
     owners = metadata.packages_distributions().items()
-    return [module for module, names in owners if set(map(canonicalize_name, names)) <= lacking]
+    return [module for module, wheels in owners if set(map(canonicalize_name, wheels)) <= lacking]
 
 
 def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
