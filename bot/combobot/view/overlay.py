@@ -123,7 +123,7 @@ def _draw_panel(picture: Frame, snapshot: Snapshot) -> None:
             cv2.rectangle(
                 picture, (_LEFT + 76, y - 9, 4 + round(60 * share), 9), colour, cv2.FILLED
             )
-            _write(picture, f"Q {value:.2f}", _LEFT + 148, y, colour, 0.42)
+            _write(picture, f"{value:.2f}", _LEFT + 148, y, colour, 0.42)
 
 
 def _project(bearing_deg: float, elevation_deg: float) -> tuple[int, int]:

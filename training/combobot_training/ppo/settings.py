@@ -48,7 +48,7 @@ class PpoSettings:
     gae_lambda: float = 0.92
     clip: float = 0.2
     value_weight: float = 0.5
-    entropy_weight: float = 0.006  # This and the two rates fall towards the end.
+    entropy_weight: float = 0.016  # This and the two rates fall towards the end.
     adam_rate: float = 0.001
     muon_rate: float = 0.008  # For the hidden layers' weights. With 0, Adam takes them too.
     max_gradient: float = 1.0
@@ -80,7 +80,7 @@ def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) 
     if init is not None:  # What has been learnt needs smaller steps, and less chance to find more.
         design = Checkpoint.load(init, "ace").settings(PpoSettings).design
         settings = replace(
-            settings, design=design, adam_rate=0.0005, muon_rate=0.003, entropy_weight=0.003
+            settings, design=design, adam_rate=0.0005, muon_rate=0.003, entropy_weight=0.01
         )
     if own_maps:  # The maps are learnt just as they are.
         variety = Variety(rockets_only_share=0.0, restocked_share=0.0)
