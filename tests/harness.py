@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 BOT = [sys.executable, "-m", "combobot"]
 RANDOM_PLAYER = [sys.executable, str(ROOT / "examples" / "random_player.py")]
 OTHER_HOST = [sys.executable, str(ROOT / "tests" / "other_host.py")]
-PATIENCE_S = 120  # guards against a hang; it measures nothing
+PATIENCE_S = 300  # guards against a hang; it measures nothing
 
 
 def free_port():

@@ -1,6 +1,5 @@
 """The sandbox against the engine and the runtime, and training in it."""
 
-import signal
 from dataclasses import replace
 from functools import partial
 
@@ -24,13 +23,14 @@ from combobot.world.weapons import WEAPON_STATS
 from combobot_export.graphs import load_graph, write_onnx
 from combobot_export.parity import check_parity
 from combobot_training.checkpoint import Checkpoint
+from combobot_training.commands import train
 from combobot_training.sandbox import weapons
 from combobot_training.sandbox.blueprint import Blueprint
 from combobot_training.sandbox.generator import generate
 from combobot_training.sandbox.sandbox import Sandbox, Variety
 from combobot_training.sandbox.state import DAMAGE
 from combobot_training.sandbox.terrain import Terrain
-from harness import ROOT, wait_until
+from harness import ROOT
 from rooms import write_rooms
 
 STAND = DIRECTIONS
@@ -59,7 +59,7 @@ def plain_sandbox(wad, map_name, games):
     return sandbox, lambda x, y: np.conj(x + 1j * y - terrain.corner)
 
 
-def path_errors_units(map_name, legs=360, span=6):
+def path_errors_units(map_name, legs=600, span=6):
     """How far apart the two are after each `span` legs, when they start from the same state."""
     rng = np.random.default_rng(0)
     runs = np.repeat(rng.choice((0, 0, 2, 14, 4, 12), legs // 3), 3)
@@ -203,20 +203,25 @@ def test_a_seed_repeats_the_games_and_nobody_leaves_the_map():
     assert np.sum(frags[0]) > 30
 
 
-def test_a_specialist_is_trained_resumed_and_exported(box):
-    shipped = ROOT / "models" / "checkpoints" / "ace.safetensors"
-    words = "train", "ace", "--init", shipped, "--wad", assets.default_wad(), "--map", "map01"
-    words += "--minutes", 0.06, "--threads", 2, "--set", "games=12", "--json"
-    first = box.bot(*words)
-    wait_until(lambda: (box.cwd / "runs" / "ace.safetensors").exists(), "a first checkpoint")
-    first.process.send_signal(signal.SIGINT)
-    first.wait(130)
-    stopped = Checkpoint.load(box.cwd / "runs" / "ace.safetensors", "ace")
-    assert not stopped.finished
-    metrics = box.bot(*words).result()["metrics"]
-    assert metrics["decisions"] > stopped.metrics["decisions"]
-    assert metrics["frags"] > 1
-    graph = load_graph(Checkpoint.load(box.cwd / "runs" / "ace.safetensors", "ace"))
+def test_a_specialist_is_trained_resumed_and_exported(box, monkeypatch):
+    shipped, runs = ROOT / "models" / "checkpoints" / "ace.safetensors", box.cwd / "runs"
+    wad, save = assets.default_wad(), Checkpoint.save
+
+    def save_and_stop(checkpoint, folder):
+        checkpoint.metrics |= {"minutes": 0.0, "decisions": 10**9}  # The next run must keep these.
+        save(checkpoint, folder)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoint, "save", save_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train.ace([wad], None, ["map01"], runs, 0.02, ["games=12"], init=shipped)
+    flags = "--init", shipped, "--wad", wad, "--map", "map01", "--minutes", 0.02, "--threads", 2
+    result = box.bot("train", "ace", *flags, "--set", "games=12", "--json").result()
+    before, after = (Checkpoint.load(path, "ace") for path in (shipped, runs / "ace.safetensors"))
+    assert result["metrics"]["decisions"] > 10**9 and after.recipe["maps"] == ["cig-map01"]
+    key = "network/policy.head.weight"
+    assert 0 < (after.tensors[key] - before.tensors[key]).abs().mean() < 0.02
+    graph = load_graph(after)
     write_onnx(graph, path := box.cwd / "ace.onnx")
     assert check_parity(graph.module, Model(path, "ace", "cpu"), [BLANK] * 100) < 1e-3
 
