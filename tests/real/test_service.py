@@ -122,9 +122,14 @@ def test_stopped_while_dead(box, port):
     host = box.host(port, "--wad", wad, "--respawn-delay", 600, minutes=0.25, bots=0)
     log = box.folder / "debug.log"
     join = box.bot(
-        "--debug-log", log, "join", "--host", f"127.0.0.1:{port}", "--wad", wad, "--json"
+        *("--debug-log", log, "join", "--host", f"127.0.0.1:{port}", "--wad", wad, "--json"),
+        *("--heartbeat", heartbeat := box.folder / "heartbeat"),
     )
     wait_until(lambda: log.exists() and "-> dead" in log.read_text(), "our death")
+    # The death is logged before it is reported, so let the watchdog listen a few more times.
+    for _ in range(8):
+        heartbeat.unlink(missing_ok=True)
+        wait_until(heartbeat.exists, "a heartbeat")
     join.process.terminate()
     assert join.result(143)["deaths"] == 1
     assert host.result()["finished"]
