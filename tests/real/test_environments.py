@@ -96,9 +96,10 @@ def test_the_parallel_environment_passes_pettingzoos_checker_beside_both_kinds_o
     assert not engines()
 
 
-def test_the_id_is_registered_by_importing_the_package_which_loads_no_engine(box):
+@pytest.mark.parametrize("modules", ["combobot, gymnasium", "gymnasium, combobot", "gymnasium"])
+def test_the_id_is_registered_by_importing_the_package_which_loads_no_engine(box, modules):
     code = (
-        "import sys, combobot, gymnasium\n"
+        f"import sys, {modules}\n"
         "assert not {'vizdoom', 'onnxruntime'} & set(sys.modules)\n"
         "print(gymnasium.make('combobot:combobot/Deathmatch-v0', copies=2).unwrapped)"
     )

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.lockstep_matches import Melee, play_melee
@@ -16,12 +17,11 @@ from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.support.errors import BadInput
 from combobot.support.files import sha256
 from combobot_experiments.budget import Budget, Games
-from combobot_training.drqn.actor import Environment
-from combobot_training.drqn.settings import LearnerSettings
-from combobot_training.drqn.train import train
 from combobot_training.journal import Journal
-from combobot_training.overrides import overridden
-from combobot_training.run import Run
+
+if TYPE_CHECKING:
+    from combobot_training.drqn.actor import Environment
+    from combobot_training.drqn.settings import LearnerSettings
 
 log = logging.getLogger(__name__)
 
@@ -50,12 +50,17 @@ class Lab:
 
     def learn(
         self,
-        environment: Environment,
-        planned: LearnerSettings,
+        environment: "Environment",
+        planned: "LearnerSettings",
         fixed: Collection[str] = (),
         init: Path | None = None,
-    ) -> LearnerSettings:
+    ) -> "LearnerSettings":
         """Train, and return the settings used. The user may not change those that are `fixed`."""
+        # Experiments that train nothing do without torch.
+        from combobot_training.drqn.train import train
+        from combobot_training.overrides import overridden
+        from combobot_training.run import Run
+
         settings = overridden(planned, self.changes)
         for name in ("seed", "games", "minutes", "milestones", *fixed):
             if getattr(settings, name) != getattr(planned, name):

@@ -1,5 +1,7 @@
 """The `bot` command. Commands import what they need when they run, so that help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -24,6 +26,9 @@ from combobot.cli import (
 )
 from combobot.support import debug_log, terminal
 from combobot.support.errors import BadInput, CombobotError
+
+# At Python's default of 700, collecting garbage takes a third of the time that torch's import does.
+OBJECTS_PER_COLLECTION = 20_000
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "join": join.join,
@@ -67,6 +72,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # This spares the collections on the way out.
     signals.raise_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):  # Some names do not fit its encoding.
         sys.stdout.reconfigure(errors="backslashreplace")

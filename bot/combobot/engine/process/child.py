@@ -1,5 +1,6 @@
 """The child's side of an `EngineProcess`: run one function, report, and leave nothing behind."""
 
+import gc
 import os
 import pickle
 import queue
@@ -100,7 +101,11 @@ def main() -> NoReturn:
         _parent.scratch.mkdir(mode=0o700)
         os.chdir(_parent.scratch)
         sys.path[:] = pickle.load(_parent.orders)
+        # Unpickling imports the target's modules. They stay, so no collection need look at them.
+        gc.disable()
         target, arguments = pickle.load(_parent.orders)
+        gc.freeze()
+        gc.enable()
         threading.Thread(target=_parent.leave_with_parent, daemon=True).start()
         report(Returned(target(*arguments)))
     except CombobotError as error:
