@@ -115,3 +115,24 @@ def test_a_bad_setting_is_named_as_the_user_wrote_it(here, monkeypatch):
     Path("combobot.toml").write_text("hots = 1")
     with pytest.raises(BadInput, match=r"^combobot.toml: hots: unknown key"):
         JoinSettings.gather({}, None)
+
+
+@pytest.mark.parametrize(
+    ("line", "saying"),
+    [
+        ('name =\xa0"Blue"', r"column 7\): that character is NO-BREAK SPACE$"),
+        ("name = \u201cBlue\u201d", "that character is LEFT DOUBLE QUOTATION MARK$"),
+        ("name = Blue", r"column 8\)$"),
+        ("name =", r"end of document\)$"),
+    ],
+)
+def test_a_pasted_character_that_breaks_a_settings_file_is_named(here, line, saying):
+    Path("combobot.toml").write_text(f"format = 1\r\n{line}", encoding="utf-8-sig")
+    with pytest.raises(BadInput, match=saying):
+        JoinSettings.gather({}, None)
+
+
+def test_the_organisers_wad_is_found_though_its_name_was_pasted_with_a_no_break_space(here):
+    Path("final maps.wad").touch()
+    Path("_vizdoom.cfg").write_text("doom_scenario_path = final\xa0maps.wad", encoding="utf-8")
+    assert Organiser.read().wad == Path("final maps.wad")

@@ -1,6 +1,8 @@
 """Files that users fill in: TOML, checked by pydantic, with each mistake named by its key."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,10 +42,20 @@ def listed(value: object) -> object:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, "the file")
     try:
-        return tomllib.loads(read_text(path, "the file"))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}") from None
+        raise BadInput(f"{path} is not valid TOML: {error}{_culprit(text, str(error))}") from None
+
+
+def _culprit(text: str, complaint: str) -> str:
+    """Name a character that is hard to see, such as a no-break space or a curly quote."""
+    if place := re.search(r"line (\d+), column (\d+)", complaint):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f": that character is {unicodedata.name(found, ascii(found))}"
+    return ""
 
 
 def validated(

@@ -168,7 +168,8 @@ def _ticrate(text: str) -> int:
 def _located(value: str | None, path: Path, bundled: Path, suffix: str = ".wad") -> Path | None:
     """Look beside the configuration file, then among vizdoom's own files, as the engine does.
 
-    The suffix may be left out. The letter case may differ, as it can on Windows.
+    The suffix may be left out. The letter case may differ, as it can on Windows, and so may the
+    kind of space, as it can in a name pasted from a web page.
     """
     if not value:
         return None
@@ -181,6 +182,6 @@ def _located(value: str | None, path: Path, bundled: Path, suffix: str = ".wad")
             return candidate
         with suppress(OSError, ValueError):
             for other in sorted(candidate.parent.iterdir()):
-                if other.name.lower() == candidate.name.lower() and other.is_file():
+                if other.name.lower().split() == candidate.name.lower().split() and other.is_file():
                     return other
     return candidates[0 if Path(name).suffix else 1]
