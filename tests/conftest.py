@@ -1,5 +1,6 @@
 import gc
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import settings
@@ -8,9 +9,32 @@ from harness import Harness
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and torch's idle threads spin
-gc.set_threshold(20_000)  # Importing torch and exporting with it make millions of objects.
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the test files import, torch above all, stays. No collection of garbage need see it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    """Spread each file of real games over the run, and let the quick unit tests fill its end.
+
+    Some files mostly compute and others mostly wait, so only a mixture keeps the cores busy without
+    starving the matches. It also leaves one worker to compile the sandbox while the others go on.
+    """
+    sizes, seen, places = Counter(item.path for item in items), Counter(), {}
+    for item in items:
+        places[item] = seen[item.path] / sizes[item.path] if item.path.parent.name == "real" else 1
+        seen[item.path] += 1
+    items.sort(key=places.get)
 
 
 @pytest.fixture(autouse=True)

@@ -157,5 +157,16 @@ class Harness:
         assert not left, f"left behind: {left}"
 
     def _watch(self):
+        """Note our engines. A process that has had time to call exec is not looked at again."""
+        settled = set()
         while not self._closing.wait(0.3):
-            self._instance_ids.update(filter(None, map(instance_id_of, self.processes())))
+            pids = set(psutil.pids())
+            settled &= pids
+            for pid in pids - settled:
+                with suppress(psutil.Error):
+                    process = psutil.Process(pid)
+                    instance_id = instance_id_of(process)
+                    if instance_id or time.time() - process.create_time() > 5:
+                        settled.add(pid)
+                    if instance_id and process.environ().get("TMPDIR") == str(self.tmp):
+                        self._instance_ids.add(instance_id)

@@ -38,7 +38,9 @@ def test_real_matches_are_scored_by_the_host(box):
 
 
 def test_lockstep_repeats_itself_so_a_player_ties_with_its_copy(box):
-    flags = "--wad", CIG, "--map", "map02", "--lockstep", "--matches", 1, "--minutes", 0.7
+    """The room is small, so that a short game has a fight."""
+    wad = write_rooms(box.cwd / "room.wad", [(900, {})], 100, more_starts=range(200, 900, 100))
+    flags = "--wad", wad, "--lockstep", "--matches", 1, "--minutes", 0.35, "--seed", 1
     result = box.bot(
         "eval", *flags, "--against-profile", "champion", "--all-pairs", "--json"
     ).result()

@@ -153,8 +153,9 @@ def test_a_league_ten_times_as_long_needs_no_more_memory(here):
         return highest
 
     peak(1)  # imports and caches
-    # Twice, since one run may happen to pay for a growth of Python's table of interned strings.
-    assert min(peak(400), peak(400)) < 1.2 * peak(40)
+    long, limit = peak(400), 1.2 * peak(40)
+    # One run may happen to pay for a growth of Python's table of interned strings.
+    assert long < limit or peak(400) < limit
 
 
 def test_a_wad_beside_the_file_goes_before_vizdooms_of_that_name():
