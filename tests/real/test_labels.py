@@ -11,7 +11,7 @@ from combobot.engine.files.wad import Wad
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot_training.data.remix import Remix, RemixSettings
-from probes import walk_until_stopped
+from probes import walk_until_stopped, watch_protection
 
 MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, and Doom's format
 
@@ -27,11 +27,30 @@ def test_one_can_walk_as_far_as_the_label_says(wad, name):
 @pytest.mark.parametrize(("wad", "name"), MAPS)
 def test_a_remix_changes_the_looks_of_one_map_and_not_its_shape(tmp_path, wad, name):
     source, path = Wad.open(Wad.open(wad).without_art(tmp_path)), tmp_path / "remix.wad"
-    remix = Remix(Wad.open(assets.freedoom()), random.Random(0), RemixSettings())
+    settings = RemixSettings(invented_shares=(0.5,), stretches=(1.0,))
+    remix = Remix(Wad.open(assets.freedoom()), random.Random(0), settings)
     path.write_bytes(remix.wad(source, name))
     remixed = Wad.open(path)
-    pairs = zip(source.lumps, remixed.lumps, strict=True)
+    pairs = zip(source.lumps, remixed.lumps[: len(source.lumps)], strict=True)
+    assert remixed.has_lump("NEW3")
     changed = [old.name for old, new in pairs if source.read(old) != remixed.read(new)]
     assert changed in (["TEXTMAP"], ["THINGS", "SIDEDEFS", "SECTORS"])
     before, after = (vars(Lines.read(one, name)) for one in (source, remixed))
     assert all(np.array_equal(before[key], after[key]) for key in before)
+
+
+def test_a_stretched_map_is_larger_and_its_labels_still_hold(tmp_path):
+    source, path = Wad.open(Wad.open(assets.freedoom()).without_art(tmp_path)), tmp_path / "big.wad"
+    remix = Remix(Wad.open(assets.freedoom()), random.Random(0), RemixSettings(stretches=(1.5,)))
+    path.write_bytes(remix.wad(source, "map13"))
+    before, after = (np.ptp(Lines.read(w, "map13").start, axis=0) for w in (source, Wad.open(path)))
+    assert after == pytest.approx(1.5 * before, abs=1)
+    setup = Setup(GameFiles.checked(path), "map13", Rules(), bots=0, seed=1)
+    promised, walked = np.array(call_in_child(walk_until_stopped, setup)).T
+    assert np.mean(np.abs(promised - walked) < 12) >= 0.8
+
+
+def test_the_ace_sees_who_has_spawn_protection():
+    setup = Setup(GameFiles.checked(), "map01", Rules(0.4, respawn_delay_s=0), bots=15, seed=1)
+    protected, chances = np.array(call_in_child(watch_protection, setup)).T
+    assert chances[protected == 1].mean() > 0.5 > 2 * chances[protected == 0].mean()

@@ -8,8 +8,8 @@ import pytest
 import vizdoom
 
 from combobot import Agent, CombobotError
-from combobot.api.screen import Screen
 from combobot.engine import player
+from combobot.engine.screen import Screen
 
 
 def new_game(size="320X180", pixels="RGB24"):

@@ -15,7 +15,7 @@ from combobot.engine.process import cleanup
 from combobot.engine.setup import GameFiles
 from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
-from combobot.world.observation import TICS_PER_SECOND, Observation, Status
+from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Rendering, Status
 
 # `new_episode()` skips the score screen, so the host should have named its next map by then.
 HOST_HEAD_START_S = 0.5
@@ -61,11 +61,12 @@ def guest_game(
     identity: Identity,
     synchronous: bool,
     timeout_s: float,
+    rendering: Rendering = PLAIN,
     hears: bool = False,
     ticrate: int = TICS_PER_SECOND,
 ) -> Iterator[GuestGame]:
     game = launch.new_game(files)
-    player.configure(game, hears)
+    player.configure(game, rendering, hears)
     game.set_mode(vizdoom.Mode.PLAYER if synchronous else vizdoom.Mode.ASYNC_PLAYER)
     game.set_ticrate(ticrate)
     address = address.resolved()

@@ -14,7 +14,7 @@ from combobot.engine.setup import Setup
 from combobot.world import kinds
 from combobot.world.detections import Detection, Situation, Space, Truth
 from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_BEARINGS_DEG
-from combobot.world.observation import SLOTS
+from combobot.world.observation import PROTECTED_TICS, SLOTS, Rendering
 
 UNITS_PER_DEPTH_STEP = 7.45
 
@@ -54,11 +54,15 @@ _STOCK = (
 class Labeller:
     """Turns the engine's buffers into labels. It must be made before the game's `init()`."""
 
-    def __init__(self, game: vizdoom.DoomGame, setup: Setup) -> None:
+    def __init__(self, game: vizdoom.DoomGame, setup: Setup, rendering: Rendering) -> None:
         game.set_labels_buffer_enabled(True)
         game.set_depth_buffer_enabled(True)
         game.set_sectors_info_enabled(True)
+        # Only particles show who is protected, so without them nobody is labelled so.
+        game.set_objects_info_enabled("particles" in rendering.extras)
         self._game = game
+        self._scale = rendering.scale
+        self._spawn_tics: dict[int, int] = {}  # Each life is a new object with a new number.
         self._setup = setup
         self._space: Space | None = None
 
@@ -70,24 +74,32 @@ class Labeller:
         x, y = now.position
         angle_deg = read(GameVariable.ANGLE)  # anticlockwise
         cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
-        boxes, obstacles = [], []
+        boxes, obstacles, protected = [], [], self._protected(state)
         for label in state.labels:
             if label.object_category == "Self":
                 continue
             place = label.object_position_x, label.object_position_y
             depth_units = max(1.0, (place[0] - x) * cos + (place[1] - y) * sin)
-            box = Detection(
-                _kind(label), label.x, label.y, label.width, label.height, 1.0, depth_units
+            left, top, width, height = (
+                px / self._scale for px in (label.x, label.y, label.width, label.height)
             )
+            shielded = float(label.object_id in protected)
+            box = Detection(_kind(label), left, top, width, height, 1.0, depth_units, shielded)
             boxes.append(box)
             if _is_solid(label, box):
                 obstacles.append(place)
         if depth_pass or self._space is None:
             assert state.sectors is not None
             walk = self._walk(state.sectors, (x, y), angle_deg, obstacles)
-            grid = _depth_grid(np.asarray(state.depth_buffer))
+            grid = _depth_grid(np.asarray(state.depth_buffer)[:: self._scale, :: self._scale])
             self._space = Space(grid, walk, -read(GameVariable.PITCH))
         return Truth(tuple(boxes), self._space, now)
+
+    def _protected(self, state: vizdoom.GameState) -> set[int]:
+        """The players who first appeared a short while ago."""
+        known = self._spawn_tics
+        players = (one.id for one in state.objects or () if one.name == "DoomPlayer")
+        return {n for n in players if state.tic - known.setdefault(n, state.tic) < PROTECTED_TICS}
 
     @cached_property
     def _lines(self) -> Lines:

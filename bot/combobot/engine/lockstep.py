@@ -14,7 +14,7 @@ from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby, Turn
 from combobot.world.controls import Controls
 from combobot.world.detections import Situation, Truth
 from combobot.world.geometry import vector
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import PLAIN, Observation, Rendering, Status
 
 
 class LockstepGame:
@@ -88,17 +88,17 @@ class LockstepGame:
 def lockstep_game(
     setup: Setup,
     with_truth: bool,
-    drawing: frozenset[str] = frozenset(),
+    rendering: Rendering = PLAIN,
     lobby: Lobby | None = None,
     hears: bool = False,
 ) -> Iterator[LockstepGame]:
-    """Host a game. `drawing` names those of `player.EXTRAS` that the engine is to draw."""
+    """Host a game."""
     game = launch.new_hosted_game(setup, slots=1 + (lobby.guests if lobby else 0))
-    player.configure(game, hears, drawing)
+    player.configure(game, rendering, hears)
     game.add_game_args(f"+name {DEFAULT_NAME}")
     if lobby:
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
-    labeller = Labeller(game, setup) if with_truth else None
+    labeller = Labeller(game, setup, rendering) if with_truth else None
     with ExitStack() as stack:
         turn = None
         if lobby:
@@ -110,14 +110,19 @@ def lockstep_game(
 
 @contextmanager
 def lockstep_guest(
-    setup: Setup, lobby: Lobby, name: str, with_truth: bool, hears: bool = False
+    setup: Setup,
+    lobby: Lobby,
+    name: str,
+    with_truth: bool,
+    rendering: Rendering = PLAIN,
+    hears: bool = False,
 ) -> Iterator[LockstepGame]:
     """Join a lockstep game on this machine."""
     game = launch.new_game(setup.files)
-    player.configure(game, hears)
+    player.configure(game, rendering, hears)
     game.add_game_args(
         f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )
-    labeller = Labeller(game, setup) if with_truth else None
+    labeller = Labeller(game, setup, rendering) if with_truth else None
     with closing(GuestsTurn(lobby.turn_port)) as turn, launch.running(game):
         yield LockstepGame(game, labeller, turn)

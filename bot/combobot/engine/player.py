@@ -7,13 +7,14 @@ import numpy as np
 import vizdoom
 from vizdoom import Button, GameVariable
 
+from combobot.engine.screen import Screen
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls, wrap_deg
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
+from combobot.world.observation import PLAIN, SLOTS, Observation, Rendering, Status
 
 Game = vizdoom.DoomGame
 
-# What the engine can draw beside the world. The agent plays without them all.
+# What the engine can draw beside the world.
 EXTRAS = (
     *("hud", "crosshair", "weapon", "decals", "particles", "effects_sprites", "messages"),
     *("corpses", "screen_flashes"),
@@ -34,18 +35,19 @@ _RUNNING = 50.0  # The engine caps forward and sideways movement at this value.
 _HALF_STEP_DEG = 360 / 2**17  # The engine rounds each turn down. Adding this rounds it properly.
 
 
-def configure(game: Game, hears: bool = False, drawing: frozenset[str] = frozenset()) -> None:
+def configure(game: Game, rendering: Rendering = PLAIN, hears: bool = False) -> None:
     """Set the picture that the networks were trained on, and the buttons of `action`.
 
     It sets nothing that changes how a player is simulated, such as `neverswitchonpickup`. A busy
     host can take one guest's settings for another's, and the game would then fall out of sync.
     """
+    screen = Screen.of(rendering)
     game.set_screen_resolution(
-        getattr(vizdoom.ScreenResolution, f"RES_{FRAME_WIDTH}X{FRAME_HEIGHT}")
+        getattr(vizdoom.ScreenResolution, f"RES_{screen.width}X{screen.height}")
     )
     game.set_screen_format(vizdoom.ScreenFormat.RGB24)
     for extra in EXTRAS:
-        getattr(game, f"set_render_{extra}")(extra in drawing)
+        getattr(game, f"set_render_{extra}")(extra in rendering.extras)
     configure_buttons_and_sound(game, hears)
 
 
@@ -93,7 +95,9 @@ def observation_of(game: Game, state: vizdoom.GameState) -> Observation:
     left = right = 0.0
     if state.audio_buffer is not None:
         left, right = (np.std(state.audio_buffer, axis=0) / 2**15).tolist()
-    return Observation(state.tic, np.asarray(state.screen_buffer), status(game), (left, right))
+    screen, buffer = Screen(*screen_of(game)), np.asarray(state.screen_buffer)
+    frame, band = screen.frame(buffer), screen.band(buffer)
+    return Observation(state.tic, frame, status(game), (left, right), band)
 
 
 def damage_taken(game: Game) -> int:

@@ -17,6 +17,7 @@ class Detection:
     height: float
     score: float
     depth_units: float = 0.0  # This is the distance along the view axis, in map units.
+    protected: float = 0.0  # This is the chance that an enemy still has its spawn protection.
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,12 +8,33 @@ from numpy.typing import NDArray
 TICS_PER_SECOND = 35
 FRAME_HEIGHT = 180
 FRAME_WIDTH = 320
+# Far things lie near the horizon, so these rows of a frame can be had at twice its resolution.
+BAND_HEIGHT = 64
+BAND_TOP = (FRAME_HEIGHT - BAND_HEIGHT) // 2
+FRAME_SHAPE = (FRAME_HEIGHT, FRAME_WIDTH, 3)
+BAND_SHAPE = (2 * BAND_HEIGHT, 2 * FRAME_WIDTH, 3)
 SLOTS = range(1, 8)  # These are the weapon slots.
 MELEE_SLOT = 1
 OWN_STEP_LAG_TICS = 2  # Whatever the lag, a client shows our own movement after this long.
 SPAWN_FREEZE_TICS = 7  # The engine ignores a respawned player's turns and steps for this long.
+PROTECTED_TICS = 105  # Under `+sv_respawnprotect 1`, a new life cannot be hurt for this long.
 
 Frame = NDArray[np.uint8]  # A frame is height x width x 3, in RGB.
+
+
+@dataclass(frozen=True, slots=True)
+class Rendering:
+    """How the engine is to draw for a set of models."""
+
+    sharp: bool = False  # It draws at twice a frame's size, and observations have a band.
+    extras: frozenset[str] = frozenset()  # It draws these beside the world, such as "particles".
+
+    @property
+    def scale(self) -> int:
+        return 2 if self.sharp else 1
+
+
+PLAIN = Rendering()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +62,4 @@ class Observation:
     status: Status
     # This is the tic's loudness on the left and on the right, from 0 to 1.
     sound: tuple[float, float] = (0.0, 0.0)
+    band: Frame | None = None  # These are the frame's middle rows, if the screen has more detail.

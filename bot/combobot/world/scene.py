@@ -30,6 +30,7 @@ class Enemy:
     # Speeds are over the ground, in map units a tic.
     rightward_speed: float = 0.0
     outward_speed: float = 0.0
+    protected: float = 0.0  # This is the chance that it has spawn protection, where that shows.
 
 
 @dataclass(frozen=True, slots=True)

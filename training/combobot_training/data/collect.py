@@ -14,19 +14,20 @@ from combobot.arena.jobs.job import InChild
 from combobot.engine.setup import Rules
 from combobot.support.errors import BadInput, EngineLost
 from combobot.support.terminal import progress_bar
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
+from combobot.world.observation import Rendering
 from combobot_training.data.maps import TrainingMap, checking_maps
 from combobot_training.data.record import Recording, record
+from combobot_training.data.shard import frame_bytes
 
 log = logging.getLogger(__name__)
 
 SHARD_FRAMES = 500
-BOTS = 10  # More bots than in a match give more enemies in each frame.
+BOTS = 14  # More bots than in a match give more enemies in each frame.
 RULES = Rules(minutes=20, respawn_delay_s=1)
-REMIXED_SHARE = 0.75
-# The agent draws none of these, but others who use its detector may.
+REMIXED_SHARE = 0.85
+# The agent draws only particles, if anything. Others who use its detector may draw all of these.
 CLUTTER = ("weapon", "crosshair", "decals", "particles", "effects_sprites", "corpses")
-CLUTTERED_SHARE = 0.15
+EXTRAS_SHARES = {("particles",): 0.6, (): 0.32, CLUTTER: 0.08}
 
 
 def plan(
@@ -38,6 +39,7 @@ def plan(
             frames = min(SHARD_FRAMES, frames_per_map - start)
             name = f"{one.key}-{'own' if player else 'seed'}{seed}-{start}-{start + frames}"
             rng = random.Random(name)
+            (extras,) = rng.choices(list(EXTRAS_SHARES), list(EXTRAS_SHARES.values()))
             recording = Recording(
                 name=name,
                 map_key=one.key,
@@ -46,7 +48,7 @@ def plan(
                 frames=frames,
                 remix=rng.random() < REMIXED_SHARE or one.foreign_textures,
                 blinded_share=0.05,
-                drawing=frozenset(CLUTTER if rng.random() < CLUTTERED_SHARE else ()),
+                rendering=Rendering(sharp=True, extras=frozenset(extras)),
             )
             yield replace(recording, player=player, step_tics=1) if player else recording
 
@@ -54,7 +56,7 @@ def plan(
 def collect(recordings: Sequence[Recording], out: Path, executor: Executor) -> list[str]:
     """Record the shards that `out` lacks. Returns the maps that crashed the engine."""
     missing = [one for one in recordings if not (out / one.name).exists()]
-    needed = sum(one.frames for one in missing) * FRAME_HEIGHT * FRAME_WIDTH
+    needed = sum(one.frames * frame_bytes(one.rendering) for one in missing)
     if needed > shutil.disk_usage(out).free:
         raise BadInput(f"the frames need {needed / 1e9:.1f} GB, more than is free in {out}")
     crashed: set[str] = set()

@@ -14,7 +14,7 @@ from combobot.lockstep.loop import play
 from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
 from combobot.world.detections import Truth
-from combobot.world.observation import FRAME_WIDTH, Observation
+from combobot.world.observation import FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot_training.data.remix import Remix, RemixSettings
 from combobot_training.data.rover import Rover
 from combobot_training.data.shard import ShardWriter, Split
@@ -32,24 +32,24 @@ class Recording:
     step_tics: int = 6  # The player decides once in this many tics.
     remix: bool = False
     blinded_share: float = 1.0  # We keep this share of the frames that our own teleport fog fills.
-    drawing: frozenset[str] = frozenset()
+    rendering: Rendering = PLAIN
     player: AgentSpec | None = None  # This agent plays from pixels in the rover's place.
 
 
 def record(recording: Recording, folder: Path) -> None:
     rng = random.Random(recording.setup.seed)
     setup = _remixed(recording.setup, rng) if recording.remix else recording.setup
-    writer = ShardWriter(folder, recording.frames)
+    writer = ShardWriter(folder, recording.frames, recording.rendering)
     kept_tic = 0
     hears = recording.player is not None and recording.player.profile.hears
-    with lockstep_game(setup, with_truth=True, drawing=recording.drawing, hears=hears) as game:
+    with lockstep_game(setup, with_truth=True, rendering=recording.rendering, hears=hears) as game:
         decide = _driver(recording, game, rng)
         for tick in play(game, decide, hold_tics=lambda _: recording.step_tics):
             observation = tick.observation
             if observation.tic - kept_tic >= KEEP_EVERY_TICS and not observation.status.dead:
                 kept_tic, truth = observation.tic, game.truth()
                 if not _blinded(truth) or rng.random() < recording.blinded_share:
-                    writer.add(observation.frame, truth)
+                    writer.add(observation, truth)
                 if len(writer) == recording.frames:
                     break
     if not writer:

@@ -1,4 +1,4 @@
-"""A map in other textures, light and scenery, so that a few maps teach as much as many."""
+"""A map in other textures, light, scenery and size, so that a few maps teach as much as many."""
 
 import random
 import re
@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
 from combobot.engine.files.wad import Wad, wad_bytes
+from combobot_training.data.textures import invented_texture
 
+_VERTEX = struct.Struct("<hh")
 _THING = struct.Struct("<hhhHH")  # A thing has x, y, an angle, a type and flags.
 _LINE = struct.Struct("<10xHH")  # Of a line, we read only its two sides.
 # A side has two offsets, an upper, a lower and a middle texture, and its sector.
@@ -18,6 +20,10 @@ _SIDE = struct.Struct("<hh8s8s8sH")
 _SECTOR = struct.Struct("<hh8s8shHH")
 _NO_SIDE = 0xFFFF
 _KEPT = (b"-", b"F_SKY1")
+_SKIES = (b"SKY1", b"SKY2", b"SKY3")
+# These follow from a map's vertices. The engine builds them when they are empty.
+_DERIVED = ("SEGS", "SSECTORS", "NODES", "BLOCKMAP")
+_MAX_SPAN_UNITS = 24_000
 _FENCES = (b"MID", b"BRNSMAL")
 
 # Doom's numbers for the things in a map.
@@ -36,21 +42,30 @@ _EVERY_MODE = 7
 
 @dataclass(frozen=True)
 class RemixSettings:
-    light_per_map: float = 20.0  # These are standard deviations, on Doom's light scale of 0 to 255.
+    light_per_map: float = 24.0  # These are standard deviations, on Doom's light scale of 0 to 255.
     light_per_sector: float = 12.0
     min_light: int = 80
     supplies_to_scenery: float = 0.2
     monsters_to_things: float = 0.3
+    # A map takes one of these shares of its textures from invented ones.
+    invented_shares: tuple[float, ...] = (0.0, 0.0, 0.25, 0.5, 0.9)
+    # A map's floor plan is stretched by one of these, which puts its players farther apart.
+    stretches: tuple[float, ...] = (1.0, 1.0, 1.0, 1.3, 1.6, 2.0)
 
 
 class Remix:
     def __init__(self, iwad: Wad, rng: random.Random, settings: RemixSettings) -> None:
         self._rng = rng
         self._settings = settings
+        self._invented: dict[bytes, bytes] = {}  # Each new name has its PNG file.
+        self._invented_share = rng.choice(settings.invented_shares)
+        if rng.random() < self._invented_share:
+            self._invented = dict.fromkeys(_SKIES, invented_texture(rng.getrandbits(32)))
         walls, flats = list(_wall_textures(iwad)), list(_flats(iwad))
-        self._wall = self._shuffle([name for name in walls if not name.startswith(_FENCES)])
-        self._fence = self._shuffle([name for name in walls if name.startswith(_FENCES)])
-        self._flat = self._shuffle(flats)
+        solid = [name for name in walls if not name.startswith(_FENCES)]
+        self._wall = self._shuffle(solid, self._invented_share)
+        self._fence = self._shuffle([name for name in walls if name.startswith(_FENCES)], 0.0)
+        self._flat = self._shuffle(flats, self._invented_share)
         self._light_shift = rng.gauss(0, settings.light_per_map)
 
     def wad(self, source: Wad, map_name: str) -> bytes:
@@ -67,12 +82,25 @@ class Remix:
                 "SIDEDEFS": self._sides(old["SIDEDEFS"], old["LINEDEFS"]),
                 "THINGS": self._things(old["THINGS"]),
             }
-        changed = {own[name]: content for name, content in new.items()}
-        return wad_bytes((x.name, changed.get(x) or source.read(x)) for x in source.lumps)
+            new |= _stretched(
+                old["VERTEXES"], new["THINGS"], self._rng.choice(self._settings.stretches)
+            )
+        changed = {own[name]: content for name, content in new.items() if name in own}
+        lumps = [(x.name, changed[x] if x in changed else source.read(x)) for x in source.lumps]
+        textures = [(name.decode(), png) for name, png in self._invented.items()]
+        return wad_bytes((*lumps, ("TX_START", b""), *textures, ("TX_END", b"")))
 
-    def _shuffle(self, names: list[bytes]) -> Callable[[bytes], bytes]:
+    def _shuffle(self, names: list[bytes], invented_share: float) -> Callable[[bytes], bytes]:
         """Each old name gets one new name, so that what belonged together still does."""
-        chosen: dict[bytes, bytes] = defaultdict(lambda: self._rng.choice(names))
+
+        def draw() -> bytes:
+            if self._rng.random() >= invented_share:
+                return self._rng.choice(names)
+            name = b"NEW%d" % len(self._invented)
+            self._invented[name] = invented_texture(self._rng.getrandbits(32))
+            return name
+
+        chosen: dict[bytes, bytes] = defaultdict(draw)
 
         def swap(padded: bytes) -> bytes:
             name = padded.split(b"\0")[0].upper()
@@ -128,6 +156,26 @@ class Remix:
             lambda m: b"%s%d" % (m[1], self._light(int(m[2]))),
             text,
         )
+
+
+def _stretched(vertices: bytes, things: bytes, factor: float) -> dict[str, bytes]:
+    """Return the lumps that change when a map is stretched about its centre."""
+    xs, ys = zip(*_VERTEX.iter_unpack(vertices), strict=True)
+    if factor == 1 or factor * max(max(xs) - min(xs), max(ys) - min(ys)) > _MAX_SPAN_UNITS:
+        return {}
+
+    def moved(x: int, y: int) -> tuple[int, int]:
+        x, y = min(max(x, left), right), min(max(y, bottom), top)
+        return round(factor * (x - (left + right) / 2)), round(factor * (y - (bottom + top) / 2))
+
+    left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
+    return {
+        "VERTEXES": b"".join(_VERTEX.pack(*moved(x, y)) for x, y in zip(xs, ys, strict=True)),
+        "THINGS": b"".join(
+            _THING.pack(*moved(x, y), *rest) for x, y, *rest in _THING.iter_unpack(things)
+        ),
+        **dict.fromkeys(_DERIVED, b""),
+    }
 
 
 def _wall_textures(iwad: Wad) -> Iterator[bytes]:

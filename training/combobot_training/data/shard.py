@@ -1,11 +1,12 @@
 """A shard holds one game's engine-labelled frames, as a folder that loads without pickle.
 
-The engine draws with 256 colours, so a pixel is stored as one byte. `frames.npy` is
-memory-mapped, so a data set may be far larger than memory.
+The engine draws with 256 colours, so a pixel is stored as one byte. `frames.npy` and
+`bands.npy` are memory-mapped, so a data set may be far larger than memory. Version 1 has no bands,
+and does not say who is protected.
 """
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -16,9 +17,17 @@ from numpy.typing import NDArray
 from combobot.support import formats
 from combobot.support.errors import BadInput
 from combobot.world.detections import Truth
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
+from combobot.world.observation import (
+    BAND_SHAPE,
+    FRAME_HEIGHT,
+    FRAME_WIDTH,
+    Frame,
+    Observation,
+    Rendering,
+)
 
 COLOURS = 256
+UNKNOWN = -1  # Without particles, a frame does not show who is protected.
 Split = Literal["train", "check"]
 
 
@@ -49,23 +58,30 @@ class Palette:
 
 
 class ShardWriter:
-    def __init__(self, folder: Path, frames: int) -> None:
+    def __init__(self, folder: Path, frames: int, rendering: Rendering) -> None:
+        def pictures(name: str, *shape: int) -> np.memmap:
+            return np.lib.format.open_memmap(folder / name, "w+", np.uint8, (frames, *shape))
+
         self._folder = folder
-        self._frames = np.lib.format.open_memmap(
-            folder / "frames.npy", "w+", np.uint8, (frames, FRAME_HEIGHT, FRAME_WIDTH)
-        )
+        self._frames = pictures("frames.npy", FRAME_HEIGHT, FRAME_WIDTH)
+        self._bands = pictures("bands.npy", *BAND_SHAPE[:2]) if rendering.sharp else None
+        self._shows_protection = "particles" in rendering.extras
         self._palette = Palette()
         self._truths: list[Truth] = []
 
     def __len__(self) -> int:
         return len(self._truths)
 
-    def add(self, frame: Frame, truth: Truth) -> None:
-        self._frames[len(self._truths)] = self._palette.numbered(frame)
+    def add(self, observation: Observation, truth: Truth) -> None:
+        self._frames[len(self)] = self._palette.numbered(observation.frame)
+        if self._bands is not None and observation.band is not None:
+            self._bands[len(self)] = self._palette.numbered(observation.band)
         self._truths.append(truth)
 
     def finish(self, map_key: str, split: Split, seed: int | None) -> None:
         self._frames.flush()
+        if self._bands is not None:
+            self._bands.flush()
         spaces = [truth.space for truth in self._truths]
         boxes = [box for truth in self._truths for box in truth.boxes]
         counts = [len(truth.boxes) for truth in self._truths]
@@ -77,8 +93,11 @@ class ShardWriter:
             pitch=np.array([space.pitch_deg for space in spaces], np.float32),
             box_frame=np.arange(len(counts), dtype=np.int32).repeat(counts),
             box_kind=np.array([box.kind for box in boxes], np.str_),
-            box=np.array([(b.x, b.y, b.width, b.height) for b in boxes], np.int16).reshape(-1, 4),
+            box=np.array([(b.x, b.y, b.width, b.height) for b in boxes], np.float32).reshape(-1, 4),
             box_depth=np.array([box.depth_units for box in boxes], np.float32),
+            box_protected=np.array(
+                [box.protected if self._shows_protection else UNKNOWN for box in boxes], np.int8
+            ),
         )
         about = {"format": formats.SHARD.version, "map": map_key, "split": split, "seed": seed}
         (self._folder / "shard.json").write_text(json.dumps(about))
@@ -89,14 +108,16 @@ class Shard:
     map_key: str
     split: Split
     frames: NDArray[np.uint8]  # The shape is frames x height x width. Each value is a palette row.
+    bands: NDArray[np.uint8] | None  # Each frame has one, if the engine drew at twice its size.
     palette: NDArray[np.uint8]  # The shape is 256 x RGB.
     depth: NDArray[np.float32]  # The shape is frames x 3 x 6, in map units.
     walk: NDArray[np.float32]  # The shape is frames x 40, in map units.
     pitch: NDArray[np.float32]  # It is in degrees.
     box_frame: NDArray[np.int32]  # Each box has the index of its frame, in ascending order.
     box_kind: NDArray[np.str_]
-    box: NDArray[np.int16]  # Each row is x, y, width and height.
+    box: NDArray[np.float32]  # Each row is x, y, width and height, in the frame's pixels.
     box_depth: NDArray[np.float32]
+    box_protected: NDArray[np.int8]  # Each is 1, 0 or UNKNOWN.
 
     @classmethod
     def open(cls, folder: Path) -> "Shard":
@@ -104,10 +125,16 @@ class Shard:
             about = json.loads((folder / "shard.json").read_text())
             formats.SHARD.check(about["format"], folder)
             with np.load(folder / "labels.npz") as labels:
-                arrays = {field.name: labels[field.name] for field in fields(cls)[3:]}
-            frames = np.asarray(np.load(folder / "frames.npy", mmap_mode="r"))
-            frames = frames[: len(arrays["depth"])]
-            return cls(about["map"], about["split"], frames, **arrays)
+                arrays = dict(labels)
+            if about["format"] == 1:
+                arrays["box"] = arrays["box"].astype(np.float32)
+                arrays["box_protected"] = np.full(len(arrays["box"]), UNKNOWN, np.int8)
+
+            def pictures(name: str) -> NDArray[np.uint8]:
+                return np.asarray(np.load(folder / name, mmap_mode="r"))[: len(arrays["depth"])]
+
+            bands = pictures("bands.npy") if (folder / "bands.npy").exists() else None
+            return cls(about["map"], about["split"], pictures("frames.npy"), bands, **arrays)
         except BadInput:
             raise
         except Exception as error:  # A damaged file makes numpy and zipfile raise a dozen kinds.
@@ -116,8 +143,15 @@ class Shard:
     def frame(self, index: int) -> Frame:
         return painted(self.frames[index], self.palette)
 
+    def band(self, index: int) -> Frame | None:
+        return None if self.bands is None else painted(self.bands[index], self.palette)
+
     def boxes_of(self, frame: int) -> slice:
         return slice(*self.box_frame.searchsorted(np.array((frame, frame + 1), np.int32)))
+
+
+def frame_bytes(rendering: Rendering) -> int:
+    return FRAME_HEIGHT * FRAME_WIDTH + rendering.sharp * BAND_SHAPE[0] * BAND_SHAPE[1]
 
 
 def painted(pixels: NDArray[np.uint8], palette: NDArray[np.uint8]) -> Frame:

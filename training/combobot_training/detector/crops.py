@@ -47,7 +47,7 @@ def is_learnable(boxes: NDArray[np.number]) -> NDArray[np.bool_]:
 
 
 def crop_boxes(
-    boxes: NDArray[np.int16], corner: NDArray[np.int64], size: NDArray[np.int64], flip: bool
+    boxes: NDArray[np.float32], corner: NDArray[np.int64], size: NDArray[np.int64], flip: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Clip (x, y, width, height) boxes to a crop.
 
@@ -58,18 +58,21 @@ def crop_boxes(
     cropped = np.concatenate((low + extent / 2, extent), 1)
     if flip:
         cropped[:, 0] = size[0] - cropped[:, 0]
-    whole = boxes[:, 2:].prod(1, np.int64)
+    whole = boxes[:, 2:].prod(1)
     return cropped, is_learnable(cropped) & (extent.prod(1) >= MIN_SHARE_IN_CROP * whole)
 
 
-def is_veiled(shard: Shard) -> NDArray[np.bool_]:
+def is_veiled(shard: Shard, veils: Sequence[str] = VEILS) -> NDArray[np.bool_]:
     veiled = np.zeros(len(shard.box), bool)
-    low, high = shard.box[:, :2].astype(int), shard.box[:, :2] + shard.box[:, 2:].astype(int)
-    for veil in np.flatnonzero(np.isin(shard.box_kind, VEILS)):
-        span = shard.boxes_of(shard.box_frame[veil])
-        shared = (np.minimum(high[span], high[veil]) - np.maximum(low[span], low[veil])).clip(0)
-        covered = shared.prod(1) >= VEILED_SHARE * (high[span] - low[span]).prod(1)
-        veiled[span] |= covered & (shard.box_depth[span] > shard.box_depth[veil])
+    low, high = shard.box[:, :2], shard.box[:, :2] + shard.box[:, 2:]
+    veil = np.flatnonzero(np.isin(shard.box_kind, veils))
+    box, ends = (shard.box_frame.searchsorted(shard.box_frame[veil], s) for s in ("left", "right"))
+    while len(veil):  # Each round compares every veil with the next box of its frame.
+        shared = (np.minimum(high[box], high[veil]) - np.maximum(low[box], low[veil])).clip(0)
+        covered = shared.prod(1) >= VEILED_SHARE * shard.box[box, 2:].prod(1)
+        veiled[box[covered & (shard.box_depth[box] > shard.box_depth[veil])]] = True
+        more = box + 1 < ends
+        veil, box, ends = veil[more], box[more] + 1, ends[more]
     return veiled
 
 
@@ -112,7 +115,7 @@ class Cropper:
         self._enemies, self._heights = places[names == ENEMY], heights[names == ENEMY]
         if not len(self._enemies):
             raise BadInput("the training frames show no enemy: collect more")
-        areas = np.concatenate([shard.box[:, 2:].prod(1, np.int64) for shard in shards])[clear]
+        areas = np.concatenate([shard.box[:, 2:].prod(1) for shard in shards])[clear]
         sought = np.isin(names, kinds[1:]) & (areas >= MIN_SOUGHT_AREA_PX)
         self._other_kinds = _Pool.by_kind(places[sought], names[sought])
         self._objects = _Pool.by_kind(places[names != ENEMY], names[names != ENEMY])

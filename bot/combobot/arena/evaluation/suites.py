@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from combobot.engine.files import assets
-from combobot.engine.files.holdout import SHA256, UNKNOWN_MAPS, VALIDATION_MAPS
+from combobot.engine.files.holdout import SHA256, UNKNOWN_MAPS, VALIDATION_MAPS, WIDE_MAPS
 from combobot.engine.files.wad import Wad
 from combobot.engine.setup import Bot, GameFiles, Rules, Setup
 from combobot.support.errors import BadInput
@@ -45,6 +45,7 @@ SUITES = {
             Rules(5),
             source="install Debian's freedm",
         ),
+        Suite("wide", "freedoom2.wad", WIDE_MAPS, 5, Rules(5)),
         Suite("unknown", "cig_with_unknown.wad", UNKNOWN_MAPS, 6),
         Suite("rockets", "cig.wad", ("map01",), 4),
         Suite("dwango", "dwango5.wad", ("map01",), 4, _CLASSIC, _experts(7), 4, _COMMUNITY),
@@ -118,7 +119,7 @@ def match_seed(seed: int, number: int) -> int:
 
 
 def _find(suite: Suite) -> Path:
-    bundled = assets.scenario(suite.wad)
+    bundled = assets.freedoom() if suite.wad == "freedoom2.wad" else assets.scenario(suite.wad)
     if found := bundled if bundled.exists() else assets.find_wad(suite.wad):
         return found
     raise BadInput(

@@ -8,6 +8,7 @@ from combobot.support.files import sha256
 
 VALIDATION_MAPS = tuple(f"map{number:02}" for number in range(4, 33, 4))  # of FreeDM
 UNKNOWN_MAPS = ("map03", "map04", "map05")
+WIDE_MAPS = ("map06", "map12", "map19", "map25", "map31")  # of Freedoom's second game
 
 SHA256 = {
     "cig_with_unknown.wad": "cc2fb237d742575408a61aac5fd4183def1825d9eec22926e5a654f941b9fd82",
@@ -31,4 +32,6 @@ def held_out_maps(wad: Wad) -> set[str]:
         return set(UNKNOWN_MAPS)
     if "freedm.wad" in names or wad.has_lump("FREEDM"):
         return set(VALIDATION_MAPS)
+    if "freedoom2.wad" in names or (wad.has_lump("FREEDOOM") and wad.has_lump("MAP01")):
+        return set(WIDE_MAPS)
     return set()
