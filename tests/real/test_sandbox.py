@@ -149,7 +149,8 @@ def scene_of(percept):
     )
     enemies = [
         enemy(bearing_of(place), 0, abs(place), track=n, unseen_tics=p["enemy_hidden"][n],
-              outward_speed=p["enemy_speed"][n].real, rightward_speed=p["enemy_speed"][n].imag)
+              outward_speed=p["enemy_speed"][n].real, rightward_speed=p["enemy_speed"][n].imag,
+              protected=p["enemy_protected"][n])
         for n, place in enumerate(p["enemy_place"][: p["enemy_count"]])
     ]  # fmt: skip
     names = (*WEAPONS, kinds.HEALTH, kinds.ARMOR, kinds.AMMO, kinds.BONUS, kinds.ROCKET)

@@ -42,14 +42,14 @@ def test_turning_the_world_turns_the_rows_of_the_directions(bearing, units, step
     np.testing.assert_allclose(turned, np.roll(directions_of(at(bearing)), steps, 0), atol=1e-5)
 
 
-def test_version_1_of_the_features_keeps_its_values():
-    scene = knowing(enemy(0, 0, 250, rightward_speed=6), free=lambda b: 600 if b == 90 else 150)
+def test_version_2_of_the_features_keeps_its_values():
+    scene = knowing(enemy(0, 0, 250, rightward_speed=6, protected=0.4), free=lambda b: 600 if b == 90 else 150)
     inputs = inputs_of(scene)
-    assert len(inputs) == 336
+    assert len(inputs) == 339
     assert directions_of(scene)[4, :4] == pytest.approx([0, 1, 0, 0.5])
     assert directions_of(scene)[:, 6] == pytest.approx([1] + [0] * 15)
-    assert inputs[256:266] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.5, 0, 0])
-    assert inputs[286:304] == pytest.approx([0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1])
+    assert inputs[256:267] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.5, 0, 0, 0.8])
+    assert inputs[289:307] == pytest.approx([0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1])
 
 
 def test_only_another_loaded_weapon_that_its_slot_raises_can_be_chosen():

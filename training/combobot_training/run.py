@@ -43,7 +43,7 @@ class Run:
             torch.set_num_threads(threads)
         _keep_freed_memory()
         on_cuda = device != "cpu" and torch.cuda.is_available()
-        torch.backends.cudnn.benchmark = True
+        torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
         if workers is None:
             workers = max(usable_cores() - 2, 0) if on_cuda and forks else 0
         return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init, workers)

@@ -16,7 +16,7 @@ from combobot_training.sandbox.terrain import Terrain
 
 log = logging.getLogger(__name__)
 
-STRETCH = (0.95, 1.5)
+STRETCH = (0.9, 1.7)
 
 
 def default_ace_wads() -> list[Path]:

@@ -24,8 +24,8 @@ _QUERIES = (PER_DIRECTION, PER_DIRECTION, PER_ENEMY)
 
 @dataclass(frozen=True)
 class Design:
-    width: int = 128
-    memory: int = 64
+    width: int = 256
+    memory: int = 128
 
     def __post_init__(self) -> None:
         if not (0 < self.width <= 4096 and 0 < self.memory <= 4096):
@@ -82,18 +82,38 @@ class AceNetwork(nn.Module):
         return torch.cat((run, nothing, look, target, nothing, nothing, weapon), -1).add(own)
 
 
+def sample(logits: Tensor) -> Tensor:
+    """The largest of the logits plus Gumbel noise is a sample of their softmax."""
+    noisy = logits - (-torch.rand_like(logits).clamp(min=1e-20).log()).log()
+    return torch.stack([part.argmax(-1) for part in noisy.split(CHOICES, -1)], -1)
+
+
+def log_probability_and_entropy(logits: Tensor, choices: Tensor) -> tuple[Tensor, Tensor]:
+    """Of a whole choice. Whether to fire counts only when it looks at an enemy."""
+    # A softmax along the first axis is several times quicker than one along a short last axis.
+    heads = [part.log_softmax(0) for part in logits.movedim(-1, 0).contiguous().split(CHOICES)]
+    aims = choices[..., 1] >= DIRECTIONS
+    likelihood = entropy = logits.new_zeros(())
+    for head, chosen, counts in zip(heads, choices.unbind(-1), (1, 1, aims, 1), strict=True):
+        likelihood = likelihood + counts * head.gather(0, chosen[None])[0]
+        entropy = entropy - counts * (head.exp() * head).sum(0)
+    return likelihood, entropy
+
+
 class Critic(nn.Module):
     """It reads the policy's last hidden layer, and secrets that no player can see."""
 
-    def __init__(self, design: Design, width: int = 64) -> None:
+    def __init__(self, design: Design) -> None:
         super().__init__()
+        width = -(-design.width // 2)
         self.from_hidden = nn.Linear(design.width + design.memory, width)
         self.from_secrets = nn.Linear(SECRETS, width)
+        self.second = nn.Linear(width, width)
         self.value = nn.Linear(width, 1)
 
     def forward(self, hidden: Tensor, secrets: Tensor) -> Tensor:
         mixed = (self.from_hidden(hidden) + self.from_secrets(secrets)).relu()
-        value: Tensor = self.value(mixed)
+        value: Tensor = self.value(mixed + self.second(mixed).relu())
         return value[..., 0]
 
 

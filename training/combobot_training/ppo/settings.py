@@ -44,8 +44,8 @@ class PpoSettings:
     sequence: int = 16  # The decisions through which gradients flow back.
     epochs: int = 2
     minibatches: int = 4
-    discount: float = 0.99
-    gae_lambda: float = 0.92
+    discount: float = 0.993
+    gae_lambda: float = 0.94
     clip: float = 0.2
     value_weight: float = 0.5
     entropy_weight: float = 0.016  # This and the two rates fall towards the end.
@@ -83,6 +83,8 @@ def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) 
             settings, design=design, adam_rate=0.0005, muon_rate=0.003, entropy_weight=0.01
         )
     if own_maps:  # The maps are learnt just as they are.
-        variety = Variety(rockets_only_share=0.0, restocked_share=0.0)
+        variety = Variety(
+            rockets_only_share=0.0, restocked_share=0.0, shuffled_share=0.0, scarce_share=0.0
+        )
         settings = replace(settings, variety=variety, stretched_copies=0, generated_maps=0)
     return overridden(settings, assignments)

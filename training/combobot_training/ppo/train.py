@@ -4,45 +4,28 @@ import copy
 import time
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import closing
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
-from combobot.agent.policy.ace.features import CHOICES, DECISION_TICS, DIRECTIONS, VERSION
+from combobot.agent.policy.ace.features import VERSION
 from combobot.support.terminal import status_line
-from combobot.world.observation import TICS_PER_SECOND
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.maps import TrainingMap
 from combobot_training.muon import Muon
+from combobot_training.ppo.actors import Actors, Rollout
 from combobot_training.ppo.maps import build_terrains
-from combobot_training.ppo.network import ActorCritic
+from combobot_training.ppo.network import ActorCritic, log_probability_and_entropy
 from combobot_training.ppo.settings import PpoSettings
 from combobot_training.run import Run
-from combobot_training.sandbox import state
-from combobot_training.sandbox.sandbox import Sandbox
 
 SAVE_EVERY_S = 30.0
 WARM_UP_UPDATES = 20
 LAST_SHARE = 0.03  # Of the rates, at the end.
 LAST_ENTROPY_SHARE = 0.25
 SMOOTHING = 0.01  # For each update, in the figures that are shown.
-CROWD = 4  # In a game of this many learners, an earlier snapshot plays the last seat.
-
-
-class Rollout(NamedTuple):
-    """Each is steps x learners."""
-
-    inputs: Tensor
-    secrets: Tensor
-    new_lives: Tensor
-    states: Tensor  # Before the step.
-    choices: Tensor
-    log_probabilities: Tensor
-    values: Tensor
-    events: Tensor
 
 
 def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> Checkpoint:
@@ -54,28 +37,31 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     optimisers = _optimisers(model, settings)
     for name, optimiser in optimisers.items():
         checkpoint.restore_optimiser(name, optimiser)
-    terrains, seed = build_terrains(maps, settings), settings.seed + checkpoint.step
-    sandbox = Sandbox(terrains, settings.variety, settings.games, seed, torch.get_num_threads())
-    players, figures = Players(sandbox, model), checkpoint.metrics
-    snapshots = deque([players.snapshot], settings.snapshots_kept)
+    terrains, figures = build_terrains(maps, settings), checkpoint.metrics
+    actors = Actors(terrains, settings, model, settings.seed + checkpoint.step, run.device)
+    snapshots = deque([actors.snapshot], settings.snapshots_kept)
     started = time.monotonic() - 60 * figures.get("minutes", 0.0)
     saved = time.monotonic() - SAVE_EVERY_S
 
-    with SummaryWriter(str(run.out / "ace-curves")) as curves, status_line() as show:
+    with (
+        SummaryWriter(str(run.out / "ace-curves")) as curves,
+        status_line() as show,
+        closing(actors),
+    ):
         while (left := 1 - figures.get("minutes", 0.0) / settings.minutes) > 0:
             checkpoint.step += 1
             share = min(checkpoint.step / WARM_UP_UPDATES, 2 * left + LAST_SHARE, 1.0)
             for optimiser in optimisers.values():
                 optimiser.param_groups[0]["lr"] = share * optimiser.defaults["lr"]
-            rollout, last_values = players.play(settings.horizon)
+            rollout, last_values = actors.next_rollout()
             advantages = _advantages(rollout, last_values, settings)
             entropy_weight = settings.entropy_weight * max(left, LAST_ENTROPY_SHARE)
             losses = _update(model, optimisers, rollout, advantages, entropy_weight, settings)
             if checkpoint.step % settings.snapshot_every == 0:
                 snapshots.append(copy.deepcopy(model.policy))
-                players.snapshot = snapshots[int(torch.randint(len(snapshots), ()))]
+                actors.snapshot = snapshots[int(torch.randint(len(snapshots), ()))]
 
-            for name, value in (losses | players.rates_against_bots(rollout)).items():
+            for name, value in (losses | actors.rates_against_bots(rollout)).items():
                 old, weight = figures.get(name, value), max(SMOOTHING, 1 / checkpoint.step)
                 figures[name] = old + weight * (value - old)
                 curves.add_scalar(name, value, checkpoint.step)
@@ -93,76 +79,9 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     return checkpoint
 
 
-class Players:
-    """Plays the sandbox's learners: most with the present policy, and a few with a snapshot."""
-
-    def __init__(self, sandbox: Sandbox, model: ActorCritic) -> None:
-        self.snapshot = copy.deepcopy(model.policy)
-        self._sandbox, self._model = sandbox, model
-        learners = sandbox.games["rules"]["learners"]
-        self._old = learners.cumsum()[learners >= CROWD] - 1
-        self._own = np.setdiff1d(np.arange(learners.sum()), self._old)
-        self._alone = torch.from_numpy(learners.repeat(learners)[self._own] == learners.min())
-        self._state = torch.zeros(len(self._own), model.policy.design.memory)
-        self._old_state = torch.zeros(len(self._old), model.policy.design.memory)
-
-    @torch.no_grad()
-    def play(self, horizon: int) -> tuple[Rollout, Tensor]:
-        """The rollout, and the values of the states that follow it."""
-        sandbox, steps = self._sandbox, list[Rollout]()
-        choices = np.zeros((len(sandbox.inputs), len(CHOICES)), np.int64)
-        while True:
-            inputs, secrets, new_lives = self._seen(self._own)
-            logits, hidden, next_state = self._model.policy(inputs, self._state, new_lives)
-            values = self._model.critic(hidden, secrets)
-            if len(steps) == horizon:
-                return Rollout(*map(torch.cat, zip(*steps, strict=True))), values[0]
-            chosen = _sample(logits)
-            choices[self._own] = chosen[0]
-            if len(self._old):
-                old_inputs, _, old_lives = self._seen(self._old)
-                old_logits, _, self._old_state = self.snapshot(
-                    old_inputs, self._old_state, old_lives
-                )
-                choices[self._old] = _sample(old_logits)[0]
-            sandbox.step(choices)
-            events = torch.from_numpy(sandbox.events[None, self._own])
-            likelihood, _ = _log_probability_and_entropy(logits, chosen)
-            seen = inputs, secrets, new_lives, self._state[None]
-            steps.append(Rollout(*seen, chosen, likelihood, values, events))
-            self._state = next_state
-
-    def rates_against_bots(self, rollout: Rollout) -> dict[str, float]:
-        """For each minute alive, in the games with the fewest learners, whose foes are fixed."""
-        means = rollout.events[:, self._alone].mean((0, 1)) * 60 * TICS_PER_SECOND / DECISION_TICS
-        return dict(zip(state.EVENTS, means.tolist(), strict=True))
-
-    def _seen(self, rows: np.ndarray) -> list[Tensor]:
-        arrays = self._sandbox.inputs, self._sandbox.secrets, self._sandbox.new_lives
-        return [torch.from_numpy(array[None, rows]) for array in arrays]
-
-
-def _sample(logits: Tensor) -> Tensor:
-    """The largest of the logits plus Gumbel noise is a sample of their softmax."""
-    noisy = logits - (-torch.rand_like(logits).clamp(min=1e-20).log()).log()
-    return torch.stack([part.argmax(-1) for part in noisy.split(CHOICES, -1)], -1)
-
-
-def _log_probability_and_entropy(logits: Tensor, choices: Tensor) -> tuple[Tensor, Tensor]:
-    """Of a whole choice. Whether to fire counts only when it looks at an enemy."""
-    # A softmax along the first axis is several times quicker than one along a short last axis.
-    heads = [part.log_softmax(0) for part in logits.movedim(-1, 0).contiguous().split(CHOICES)]
-    aims = choices[..., 1] >= DIRECTIONS
-    likelihood = entropy = torch.zeros(())
-    for head, chosen, counts in zip(heads, choices.unbind(-1), (1, 1, aims, 1), strict=True):
-        likelihood = likelihood + counts * head.gather(0, chosen[None])[0]
-        entropy = entropy - counts * (head.exp() * head).sum(0)
-    return likelihood, entropy
-
-
 def _advantages(rollout: Rollout, last_values: Tensor, settings: PpoSettings) -> Tensor:
     """A death ends no episode: the next life's value follows it, as it does in a match."""
-    rewards = rollout.events @ torch.from_numpy(settings.rewards.weights())
+    rewards = rollout.events @ rollout.events.new_tensor(settings.rewards.weights())
     next_values = torch.cat((rollout.values[1:], last_values[None]))
     advantages = rewards + settings.discount * next_values - rollout.values
     for step in reversed(range(len(advantages) - 1)):
@@ -182,19 +101,18 @@ def _update(
     horizon, learners = advantages.shape
     returns = rollout.values + advantages
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-    starts = (
-        torch.arange(horizon * learners).view(horizon, learners)[:: settings.sequence].flatten()
-    )
+    places = torch.arange(horizon * learners, device=advantages.device).view(horizon, learners)
+    starts = places[:: settings.sequence].flatten()
     order = torch.cat([torch.randperm(len(starts)) for _ in range(settings.epochs)])
     for firsts in starts[order].tensor_split(settings.epochs * settings.minibatches):
-        rows = firsts + learners * torch.arange(settings.sequence)[:, None]
+        rows = firsts + places[: settings.sequence, :1]
         *parts, advantage, target = (
             part.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
             for part in (*rollout, advantages, returns)
         )
         batch = Rollout(*parts)
         logits, hidden, _ = model.policy(batch.inputs, batch.states[0], batch.new_lives)
-        likelihood, entropy = _log_probability_and_entropy(logits, batch.choices)
+        likelihood, entropy = log_probability_and_entropy(logits, batch.choices)
         ratio = (likelihood - batch.log_probabilities).exp()
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
         policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()

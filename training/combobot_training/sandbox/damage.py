@@ -1,6 +1,6 @@
 """Being hurt, dying, and who gets the frag."""
 
-from combobot.world.observation import TICS_PER_SECOND
+from combobot.world.observation import PROTECTED_TICS, TICS_PER_SECOND
 from combobot_training.sandbox.compiling import compiled, roll, unit
 from combobot_training.sandbox.rays import body_cell
 from combobot_training.sandbox.state import (
@@ -13,7 +13,6 @@ from combobot_training.sandbox.state import (
     Records,
 )
 
-PROTECTED_TICS = 3 * TICS_PER_SECOND
 KNOCK_BACK = 0.125  # In units a tic, for each point of damage.
 BURN_EVERY_TICS = 32
 SHORTEST_DEATH_TICS = TICS_PER_SECOND

@@ -5,9 +5,10 @@ import random
 
 from combobot.agent.policy.ace import features
 from combobot.agent.policy.ace.features import ENEMIES, MISSILE, PLASMA_RIFLE, THINGS, WEAPON_COUNT
+from combobot.world.observation import PROTECTED_TICS
 from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
 from combobot_training.sandbox.compiling import compiled, length, unit
-from combobot_training.sandbox.damage import PROTECTED_TICS, SHORTEST_DEATH_TICS
+from combobot_training.sandbox.damage import SHORTEST_DEATH_TICS
 from combobot_training.sandbox.rays import sees
 from combobot_training.sandbox.sight import eye_place, in_view, is_believed, remember_pickups
 from combobot_training.sandbox.state import (
@@ -96,6 +97,7 @@ def _report_enemies(game: Record, client: Record, eye: complex) -> None:
             percept.enemy_place[rank] = (track.place - eye) * back
             percept.enemy_speed[rank] = track.velocity * unit(track.place - eye).conjugate()
             percept.enemy_hidden[rank] = track.unseen_tics > 0
+            percept.enemy_protected[rank] = track.protected
             percept.enemy_targeted[rank] = nearest == client.target
     offset = (client.last_enemy_place - eye) * back
     recent = game.tic - client.last_enemy_tic < VANISHED_TICS and length(offset) > REACHED_UNITS

@@ -27,10 +27,13 @@ class Variety:
     bot_skills: tuple[float, ...] = (0.3, 0.5, 0.5, 0.7, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
-    acuities: tuple[float, ...] = (0.85, 1.0, 1.0, 1.2, 1.6)
+    acuities: tuple[float, ...] = (1.0, 1.5, 1.8, 2.0, 2.4)
+    sparkles: tuple[float, ...] = (0.0, 0.6, 1.0, 1.0, 1.3)
     auto_aim_share: float = 0.4
     rockets_only_share: float = 0.07
     restocked_share: float = 0.5  # Of the matches, in which the weapons are drawn anew.
+    shuffled_share: float = 0.3  # Of the matches, in which the pickups change places.
+    scarce_share: float = 0.15  # Of the matches, in which most weapons are left out.
     minutes: float = 3.0
 
     def __post_init__(self) -> None:
@@ -41,6 +44,7 @@ class Variety:
             "respawn_delays_s": (0, 60),
             "lags_tics": (1, state.MAX_LAG_TICS),
             "acuities": (0.1, 10),
+            "sparkles": (0, 3),
         }
         for name, (low, high) in limits.items():
             values = getattr(self, name)
@@ -52,6 +56,8 @@ class Variety:
 
 # How often each weapon is drawn, from the shotgun to the BFG.
 _RESTOCK_SHARES = np.array((0.24, 0.28, 0.2, 0.14, 0.1, 0.04))
+_SCARCE_WEAPONS = 4
+_AMMO_TYPES = np.flatnonzero(KIND == features.AMMO)
 _ROCKET_TYPES = np.flatnonzero((AMMO_GIVEN == ROCKETS) & (KIND == features.AMMO))
 
 
@@ -108,9 +114,12 @@ class Sandbox:
         rules["respawn_delay_tics"] = TICS_PER_SECOND * rng.choice(variety.respawn_delays_s)
         rules["lag_tics"] = rng.choice(variety.lags_tics)
         rules["acuity"] = rng.choice(variety.acuities)
+        rules["sparkle"] = rng.choice(variety.sparkles)
         rules["auto_aim"] = rng.random() < variety.auto_aim_share
         rules["end_tic"] = variety.minutes * 60 * TICS_PER_SECOND
         types = match["level"]["items"]["type"][: match["level"]["item_count"]]
+        if rng.random() < variety.shuffled_share:
+            rng.shuffle(types)
         weapons = KIND[types] < features.HEALTH
         # A map with rockets and no weapon has a script that hands out the launcher.
         scripted = not weapons.any() and np.isin(types, _ROCKET_TYPES).any()
@@ -120,3 +129,6 @@ class Sandbox:
             types[armed] = rng.choice(_ROCKET_TYPES, armed.sum())
         elif rng.random() < variety.restocked_share:
             types[weapons] = rng.choice(len(_RESTOCK_SHARES), weapons.sum(), p=_RESTOCK_SHARES)
+        if not rules["rockets_only"] and rng.random() < variety.scarce_share:
+            left_out = rng.permutation(np.flatnonzero(weapons))[_SCARCE_WEAPONS:]
+            types[left_out] = rng.choice(_AMMO_TYPES, len(left_out))

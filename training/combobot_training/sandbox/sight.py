@@ -8,9 +8,10 @@ import random
 
 import numpy as np
 
+from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.policy.ace.features import BFG, BONUS, DECISION_TICS, HEALTH, SHOTGUN
 from combobot.world.geometry import HALF_VIEW_DEG
-from combobot.world.observation import OWN_STEP_LAG_TICS
+from combobot.world.observation import OWN_STEP_LAG_TICS, PROTECTED_TICS
 from combobot_training.sandbox.compiling import compiled, length, noise, roll, rotation, unit
 from combobot_training.sandbox.pickups import KIND
 from combobot_training.sandbox.rays import sees
@@ -33,6 +34,14 @@ BRIDGE_TICS = 4
 FALSE_ALARM_CHANCE = 1 / 3000  # In each tic. It lasts for up to `FALSE_ALARM_TICS`.
 FALSE_ALARM_TICS = 60
 FIGHT_DIRECTION_FADING = 0.015
+
+# Sparks show spawn protection. Up to this depth, a protected enemy differs from others by this
+# many deviations in one frame. Farther off, the difference falls with the depth.
+SPARKLE_UNITS, SPARKLE_DEVIATIONS = 250.0, 2.5
+SPARKLE_LASTS_TICS = 6  # The last sparks outlive the protection.
+SPARKLE_PERSISTENCE = 0.7  # This much of an error is still there in the next frame.
+PROTECTED_LOGIT = -1.0
+PROTECTION_GAIN = TrackerSettings.protection_gain
 
 # The depth at which half of the pickups are found, for the weapons and then each other kind.
 ITEM_REACH_UNITS = np.array((450.0,) * HEALTH + (380.0, 450.0, 200.0, 340.0))
@@ -91,6 +100,7 @@ def track_enemies(game: Record, cells: Records, seat: int) -> None:
                 client.fight_direction += unit(other.place - eye) * (0.75 if seen else 0.4)
         if seen:  # The tracker allows for our own motion only as well as the odometer knows it.
             _sight(track, eye, other.place, other.velocity - player.velocity + client.velocity)
+            _judge_protection(game, track, game.tic - other.spawn_tic, offset.real)
         else:
             _lose(track)
     _imagine_enemy(game, client, eye)
@@ -108,6 +118,17 @@ def _sight(track: Record, eye: complex, place: complex, velocity: complex) -> No
     track.place = eye + (place - eye) * track.range_error
     track.place += 1j * way * BEARING_DEVIATION_UNITS * noise()
     track.sightings, track.unseen_tics = track.sightings + 1, 0
+
+
+@compiled
+def _judge_protection(game: Record, track: Record, age_tics: int, depth_units: float) -> None:
+    clarity = game.rules.sparkle * SPARKLE_DEVIATIONS * min(1.0, SPARKLE_UNITS / depth_units)
+    kept = SPARKLE_PERSISTENCE * (track.sightings > 1)
+    track.sparkle_error = kept * track.sparkle_error + math.sqrt(1 - kept**2) * noise()
+    sign = 0.5 if age_tics < PROTECTED_TICS + SPARKLE_LASTS_TICS else -0.5
+    logit = PROTECTED_LOGIT + clarity * (sign * clarity + track.sparkle_error)
+    chance = (clarity > 0) / (1 + math.exp(-logit))
+    track.protected += (chance - track.protected) * max(PROTECTION_GAIN, 1 / track.sightings)
 
 
 @compiled

@@ -79,6 +79,7 @@ RULES = _record(
     auto_aim="?",
     rockets_only="?",
     acuity="f8",  # How far the learners see, as a multiple of the shipped networks' reach.
+    sparkle="f8",  # How plainly spawn protection shows, likewise. With 0 it does not.
     end_tic="i8",
 )
 
@@ -151,6 +152,8 @@ TRACK = _record(
     unseen_tics="i8",
     reach_units="f8",  # How far away this enemy can be told from its background just now.
     range_error="f8",
+    protected="f8",
+    sparkle_error="f8",
 )
 
 MARK = _record(

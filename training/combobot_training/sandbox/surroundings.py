@@ -82,7 +82,7 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
         units = max(0.0, client.around[index] - (step * RING[index].conjugate()).real)
         client.around[index] = UNKNOWN_UNITS + kept * (units - UNKNOWN_UNITS)
     first = round(_ring_position(client.facing)) - HALF_VIEW_STEPS
-    error = BIAS + FRAME_DEVIATION * noise() / game.rules.acuity
+    error, blur = BIAS + FRAME_DEVIATION * noise(), 1 / math.sqrt(game.rules.acuity)
     left = middle = _log_walk(game, cells, player, first)
     ray_error, before = noise(), 0.0
     for index in range(first, first + 2 * HALF_VIEW_STEPS + 1, 2):
@@ -90,7 +90,8 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
         right = middle if last else _log_walk(game, cells, player, index + 2)
         ray_error = 0.7 * (ray_error + noise())
         logarithm = OWN_WEIGHT * middle + NEIGHBOUR_WEIGHT * (left + right) + error
-        seen = math.exp(logarithm + RAY_DEVIATION * ray_error / game.rules.acuity) - OFFSET_UNITS
+        logarithm = middle + blur * (logarithm + RAY_DEVIATION * ray_error - middle)
+        seen = math.exp(logarithm) - OFFSET_UNITS
         seen = min(max(seen, 0.0), WALK_LIMIT_UNITS)
         _blend(client, index, seen)
         if index > first:

@@ -14,6 +14,7 @@ class TrackerSettings:
     confirm_score: float = 0.62  # A track is believed once its smoothed score reaches this.
     lapse_score: float = 0.5  # It is no longer believed once that score falls under this.
     score_gain: float = 0.4
+    protection_gain: float = 0.25
     bridge_tics: int = 4
     # The matching gate says how far an enemy may be from where we expected it, and still be the
     # same enemy.
@@ -45,6 +46,7 @@ class _Track:
     elevation_deg: float
     range_units: float
     score: float
+    protected: float
     bearing_rate_deg: float = 0.0
     range_rate_units: float = 0.0
     sightings: int = 1
@@ -88,7 +90,7 @@ class Tracker:
         for seen in unclaimed:
             self._count += 1
             where = seen.bearing_deg, seen.elevation_deg, seen.range_units
-            self._tracks.append(_Track(self._count, seen, *where, seen.score))
+            self._tracks.append(_Track(self._count, seen, *where, seen.score, seen.protected))
         return replace(
             scene,
             enemies=tuple(_enemy(track) for track in self._tracks if track.believed),
@@ -131,6 +133,8 @@ class Tracker:
         track.range_units += off_units * settings.range_gain
         track.range_rate_units += off_units / tics * settings.range_rate_gain
         track.score += (seen.score - track.score) * settings.score_gain
+        gain = max(settings.protection_gain, 1 / (track.sightings + 1))
+        track.protected += (seen.protected - track.protected) * gain
         track.seen, track.elevation_deg = seen, seen.elevation_deg
         track.sightings, track.unseen_tics = track.sightings + 1, 0
         track.believed = track.score + settings.allowance(track.range_units) >= (
@@ -150,4 +154,5 @@ def _enemy(track: _Track) -> Enemy:
         unseen_tics=track.unseen_tics,
         rightward_speed=math.radians(track.bearing_rate_deg) * track.range_units,
         outward_speed=track.range_rate_units,
+        protected=track.protected,
     )

@@ -1,4 +1,4 @@
-"""Version 1 of what the ace's network reads and chooses. Stored networks depend on all of it.
+"""Version 2 of what the ace's network reads and chooses. Stored networks depend on all of it.
 
 A percept holds the facts that `PERCEPT` lists, and `encode` turns them into the network's input. In
 play it is a dictionary that is filled from a Scene. The training sandbox fills a record and
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-VERSION = "ace-1"
+VERSION = "ace-2"
 DECISION_TICS = 3
 
 DIRECTIONS = 16  # Evenly spaced, clockwise from straight ahead.
@@ -69,6 +69,7 @@ PERCEPT = np.dtype(
         ("enemy_speed", "c8", ENEMIES),  # Real is outward, and imaginary to the right.
         ("enemy_hidden", "u1", ENEMIES),
         ("enemy_targeted", "u1", ENEMIES),
+        ("enemy_protected", "f4", ENEMIES),  # The chance of it, or 0 where it does not show.
         ("thing_count", "i4"),
         ("thing_kind", "i4", THINGS),
         ("thing_place", "c8", THINGS),
@@ -84,7 +85,7 @@ PERCEPT = np.dtype(
     _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _LAST_HEADING,
 ) = range(16)  # fmt: skip
 PER_DIRECTION = 16
-PER_ENEMY = 10  # The first says whether there is such an enemy.
+PER_ENEMY = 11  # The first says whether there is such an enemy.
 ENEMIES_START = DIRECTIONS * PER_DIRECTION
 OWN_START = ENEMIES_START + ENEMIES * PER_ENEMY
 _WEAPONS_START = OWN_START + 18
@@ -137,6 +138,7 @@ def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
         out[row + 7] = min(max(speed.imag / 12, -2.0), 2.0)
         out[row + 8] = percept["enemy_hidden"][number]
         out[row + 9] = percept["enemy_targeted"][number]
+        out[row + 10] = 2 * percept["enemy_protected"][number]
         mark(out, _ENEMY, place, 1.0)
     if percept["vanished"] != 0:
         mark(out, _VANISHED, complex(percept["vanished"]), 1.0)

@@ -75,6 +75,7 @@ def network_input(scene: Scene, last: Decision) -> NDArray[np.float32]:
         "enemy_speed": [complex(one.outward_speed, one.rightward_speed) for one in enemies],
         "enemy_hidden": [one.unseen_tics > 0 for one in enemies],
         "enemy_targeted": [one.track == last.track for one in enemies],
+        "enemy_protected": [one.protected for one in enemies],
         "thing_count": len(things),
         "thing_kind": [_KIND_NUMBERS[one.kind] for one in things],
         "thing_place": [vector(one.bearing_deg, one.range_units) for one in things],
