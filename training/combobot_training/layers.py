@@ -21,11 +21,13 @@ def as_planes(frames: Tensor) -> Tensor:
 
 
 class Stem(nn.Module):
-    """The first layer, from RGB bytes to half-size planes. A square root brings out the dark."""
+    """The first layer, from RGB bytes to smaller planes. A square root brings out the dark."""
 
-    def __init__(self, outputs: int) -> None:
+    def __init__(self, outputs: int, kernel: int = 3, stride: int = 2, margin: int = 0) -> None:
+        """`margin` adds this many black rows above the picture, and as many below."""
         super().__init__()
-        self.convolution = nn.Conv2d(3, outputs, 3, 2, 1, bias=False)
+        self.convolution = nn.Conv2d(3, outputs, kernel, stride, (1 + margin, 1), bias=False)
+        self._stride, self._padding = (stride, 3 * stride), (1 + margin, 3)
         self.finish = nn.Sequential(nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
         self.interleaved = False
 
@@ -35,7 +37,8 @@ class Stem(nn.Module):
             # Doing the same sums over one plane, three times as wide, saves onnxruntime a
             # transpose.
             kernel = self.convolution.weight.permute(0, 2, 3, 1).flatten(2)[:, None]
-            planes = functional.conv2d(light.flatten(2)[:, None], kernel, None, (2, 6), (1, 3))
+            plane = light.flatten(2)[:, None]
+            planes = functional.conv2d(plane, kernel, None, self._stride, self._padding)
         else:
             planes = self.convolution(light.permute(0, 3, 1, 2))
         finished: Tensor = self.finish(planes)
@@ -49,3 +52,39 @@ class Residual(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         return functional.relu_(self.change(planes) + planes)
+
+
+def pointwise(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, 1, bias=False), nn.BatchNorm2d(outputs))
+
+
+class Separable(nn.Module):
+    """A residual block that mixes neighbours within each plane, and then the planes.
+
+    With 48 planes it takes less than half the work of a `Residual`.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.change = nn.Sequential(
+            nn.Conv2d(width, width, 3, padding=1, groups=width, bias=False),
+            *pointwise(width, 2 * width),
+            nn.ReLU(inplace=True),
+            *pointwise(2 * width, width),
+        )
+
+    def forward(self, planes: Tensor) -> Tensor:
+        changed: Tensor = self.change(planes) + planes
+        return changed
+
+
+class AlongRow(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.change = nn.Sequential(
+            nn.Conv2d(width, width, (1, 3), 1, (0, dilation), (1, dilation), bias=False),
+            nn.BatchNorm2d(width),
+        )
+
+    def forward(self, row: Tensor) -> Tensor:
+        return functional.relu_(self.change(row) + row)

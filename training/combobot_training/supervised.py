@@ -1,4 +1,4 @@
-"""The optimisation loop that the detector and the depth network share."""
+"""The optimisation loop that the networks that learn from labelled frames share."""
 
 import math
 import time
@@ -18,6 +18,7 @@ from combobot_training.run import Run
 
 SAVE_EVERY_S = 30.0
 MIN_MUON_INPUTS = 16
+READ_LOSS_EVERY_STEPS = 20  # Each reading waits until a GPU has caught up.
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Schedule:
     weight_decay: float = 0.02
     warm_up: float = 0.02  # This is a share of the steps.
     max_gradient_norm: float = 10.0
+    minutes: float | None = None  # The schedule speeds up where it must, to end within this time.
 
     def __post_init__(self) -> None:
         check_ranges(self, ("steps",), ("warm_up",))
@@ -39,8 +41,10 @@ class Schedule:
         """Seed each step by its number, so a resumed run goes on as an unbroken one would."""
         return np.random.default_rng((self.seed, step, purpose))
 
-    def share_of_rate(self, step: int) -> float:
-        progress = (step + 0.5) / self.steps
+    def progress(self, step: int, minutes: float) -> float:
+        return max((step + 0.5) / self.steps, minutes / self.minutes if self.minutes else 0.0)
+
+    def share_of_rate(self, progress: float) -> float:
         return progress / max(progress, self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
 
 
@@ -57,30 +61,36 @@ def fit(
     for name, optimiser in optimisers.items():
         checkpoint.restore_optimiser(name, optimiser)
     saved_at, mean_loss = time.monotonic(), None
+    started = saved_at - 60 * checkpoint.metrics.get("minutes", 0.0)
     with progress_bar(checkpoint.network, schedule.steps, checkpoint.step) as advance:
         for step in range(checkpoint.step, schedule.steps):
+            checkpoint.metrics["minutes"] = (time.monotonic() - started) / 60
+            if (progress := schedule.progress(step, checkpoint.metrics["minutes"])) >= 1:
+                break
             rng = schedule.rng(step)
             torch.manual_seed(int(rng.integers(2**31)))
             loss = batch_loss(step, rng)
-            if not loss.isfinite():
-                raise CheckFailed(f"training diverged at step {step}: the loss is {loss.item()}")
+            saving = time.monotonic() - saved_at >= SAVE_EVERY_S
+            if saving or step % READ_LOSS_EVERY_STEPS == 0 or not loss.is_cuda:
+                if not math.isfinite(value := loss.item()):
+                    raise CheckFailed(f"training diverged at step {step}: the loss is {value}")
+                mean_loss = value if mean_loss is None else 0.99 * mean_loss + 0.01 * value
             network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), schedule.max_gradient_norm)
             for optimiser in optimisers.values():
-                rate = optimiser.defaults["lr"] * schedule.share_of_rate(step)
+                rate = optimiser.defaults["lr"] * schedule.share_of_rate(progress)
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
 
             checkpoint.step = step + 1
-            if time.monotonic() - saved_at >= SAVE_EVERY_S:
+            if saving:
                 checkpoint.keep("network", network)
                 for name, optimiser in optimisers.items():
                     checkpoint.keep_optimiser(name, optimiser)
                 checkpoint.save(run.out)
                 saved_at = time.monotonic()
-            mean_loss = loss.item() if mean_loss is None else 0.99 * mean_loss + 0.01 * loss.item()
-            advance(f"loss {mean_loss:.3f}")
+            advance(f"loss {mean_loss or 0:.3f}")
     network.eval()
 
 
@@ -89,7 +99,7 @@ def _optimisers(network: nn.Module, schedule: Schedule) -> dict[str, torch.optim
         layer.weight
         for layer in network.modules()
         if isinstance(layer, nn.Conv2d) and layer.bias is None and schedule.muon_rate
-        if layer.in_channels >= MIN_MUON_INPUTS
+        if layer.in_channels // layer.groups >= MIN_MUON_INPUTS
     ]
     rest = [weights for weights in network.parameters() if not any(weights is w for w in inner)]
     decay = schedule.weight_decay

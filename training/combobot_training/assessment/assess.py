@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.camera import resized
-from combobot.agent.vision.detector import Detector
-from combobot.agent.vision.model import Model
+from combobot.agent.vision.sight import NetworkSight, open_sight
 from combobot.arena.evaluation.suites import PreparedSuite
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
 from combobot.support.errors import CheckFailed
 from combobot.support.files import make_folder
 from combobot.support.terminal import progress_bar
+from combobot.world.detections import Space
 from combobot.world.kinds import ENEMY
-from combobot.world.observation import FRAME_HEIGHT
+from combobot.world.observation import FRAME_HEIGHT, Observation, Status
 from combobot_training.assessment.false_enemies import Outing, count_false_enemies
 from combobot_training.assessment.frames import SEED, fingerprint, record_test_set
 from combobot_training.assessment.pictures import draw_curves, draw_errors
@@ -38,6 +37,9 @@ from combobot_training.detector.scoring import (
 LARGE_PX = 20
 SIZES_PX = (MIN_HEIGHT_PX, 13, LARGE_PX, 40, 80, FRAME_HEIGHT + 1)
 MIN_THING_AREA_PX = 40
+FAR_UNITS = (620.0, 1100.0)
+FAR_MIN_HEIGHT_PX = 6.0  # A whole enemy at the far end is 7 pixels tall.
+FAR_ALARMS_PER_FRAME = 0.05
 
 
 def assess(
@@ -48,13 +50,14 @@ def assess(
     out: Path,
     executor: Executor,
 ) -> dict[str, Any]:
-    detector = Model(player.detector, "detector", player.device)
-    depth = Model(player.depth, "depth", player.device)
+    sight = open_sight(player.vision, player.device, MIN_SCORE)
     outings = [
         Outing(course.setup(n, SEED, minutes), player) for n in range(len(course.suite.maps))
     ]
-    shards = record_test_set(course, enemies, make_folder(out / "frames"), executor)
-    answers = _answers(detector, shards)
+    shards = record_test_set(
+        course, sight.rendering, enemies, make_folder(out / "frames"), executor
+    )
+    answers, spaces = _answers(sight, shards)
     tallies = {
         f"{overlap:.0%} overlap{note}": match(
             answers[ENEMY], overlap, partial(counted, min_height_px=min_px)
@@ -68,7 +71,7 @@ def assess(
     plain, threshold = tallies["50% overlap"], player.profile.tracker.confirm_score
     draw_curves(tallies, out / f"{course.suite.name}-curves.png")
     draw_errors(plain, out / f"{course.suite.name}-errors.jpg")
-    size = depth.frame_height, depth.frame_width
+    found = ((space.depth, space.walk, np.array(space.pitch_deg, np.float32)) for space in spaces)
     return {
         "test_set": {
             "frames": plain.frames,
@@ -78,26 +81,37 @@ def assess(
         "miss_rate": {name: tally.log_average_miss_rate() for name, tally in tallies.items()},
         "threshold": threshold,
         "recall_by_height_px": _recall_by_height(plain, threshold),
+        "far_enemies": _far_enemies(answers[ENEMY]),
         "other_kinds": {
             kind: _recall_and_alarms(answers[kind], player.profile.tracker.min_score)
             for kind in answers
             if kind != ENEMY
         },
         "tracked": _false_enemies(outings, executor),
-        "depth": depth_errors(lambda frame: depth(frame=resized(frame, *size)), shards),
+        "depth": depth_errors(lambda shard, index: next(found), shards),
     }
 
 
-def _answers(model: Model, shards: Sequence[Shard]) -> dict[str, list[FrameResult]]:
-    detect, answers = Detector(model, MIN_SCORE), defaultdict(list)
+def _answers(
+    sight: NetworkSight, shards: Sequence[Shard]
+) -> tuple[dict[str, list[FrameResult]], list[Space]]:
+    answers, spaces = defaultdict(list), []
     with progress_bar("detecting", len(shards)) as advance:
         for shard in shards:
             for index in range(len(shard.frames)):
-                found = detect(shard.frame(index))
-                for kind in model.metadata.labels:
+                seen = Observation(index, shard.frame(index), Status(), band=shard.band(index))
+                found = sight.find_boxes(seen)
+                spaces.append(sight.find_space(seen))
+                for kind in sight.models[0].metadata.labels:
                     answers[kind].append(FrameResult.of(shard, index, found, kind))
             advance(shard.map_key)
-    return answers
+    return answers, spaces
+
+
+def _far_enemies(answers: Sequence[FrameResult]) -> dict[str, float | None]:
+    tally = match(answers, 0.5, partial(counted, min_height_px=FAR_MIN_HEIGHT_PX), FAR_UNITS)
+    recall = tally.recall(FAR_ALARMS_PER_FRAME) if tally.truths else None
+    return {"boxes": len(tally.truths), "recall": recall}
 
 
 def _recall_by_height(tally: Tally, threshold: float) -> dict[str, float]:

@@ -27,7 +27,9 @@ def count_false_enemies(outing: Outing, folder: Path) -> tuple[int, int]:
     agent = load_agent(outing.player, outing.setup.seed)
     is_false: dict[int, bool] = {}
     haunted = frames = 0
-    with lockstep_game(outing.setup, with_truth=True, hears=agent.profile.hears) as game:
+    with lockstep_game(
+        outing.setup, with_truth=True, rendering=agent.rendering, hears=agent.profile.hears
+    ) as game:
         for tick in play_agent(game, agent):
             if not tick.observation.status.dead:
                 real = [

@@ -10,6 +10,7 @@ from combobot.arena.jobs.executor import Executor
 from combobot.support.errors import EngineLost
 from combobot.support.files import sha256
 from combobot.world.kinds import ENEMY
+from combobot.world.observation import Rendering
 from combobot_training.data.collect import collect
 from combobot_training.data.record import Recording
 from combobot_training.data.shard import Shard
@@ -25,7 +26,7 @@ MOST_ROUNDS = 10
 
 
 def record_test_set(
-    course: PreparedSuite, enemies: int, folder: Path, executor: Executor
+    course: PreparedSuite, rendering: Rendering, enemies: int, folder: Path, executor: Executor
 ) -> list[Shard]:
     """Play the maps in turn until there are enough enemies. Games in `folder` are reused."""
     maps, shards = course.suite.maps, list[Shard]()
@@ -36,8 +37,10 @@ def record_test_set(
         for number, name in enumerate(maps, start):
             setup = course.setup(number, SEED, MINUTES)
             key = f"{course.suite.name}-{name}"
-            title = f"{key}-{files}-{number}-{frames}"
-            recordings.append(Recording(title, key, "check", setup, frames, STEP_TICS))
+            title = f"{key}-{files}-{number}-{frames}{'-sharp' * rendering.sharp}"
+            recordings.append(
+                Recording(title, key, "check", setup, frames, STEP_TICS, rendering=rendering)
+            )
         if crashed := collect(recordings, folder, executor):
             raise EngineLost(f"the test set is incomplete: {crashed[0]} crashed the engine")
         shards += [Shard.open(folder / recording.name) for recording in recordings]
@@ -49,4 +52,6 @@ def record_test_set(
 
 def fingerprint(shards: Sequence[Shard]) -> str:
     """Return a hash that is equal for two test sets with the same labels."""
-    return hashlib.sha256(b"".join(shard.box.tobytes() for shard in shards)).hexdigest()[:12]
+    return hashlib.sha256(
+        b"".join(shard.box.astype("<i2").tobytes() for shard in shards)
+    ).hexdigest()[:12]

@@ -25,6 +25,11 @@ class Preset(StrEnum):
     PAPER = "paper"
 
 
+class Size(StrEnum):
+    BEST = "best"
+    FAST = "fast"
+
+
 class LearnerPreset(StrEnum):
     BEST = "best"
     COMBO_ACTION = "combo-action"
@@ -51,6 +56,31 @@ BatchWorkers = Annotated[
     ),
 ]
 Init = Annotated[Path | None, Option(help="Start from this checkpoint's weights.", metavar="F")]
+
+
+@app.command()
+def sight(
+    data: Data = DATA,
+    out: Out = RUNS,
+    steps: Steps = 30_000,
+    preset: Annotated[
+        Size, Option(case_sensitive=False, help="The default size, or that of --models fast.")
+    ] = Size.BEST,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """The network that finds enemies, pickups, missiles and free space."""
+    require_extra("train")
+    from combobot_training.overrides import overridden
+    from combobot_training.run import Run
+    from combobot_training.sight.train import PRESETS, SightSettings, train_sight
+
+    settings = overridden(SightSettings(steps, seed, **PRESETS[preset]), assignments or ())
+    _print(train_sight(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
 
 
 @app.command()
@@ -155,6 +185,7 @@ def ace(
     assignments: Assignments = None,
     seed: options.Seed = 0,
     init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
     threads: Threads = None,
     as_json: options.Json = False,
 ) -> None:
@@ -171,7 +202,7 @@ def ace(
     with tempfile.TemporaryDirectory() as scratch:
         wads = wad or default_ace_wads()
         maps = training_maps(wads, map_names or (), None, Path(scratch), more or ())
-        _print(train_ace(maps, settings, Run.prepare(out, "cpu", threads, init)), out, as_json)
+        _print(train_ace(maps, settings, Run.prepare(out, device, threads, init)), out, as_json)
 
 
 @app.command()

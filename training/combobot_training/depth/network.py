@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
-from combobot_training.layers import Stem, as_planes, convolution
+from combobot_training.layers import AlongRow, Stem, as_planes, convolution
 
 FAR_UNITS = 1900.0  # The engine's depth buffer saturates here.
 PITCH_SCALE_DEG = 30.0
@@ -31,16 +31,10 @@ class Spaces(NamedTuple):
         return Spaces(depth * FAR_UNITS, walk * WALK_LIMIT_UNITS, self.pitch * PITCH_SCALE_DEG)
 
 
-class _AlongRow(nn.Module):
-    def __init__(self, width: int, dilation: int) -> None:
-        super().__init__()
-        self.change = nn.Sequential(
-            nn.Conv2d(width, width, (1, 3), 1, (0, dilation), (1, dilation), bias=False),
-            nn.BatchNorm2d(width),
-        )
-
-    def forward(self, row: Tensor) -> Tensor:
-        return functional.relu_(self.change(row) + row)
+def columns_to_grid() -> Tensor:
+    """Return the matrix that averages the directions of walking into the grid's columns."""
+    spread = torch.eye(WALK_COLUMNS).repeat_interleave(DEPTH_COLUMNS, 1)
+    return spread.view(WALK_COLUMNS, DEPTH_COLUMNS, -1).mean(2)
 
 
 class ColumnNetwork(nn.Module):
@@ -58,13 +52,11 @@ class ColumnNetwork(nn.Module):
             nn.Conv2d(48, 96, (6, 1), bias=False),
             nn.BatchNorm2d(96),
             nn.ReLU(inplace=True),
-            *(_AlongRow(96, dilation) for dilation in (1, 3, 9, 2)),
+            *(AlongRow(96, dilation) for dilation in (1, 3, 9, 2)),
         )
         self.head = nn.Conv2d(96, DEPTH_ROWS + 2, 1)
         nn.init.zeros_(self.head.weight)
-        spread = torch.eye(WALK_COLUMNS).repeat_interleave(DEPTH_COLUMNS, 1)
-        means = spread.unflatten(1, (DEPTH_COLUMNS, -1)).mean(2)
-        self.register_buffer("to_grid", means, persistent=False)
+        self.register_buffer("to_grid", columns_to_grid(), persistent=False)
 
     def forward(self, frames: Tensor) -> Spaces:
         rows = self.head(self.columns(frames))[:, :, 0]

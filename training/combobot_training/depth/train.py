@@ -12,7 +12,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from combobot.agent.vision.camera import resized
-from combobot.world.observation import Frame
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards, painted
@@ -94,8 +93,8 @@ def _batch(
 
 @torch.no_grad()
 def _check(network: DepthNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
-    def predict(frame: Frame) -> list[NDArray[np.float32]]:
-        small = torch.from_numpy(resized(frame, *network.input_size)).to(device)
+    def predict(shard: Shard, index: int) -> list[NDArray[np.float32]]:
+        small = torch.from_numpy(resized(shard.frame(index), *network.input_size)).to(device)
         return [part.cpu().numpy() for part in FrameDepth(network)(small)]
 
     return depth_errors(predict, shards, CHECK_EVERY_FRAMES)

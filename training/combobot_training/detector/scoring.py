@@ -31,6 +31,7 @@ class FrameResult:
     shard: Shard
     index: int
     truth: Boxes
+    depths: NDArray[np.float32]  # Each true box has one.
     boxes: Boxes
     scores: NDArray[np.float64]
 
@@ -39,8 +40,9 @@ class FrameResult:
         span = shard.boxes_of(index)
         rows = [(d.x, d.y, d.width, d.height, d.score) for d in found if d.kind == kind]
         table = np.array(rows).reshape(-1, 5)
-        truth = shard.box[span][shard.box_kind[span] == kind].astype(np.float64)
-        return cls(shard, index, truth, table[:, :4], table[:, 4])
+        own = shard.box_kind[span] == kind
+        truth, depths = shard.box[span][own].astype(np.float64), shard.box_depth[span][own]
+        return cls(shard, index, truth, depths, table[:, :4], table[:, 4])
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ class Tally:
         misses = found.searchsorted(thresholds, "right") / len(found)
         return np.arange(len(thresholds)) / self.frames, misses
 
+    def recall(self, alarms_per_frame: float) -> float:
+        alarms, misses = self.curve()
+        return float(1 - misses[alarms.searchsorted(alarms_per_frame + 1e-12, "right") - 1])
+
     def log_average_miss_rate(self) -> float:
         alarms, misses = self.curve()
         at_references = misses[alarms.searchsorted(REFERENCE_ALARMS + 1e-12, "right") - 1]
@@ -83,11 +89,13 @@ def match(
     answers: Sequence[FrameResult],
     overlap: float,
     counts: Callable[[Boxes], NDArray[np.bool_]] = counted,
+    depth_units: tuple[float, float] = (0.0, np.inf),
 ) -> Tally:
     """Each detection, the surest first, takes the free box that it overlaps most."""
     tally = Tally(len(answers))
     for answer in answers:
-        truth, wanted = answer.truth, counts(answer.truth)
+        within = (answer.depths >= depth_units[0]) & (answer.depths <= depth_units[1])
+        truth, wanted = answer.truth, counts(answer.truth) & within
         found = np.zeros(len(truth))
         for box, score in zip(answer.boxes, answer.scores.tolist(), strict=True):
             low = np.maximum(truth[:, :2], box[:2])

@@ -11,6 +11,7 @@ from combobot.agent.policy.features import read_features
 from combobot.agent.policy.profiles import Profile
 from combobot.agent.policy.scheduler import Scheduler
 from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.sight import Sight
 from combobot.arena.match.host import check_players
 from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
 from combobot.engine.process.parent import EngineProcess
@@ -21,7 +22,7 @@ from combobot.lockstep.lag import REAL_LAG_TICS, Lag
 from combobot.lockstep.loop import play
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
-from combobot.world.observation import TICS_PER_SECOND, Observation, Status
+from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Status
 from combobot.world.scene import Scene
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.maps import TrainingMap
@@ -64,9 +65,11 @@ class Deathmatches:
                 )
                 arguments = self.player, request, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(play_as_rival, *arguments))
-            hosted = lockstep_game(setup, not settings.pixels, lobby=lobby, hears=profile.hears)
+            sight = load_sight(self.player) if settings.pixels else None
+            rendering = sight.rendering if sight else PLAIN
+            hosted = lockstep_game(setup, sight is None, rendering, lobby, profile.hears)
             game = stack.enter_context(hosted)
-            status = _play(game, self.player, chooser, settings, rng)
+            status = _play(game, self.player, sight, chooser, settings, rng)
         actor.save(folder, number)
         return [GameScores(number, {"frags": status.frags, "deaths": status.deaths})]
 
@@ -76,10 +79,12 @@ def play_as_rival(
 ) -> None:
     rng, settings = random.Random(f"{request.seed(request.numbers[0])}/{seat}"), request.settings
     actor = _actor(request, weights, player.profile.exploration, rng)
+    sight = load_sight(player) if settings.pixels else None
+    rendering = sight.rendering if sight else PLAIN
     with lockstep_guest(
-        setup, lobby, f"copy{seat + 1}", not settings.pixels, player.profile.hears
+        setup, lobby, f"copy{seat + 1}", sight is None, rendering, player.profile.hears
     ) as game:
-        _play(game, player, _Chooser(actor, player.profile, settings, False), settings, rng)
+        _play(game, player, sight, _Chooser(actor, player.profile, settings, False), settings, rng)
 
 
 def _actor(request: GameRequest, weights: Path, epsilon: float, rng: random.Random) -> Actor:
@@ -110,11 +115,12 @@ class _Chooser:
 def _play(
     game: LockstepGame,
     player: AgentSpec,
+    sight: Sight | None,
     chooser: _Chooser,
     settings: LearnerSettings,
     rng: random.Random,
 ) -> Status:
-    sight = load_sight(player) if settings.pixels else LabelSight(game, rng, Noise())
+    sight = sight or LabelSight(game, rng, Noise())
     agent = LoadedAgent(player.profile, sight, Scheduler(player.profile, chooser, rng), rng)
     lag, respawn_tic = Lag(REAL_LAG_TICS, game.velocity), 0
 

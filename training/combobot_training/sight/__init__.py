@@ -1,0 +1,1 @@
+"""The sight network, which finds both things and free space."""

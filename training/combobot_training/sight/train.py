@@ -1,0 +1,122 @@
+"""`bot train sight`."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from combobot.agent.vision.camera import sight_inputs
+from combobot.agent.vision.detector import select_detections
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import FRAME_WIDTH
+from combobot_training.checkpoint import Checkpoint
+from combobot_training.data.augment import Lighting
+from combobot_training.data.shard import Shard, describe, open_shards
+from combobot_training.depth.scoring import depth_errors
+from combobot_training.detector.scoring import MIN_SCORE, FrameResult, match
+from combobot_training.overrides import check_ranges
+from combobot_training.run import Run
+from combobot_training.sight.augment import augmented
+from combobot_training.sight.loss import box_loss
+from combobot_training.sight.network import Design, FrameSight, SightNetwork, cell_grid
+from combobot_training.sight.pool import Examples, Pool
+from combobot_training.supervised import Schedule, fit
+
+CHECKED_FRAMES = 1500
+HUBER_BEND = 0.02  # A doorway's edge is a jump, which a squared error would blur.
+STRIP_PX = 64
+WHOLE_EVERY_STEPS = 5
+RENEW_EVERY_FRAMES = 8000  # After so many, a pool that is too small takes in another shard.
+
+
+@dataclass(frozen=True)
+class SightSettings(Schedule):
+    design: Design = field(default_factory=Design)
+    batch: int = 8  # This many frames, or as many strips as would fill them.
+    # For this share of the steps, most batches are strips round the things to find. They teach
+    # several times as much for the work. Whole frames then set the scores to the true chances.
+    strips_until: float = 0.8
+    lighting: Lighting = Lighting(brightness=0.2, tint=0.12, gamma=0.12)  # noqa: RUF009 (frozen)
+    coarse_share: float = 0.08
+    # These weigh the errors of the walkable distances, of the depth grid and of the pitch.
+    space_weights: tuple[float, float, float] = (24.0, 6.0, 6.0)
+    compiled: bool = False  # This costs a minute or two, and is worth it on a GPU.
+
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps", "batch"), ("warm_up", "coarse_share", "strips_until"))
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {},
+    "fast": {"design": Design(shrink=2, space_width=64)},
+}
+
+
+def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
+    training, checking = open_shards(data)
+    torch.manual_seed(settings.seed)
+    network = SightNetwork(settings.design)
+    checkpoint = run.open("sight", network, settings, data=describe(training))
+    if checkpoint.finished:
+        return checkpoint
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    pool = Pool(training, run.device, settings.seed + checkpoint.step)
+    design, strip_px = settings.design, STRIP_PX * settings.design.shrink
+    grids = {px: cell_grid(design, px).to(run.device) for px in (strip_px, FRAME_WIDTH)}
+    walk_weight, depth_weight, pitch_weight = settings.space_weights
+    error = partial(functional.smooth_l1_loss, beta=HUBER_BEND)
+
+    def loss_of(examples: Examples, width_px: int) -> Tensor:
+        batch = augmented(examples, design, settings.lighting, settings.coarse_share, width_px)
+        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.device.type == "cuda"):
+            answer = network(batch.frames, batch.bands, batch.columns)
+        ours, theirs = network.space(answer.columns), batch.space
+        loss = walk_weight * error(ours.walk, theirs.walk)
+        loss = loss + pitch_weight * error(ours.pitch, theirs.pitch)
+        if width_px == FRAME_WIDTH:
+            loss = loss + depth_weight * error(ours.depth, theirs.depth)
+        # A strip holds about half of the things that a frame does.
+        return loss + box_loss(answer, grids[width_px], batch.boxes) * (
+            1 + (width_px < FRAME_WIDTH)
+        )
+
+    compute = loss_of
+    if settings.compiled:
+        compute = torch.compile(loss_of, dynamic=False, mode="reduce-overhead")
+
+    def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
+        if step * settings.batch % RENEW_EVERY_FRAMES < settings.batch:
+            pool.renew()
+        early = settings.progress(step, checkpoint.metrics["minutes"]) < settings.strips_until
+        width_px = strip_px if early and step % WHOLE_EVERY_STEPS else FRAME_WIDTH
+        return compute(pool.draw(settings.batch * FRAME_WIDTH // width_px), width_px)
+
+    fit(network, batch_loss, settings, checkpoint, run)
+    checkpoint.finish(network, _check(network, checking, run.device) if checking else {})
+    checkpoint.save(run.out)
+    return checkpoint
+
+
+@torch.no_grad()
+def _check(network: SightNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
+    sight, design, answers = FrameSight(network).to(device).eval(), network.design, []
+
+    def predict(shard: Shard, index: int) -> list[NDArray[np.float32]]:
+        inputs = sight_inputs(shard.frame(index), shard.band(index), design.frame_size)
+        outputs = sight(*(torch.from_numpy(one).to(device) for one in inputs.values()))
+        boxes, scores, *space = (part.cpu().numpy() for part in outputs)
+        found = select_detections(boxes, scores[:1], (ENEMY,), MIN_SCORE)
+        answers.append(FrameResult.of(shard, index, found, ENEMY))
+        return space
+
+    every = -(-describe(shards)["frames"] // CHECKED_FRAMES)
+    metrics, tally = depth_errors(predict, shards, every), match(answers, overlap=0.5)
+    if tally.truths:
+        metrics |= {"enemies": len(tally.truths), "miss_rate": tally.log_average_miss_rate()}
+    return metrics
