@@ -19,7 +19,7 @@ RUN python3 -m venv /opt/venv \
 
 COPY docker/bot /usr/local/bin/bot
 COPY docker/combobot.toml /app/
-COPY models/*.onnx /app/models/
+COPY models /app/models/
 COPY bot/combobot /app/bot/combobot
 # An organiser may drop _vizdoom.cfg and its files into the context, or mount them in /match.
 # The first source is only there because COPY needs one that exists.

@@ -10,7 +10,7 @@ import onnx
 from hypothesis import strategies as st
 
 from combobot.agent.vision.camera import compose_scene
-from combobot.agent.vision.model_files import shipped_models
+from combobot.agent.vision.model_files import model_path, shipped_models
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
 from combobot.world.controls import wrap_deg
@@ -19,6 +19,11 @@ from combobot.world.geometry import bearing_of
 from combobot.world.observation import Observation, Status
 from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Knowledge, Motion
 
+# Each shipped network's folder and name.
+SHIPPED = [
+    *((None, name) for name in ("sight", "detector", "depth", "supervisor", "champion", "drqn")),
+    ("fast", "sight"),
+]
 BLANK = np.zeros((180, 320, 3), np.uint8)
 LOADED = {"stocks": (0, *[100] * 6)}
 
@@ -81,10 +86,22 @@ def crashing_wad(path):
     return path
 
 
+def shipped_checkpoint(folder, name):
+    return shipped_models() / "checkpoints" / (folder or "") / f"{name}.safetensors"
+
+
 def copied_models(folder):
     folder.mkdir()
     for path in shipped_models().glob("*.onnx"):
         shutil.copy(path, folder)
+    return folder
+
+
+def released_models(folder):
+    """A folder as the first release had it, with a detector and a depth network."""
+    folder.mkdir()
+    for name in ("detector", "depth", "supervisor", "champion", "drqn"):
+        shutil.copy(model_path("rpnmini", name), folder)
     return folder
 
 

@@ -77,7 +77,7 @@ def play_alone(wad, tics, only=None, far_units=math.inf):
     if only:
         agent.policy.chooser = ScriptedChooser(lambda *_: only, agent.profile.combo_names)
     setup = Setup(GameFiles.checked(wad), "map01", Rules(5, 1), 0, 1)
-    with lockstep_game(setup, with_truth=False, hears=agent.profile.hears) as game:
+    with lockstep_game(setup, False, agent.rendering, hears=agent.profile.hears) as game:
         for tick in islice(play_agent(game, agent), tics):
             books.count(tick.observation.status, agent.scene)
             if (east := game.situation().position[0]) > far_units:
@@ -111,7 +111,8 @@ def face_a_mirror(wad):
     """For each tic of a sidestep and an advance: do we see an enemy, and believe in one?"""
     agent = load_agent(AgentSpec.checked(device="cpu"), 0)
     steps, beliefs = [Controls(right=0.2)] * 25 + [Controls(forward=0.3)] * 20, []
-    with lockstep_game(Setup(GameFiles.checked(wad), "map01", bots=0), with_truth=False) as game:
+    setup = Setup(GameFiles.checked(wad), "map01", bots=0)
+    with lockstep_game(setup, False, agent.rendering) as game:
         game.act(Controls(), 90)  # the teleport fog
         for seen, step in zip(game, steps, strict=False):
             agent.act(seen, given=step)
@@ -119,6 +120,17 @@ def face_a_mirror(wad):
             found = any(b.kind == "enemy" and b.score > 0.7 for b in agent.sight.latest[0])
             beliefs.append((found, bool(agent.scene.enemies)))
     return beliefs
+
+
+def watch_protection(setup):
+    """For each near enemy that the ace tracks: is it protected, and how sure is the ace of that?"""
+    agent, pairs = load_agent(AgentSpec.checked("ace", device="cpu"), 0), []
+    with lockstep_game(setup, True, agent.rendering) as game:
+        for _ in play_agent(game, agent):
+            real = [locate(box) for box in game.truth(False).boxes if box.kind == "enemy"]
+            if len(real) == 1 and real[0].range_units < 400 and agent.scene and agent.scene.enemies:
+                pairs.append((real[0].protected, agent.scene.enemies[0].protected))
+    return pairs
 
 
 def listen(setup):

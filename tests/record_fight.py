@@ -8,7 +8,6 @@ from combobot.agent.spec import AgentSpec
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Setup
-from combobot.support.files import sha256
 from combobot.view.recording import Recorder
 from combobot.view.snapshot import Header, Snapshot
 
@@ -19,15 +18,15 @@ def record(path):
     player = AgentSpec.checked(device="cpu")
     scout, fresh, snapshots = load_agent(player, SEED), load_agent(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)
-    with lockstep_game(setup, with_truth=False, hears=scout.profile.hears) as game:
+    with lockstep_game(setup, False, scout.rendering, hears=scout.profile.hears) as game:
         for seen in game:
             if snapshots or (scout.scene and any(e.range_units < 350 for e in scout.scene.enemies)):
                 snapshots.append(Snapshot.of(fresh, seen, fresh.act(seen), 0.0))
             if len(snapshots) == TICS:
                 break
             game.act(snapshots[-1].controls if snapshots else scout.act(seen))
-    models = {file.name: sha256(file) for file in player.model_files}
-    with closing(Recorder(path, Header(player.profile_name, player.skill, SEED, models))) as tape:
+    header = Header(player.profile_name, player.skill, SEED, player.model_hashes)
+    with closing(Recorder(path, header)) as tape:
         for snapshot in snapshots:
             tape.add(snapshot)
 

@@ -7,7 +7,14 @@ from pathlib import Path
 import torch
 
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.model_files import LAYOUTS, Q_NETWORKS, shipped_models
+from combobot.agent.vision.model_files import (
+    LAYOUTS,
+    Q_NETWORKS,
+    RPNMINI,
+    SEPARATE_NETWORKS,
+    shipped_models,
+    vision_paths,
+)
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.support.files import make_folder, write_atomically
 from combobot_export.graphs import Graph, load_graph, write_onnx
@@ -33,6 +40,13 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
         if not names:
             raise BadInput(f"{checkpoints} holds no snapshots: train with --set cycles={ensemble}")
         graphs |= {name: _ensemble(checkpoints, name, ensemble) for name in names}
+    held = {*graphs, *(path.stem for path in out.glob("*.onnx"))}
+    separate = not held.isdisjoint(SEPARATE_NETWORKS)
+    if separate and "sight" in graphs:
+        raise BadInput(
+            f"a detector or a depth network in {out} would play in the sight network's place: "
+            "export them from and to different folders"
+        )
     make_folder(out)
     torch.set_num_threads(1)  # On a busy machine, more threads only wait for each other.
     frames, errors = real_frames(), {}
@@ -48,7 +62,8 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
                 raise CheckFailed(f"{error}, so nothing was written") from None
         for path in Path(scratch).iterdir():
             write_atomically(out / path.name, path.read_bytes())
-    for shipped in shipped_models().glob("*.onnx"):
+    others = [path for path in shipped_models().glob("*.onnx") if path.stem != "sight"]
+    for shipped in (*others, *vision_paths(shipped_models() / RPNMINI if separate else None)):
         if not (out / shipped.name).exists():
             log.info("no checkpoint for %s: copying the shipped one", shipped.name)
             write_atomically(out / shipped.name, shipped.read_bytes())

@@ -15,6 +15,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from combobot.agent.policy.ace import features
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
 from combobot.support import formats
+from combobot.world.kinds import KINDS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.depth import network as depth
@@ -22,6 +23,7 @@ from combobot_training.detector import network as detector
 from combobot_training.drqn.actor import load_ensemble
 from combobot_training.layers import Stem
 from combobot_training.ppo import network as ace
+from combobot_training.sight import network as sight
 
 OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime accepts.
 
@@ -46,6 +48,8 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         return Graph(checkpoints, members, example, labels, shape.senses)
     if last.network == "ace":
         return _ace_graph(last)
+    if last.network == "sight":
+        return _sight_graph(last)
     module: detector.FrameDetector | depth.FrameDepth
     if last.network == "detector":
         design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
@@ -56,6 +60,14 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         size, labels = module.network.input_size, []
     last.restore("network", module.network)
     return Graph(checkpoints, module.eval(), (_frame(*size),), labels)
+
+
+def _sight_graph(checkpoint: Checkpoint) -> Graph:
+    design = TypeAdapter(sight.Design).validate_python(checkpoint.recipe["design"])
+    module = sight.FrameSight(sight.SightNetwork(design))
+    checkpoint.restore("network", module.network)
+    example = _frame(*design.frame_size), _frame(*design.band_size)
+    return Graph([checkpoint], module.eval(), example, list(KINDS))
 
 
 def _ace_graph(checkpoint: Checkpoint) -> Graph:

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from combobot.agent.vision.camera import resized
+from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
@@ -70,9 +70,10 @@ def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, N
     shapes = model.metadata.inputs
     if "features" in shapes:
         return {"features": rng.random(shapes["features"], np.float32)}
-    inputs: dict[str, NDArray[Any]] = {
-        "frame": resized(frame, model.frame_height, model.frame_width)
-    }
+    size = model.frame_height, model.frame_width
+    if "band" in shapes:
+        return sight_inputs(frame, None, size)
+    inputs: dict[str, NDArray[Any]] = {"frame": resized(frame, *size)}
     if "status" in shapes:
         inputs["status"] = rng.integers(0, 200, shapes["status"]).astype(np.float32)
     return inputs

@@ -5,13 +5,13 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from builders import BLANK, crashing_wad
+from builders import BLANK, SHIPPED, crashing_wad, shipped_checkpoint
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import model_path, shipped_models
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.files import assets
 from combobot.engine.files.scenario_file import Scenario
-from combobot.support.errors import CheckFailed
+from combobot.support.errors import BadInput, CheckFailed
 from combobot_export.export import export_models
 from combobot_export.graphs import load_graph
 from combobot_export.parity import check_parity
@@ -53,6 +53,14 @@ def test_collect_train_export_and_play(box):
     players = box.bot("match", "--models", "mine", "--minutes", 0.03, "--json").result()["players"]
     (report,) = (player["report"] for player in players if player["name"] == "combobot")
     assert (report["ended"], report["failed_tics"]) == ("finished", 0)
+
+    flags = "--preset", "fast", "--init", shipped_checkpoint("fast", "sight"), "--out", "tuned"
+    tuned = box.bot("train", "sight", *flags, "--steps", 3, "--threads", 1, "--json").result()
+    assert tuned["metrics"]["walk_error_units"] < tuned["metrics"]["walk_error_of_mean_units"]
+    with pytest.raises(BadInput, match="would play in the sight network's place"):
+        export_models(box.cwd / "tuned", box.cwd / "mine")
+    assert export_models(box.cwd / "tuned", box.cwd / "tuned")["sight"] < 1e-3
+    assert Model(box.cwd / "tuned/sight.onnx", "sight").metadata.inputs["band"] == [64, 320, 3]
 
     run = Run.prepare(box.folder / "paper", "cpu", 1, None)
     detector.train_detector(data, detector.DetectorSettings(2, **detector.PRESETS["paper"]), run)
@@ -133,10 +141,10 @@ def test_the_shipped_models_are_assessed(box):
         assert cv2.imread(box.cwd / f"assessment/custom-{name}").std() > 0
 
 
-@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "champion", "drqn"])
-def test_parity_holds_for_the_shipped_files_and_fails_for_other_weights(name):
-    checkpoint = Checkpoint.load(shipped_models() / "checkpoints" / f"{name}.safetensors", name)
-    module, model = load_graph(checkpoint).module, Model(model_path(None, name), name, "cpu")
+@pytest.mark.parametrize(("folder", "name"), SHIPPED)
+def test_parity_holds_for_the_shipped_files_and_fails_for_other_weights(folder, name):
+    checkpoint = Checkpoint.load(shipped_checkpoint(folder, name), name)
+    module, model = load_graph(checkpoint).module, Model(model_path(folder, name), name, "cpu")
     frames = [BLANK + shade for shade in range(0, 250, 50)]
     assert check_parity(module, model, frames) < 1e-3
     with torch.no_grad():

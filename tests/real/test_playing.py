@@ -60,9 +60,9 @@ def test_a_match_opens_no_connection_but_the_games(box):
     ("words", "saying"),
     [
         (["join", "--wad", "gone.wad"], "gone.wad is missing"),
-        (["join", "--wad", "junk/depth.onnx"], "not a WAD"),
-        (["join", "--models", "junk"], "depth.onnx is damaged"),
-        (["match", "--models", "junk"], "depth.onnx is damaged"),
+        (["join", "--wad", "junk/sight.onnx"], "not a WAD"),
+        (["join", "--models", "junk"], "sight.onnx is damaged"),
+        (["match", "--models", "junk"], "sight.onnx is damaged"),
         (["join", "--name", "a +sv_cheats 1"], "cannot carry the name"),
         (["join", "--host", "a;b"], "address"),
         (["join", "--profile", "best"], "no profile is called 'best'"),
@@ -80,12 +80,12 @@ def test_a_match_opens_no_connection_but_the_games(box):
         (["play"], "needs a display"),
         (["match", "--video", "gone/a.mp4"], "its folder is missing"),
         (["join", "--forever", "--record", "a"], "do not go with --forever"),
-        (["replay", "junk/depth.onnx"], "is not a recording"),
+        (["replay", "junk/sight.onnx"], "is not a recording"),
         (["package", "--team", "../x"], "team's name"),
     ],
 )
 def test_bad_input_gets_one_line(box, words, saying):
-    (copied_models(box.cwd / "junk") / "depth.onnx").write_text("junk" * 9)
+    (copied_models(box.cwd / "junk") / "sight.onnx").write_text("junk" * 9)
     box.refuses(*words, saying=saying)
 
 

@@ -87,9 +87,9 @@ def test_the_doctor_plays_a_game_and_names_what_is_wrong(box):
     assert [name for name, check in checks.items() if check["ok"]] == [
         *("onnxruntime", "/dev/shm", "models", "provider", "engine")
     ]
-    (copied_models(box.cwd / "models") / "depth.onnx").write_text("junk")
+    (copied_models(box.cwd / "models") / "sight.onnx").write_text("junk")
     out = box.bot("doctor", "--models", "models").wait(1).out
-    assert "depth.onnx is damaged" in out and "fix: " in out
+    assert "sight.onnx is damaged" in out and "fix: " in out
 
 
 def test_the_doctors_other_findings(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builders import BLANK, copied_models, edit_metadata
+from builders import BLANK, SHIPPED, edit_metadata, released_models, shipped_checkpoint
 from combobot import Agent, CombobotError, Detector
 from combobot.agent.vision.model import CPU, Model
 from combobot.agent.vision.model_files import model_path, shipped_models
@@ -14,19 +14,19 @@ from combobot_training.checkpoint import Checkpoint
 
 @pytest.fixture
 def models(tmp_path):
-    return copied_models(tmp_path / "models")
+    return released_models(tmp_path / "models")
 
 
-@pytest.mark.parametrize("name", ["detector", "depth", "supervisor", "champion", "drqn"])
-def test_a_shipped_model_comes_from_its_finished_checkpoint(name):
-    about = Model(model_path(None, name), name, "cpu").metadata
-    checkpoint = Checkpoint.load(shipped_models() / "checkpoints" / f"{name}.safetensors", name)
+@pytest.mark.parametrize(("folder", "name"), SHIPPED)
+def test_a_shipped_model_comes_from_its_finished_checkpoint(folder, name):
+    about = Model(model_path(folder, name), name, "cpu").metadata
+    checkpoint = Checkpoint.load(shipped_checkpoint(folder, name), name)
     assert checkpoint.finished
     assert about.recipe == {**checkpoint.recipe, "steps_done": [checkpoint.step]}
 
 
 def test_shipped_models_are_small():
-    assert 0 < sum(path.stat().st_size for path in shipped_models().glob("*.onnx")) < 15e6
+    assert 0 < sum(path.stat().st_size for path in shipped_models().rglob("*.onnx")) < 15e6
 
 
 @pytest.mark.parametrize(

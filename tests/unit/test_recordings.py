@@ -27,7 +27,8 @@ HEADER = Header("paper", "full", 7, {})
 
 
 def snapshot(tic, turn_deg=0.0):
-    seen = Observation(tic, np.full((180, 320, 3), tic, np.uint8), Status(frags=tic))
+    band = np.full((128, 640, 3), 9 + tic, np.uint8) if tic > 1 else None
+    seen = Observation(tic, np.full((180, 320, 3), tic, np.uint8), Status(frags=tic), band=band)
     return Snapshot(seen, Controls(turn_deg=turn_deg), "turn", 5.0, (("turn", 0.5),), None)
 
 
@@ -42,6 +43,14 @@ def three(tmp_path_factory):
     path = tmp_path_factory.mktemp("recordings") / "three.rec"
     written(Destinations(record=path), *map(snapshot, (1, 2, 5)))
     return path
+
+
+def test_a_recording_keeps_each_band(three):
+    bands = [seen.band for seen, _ in Recording(three)]
+    assert bands[0] is None and [(band.shape, band.max()) for band in bands[1:]] == [
+        ((128, 640, 3), 11),
+        ((128, 640, 3), 14),
+    ]
 
 
 def compared(profile):

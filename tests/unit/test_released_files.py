@@ -3,10 +3,11 @@
 import json
 import zlib
 
+import numpy as np
 import pytest
 import torch
 
-from builders import BLANK, copied_models, knowing
+from builders import BLANK, knowing, released_models
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
@@ -17,9 +18,11 @@ from combobot.view.recording import Recording
 from combobot.world.controls import Controls
 from combobot_export.graphs import load_graph, write_onnx
 from combobot_training.checkpoint import Checkpoint
+from combobot_training.data.shard import Shard
 from combobot_training.drqn.network import Design, QNetwork
 from combobot_training.drqn.presets import learner_settings
 from combobot_training.run import Run
+from combobot_training.sight.pool import examples_of
 
 LABELS = ["forward", "turn", "rotate"]
 RECIPE = {
@@ -72,7 +75,7 @@ def test_the_same_command_resumes_a_run_and_another_is_refused(supervisor):
 def test_a_checkpoint_starts_a_new_run_and_its_model_plays(supervisor, tmp_path):
     settings = learner_settings("supervisor", "best", (), tmp_path / "new", supervisor)
     assert settings.design == Design(enemy_head=0)
-    models = copied_models(tmp_path / "models")
+    models = released_models(tmp_path / "models")
     write_onnx(load_graph(Checkpoint.load(supervisor, "supervisor")), models / "supervisor.onnx")
     assert Model(models / "supervisor.onnx", "supervisor").metadata.inputs["status"] == [2]
     chooser = load_agent(AgentSpec.checked("paper", models, "cpu"), 0).policy.chooser
@@ -94,6 +97,23 @@ def test_a_recording(tmp_path):
     assert entry.controls == Controls(forward=1.0, turn_deg=5.0, attack=True)
 
 
+def test_a_shard(tmp_path):
+    np.save(tmp_path / "frames.npy", np.ones((2, 180, 320), np.uint8))
+    floats = {"depth": (1, 3, 6), "walk": (1, 40), "pitch": 1, "box_depth": 1}
+    np.savez_compressed(
+        tmp_path / "labels.npz",
+        **{name: np.ones(shape, np.float32) for name, shape in floats.items()},
+        palette=np.full((256, 3), 7, np.uint8),
+        box_frame=np.zeros(1, np.int32),
+        box_kind=np.array(["enemy"]),
+        box=np.array([(10, 20, 30, 40)], np.int16),
+    )
+    (tmp_path / "shard.json").write_text('{"format": 1, "map": "m", "split": "train", "seed": 1}')
+    shard = Shard.open(tmp_path)
+    assert (len(shard.frames), shard.frame(0).max(), shard.band(0)) == (1, 7, None)
+    assert examples_of(shard).boxes[0, 0].tolist() == [25, 40, 30, 40, 1, 0, -1, 1]
+
+
 def test_a_leagues_result_has_an_empty_ledger():
     stored = {"name": "a", "kind": "combobot", "report": {"name": "a", "frags": 3}}
     report = PlayerResult.model_validate(stored).report
@@ -101,7 +121,7 @@ def test_a_leagues_result_has_an_empty_ledger():
 
 
 def test_a_model_folder_without_the_champions_network_borrows_the_shipped_one(tmp_path):
-    models = copied_models(tmp_path / "models")
+    models = released_models(tmp_path / "models")
     (models / "champion.onnx").unlink()
     folders = [path.parent for path in AgentSpec.checked("champion", models).model_files]
     assert folders == [models, models, shipped_models()]

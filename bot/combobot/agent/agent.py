@@ -22,10 +22,10 @@ from combobot.agent.policy.scripts import amended
 from combobot.agent.policy.supervisor import Supervisor
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.sight import NetworkSight, Sight
+from combobot.agent.vision.sight import NetworkSight, Sight, open_sight
 from combobot.support import debug_log
 from combobot.world.controls import Controls
-from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Status
+from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Rendering, Status
 from combobot.world.scene import Scene
 
 log = logging.getLogger(__name__)
@@ -52,6 +52,10 @@ class LoadedAgent:
         self._status = Status()
         self._frozen_tics = 0
         debug_log.attach(log)
+
+    @property
+    def rendering(self) -> Rendering:
+        return rendering_for(self.profile, self.sight)
 
     def reset(self) -> None:
         """Forget this life. What was learnt about the match stays."""
@@ -105,17 +109,21 @@ class LoadedAgent:
             self.doing = name
 
 
-def load_agent(spec: AgentSpec, seed: int | None = None) -> LoadedAgent:
+def load_agent(spec: AgentSpec, seed: int | None = None, sight: Sight | None = None) -> LoadedAgent:
     """Load and warm up the networks. The result plays from pixels alone."""
-    profile, rng, sight = spec.profile, random.Random(seed), load_sight(spec)
+    profile, rng, sight = spec.profile, random.Random(seed), sight or load_sight(spec)
     policy = load_policy(spec, profile, rng)
     return LoadedAgent(profile, sight, policy, rng, find_difficulty(spec.skill))
 
 
 def load_sight(spec: AgentSpec) -> NetworkSight:
-    detector = Model(spec.detector, "detector", spec.device)
-    depth = Model(spec.depth, "depth", spec.device)
-    return NetworkSight(detector, depth, spec.profile.tracker.min_score)
+    return open_sight(spec.vision, spec.device, spec.profile.tracker.min_score)
+
+
+def rendering_for(profile: Profile, sight: Sight) -> Rendering:
+    """Only a sharp picture shows the sparks well enough to be worth the blood among them."""
+    shown = profile.particles and sight.rendering.sharp
+    return replace(sight.rendering, extras=frozenset(["particles"])) if shown else sight.rendering
 
 
 def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:

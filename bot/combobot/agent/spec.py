@@ -9,9 +9,9 @@ from types import ModuleType
 
 from combobot.agent.policy.difficulty import FULL, find_difficulty
 from combobot.agent.policy.profiles import DEFAULT_PROFILE, Profile
-from combobot.agent.vision.model_files import model_path
+from combobot.agent.vision.model_files import SEPARATE_NETWORKS, model_path, vision_paths
 from combobot.support.errors import BadInput
-from combobot.support.files import read_text
+from combobot.support.files import read_text, sha256
 
 
 def names_a_file(profile: str) -> bool:
@@ -52,8 +52,7 @@ class AgentSpec:
 
     source: str | Path
     skill: str
-    detector: Path
-    depth: Path
+    vision: tuple[Path, ...]  # This is a sight network, or a detector and a depth network.
     supervisor: Path | None
     device: str
     changes: tuple[tuple[str, object], ...] = ()  # These are passed to `Profile.changed`.
@@ -76,8 +75,7 @@ class AgentSpec:
         return cls(
             source=source,
             skill=skill.lower(),
-            detector=model_path(models, "detector"),
-            depth=model_path(models, "depth"),
+            vision=vision_paths(models),
             supervisor=model_path(models, found.network) if by_network else None,
             device=device,
         )
@@ -92,7 +90,13 @@ class AgentSpec:
 
     @property
     def model_files(self) -> list[Path]:
-        return [path for path in (self.detector, self.depth, self.supervisor) if path]
+        return [path for path in (*self.vision, self.supervisor) if path]
+
+    @property
+    def model_hashes(self) -> dict[str, str]:
+        """Each file's SHA-256. A sight network's is also under the two names that it stands for."""
+        hashes = {path.name: sha256(path) for path in self.model_files}
+        return {f"{name}.onnx": hashes.get("sight.onnx", "") for name in SEPARATE_NETWORKS} | hashes
 
 
 def find_profile(source: str | Path | None) -> Profile:

@@ -2,7 +2,7 @@
 
 import random
 import warnings
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from numbers import Integral
 from pathlib import Path
 
@@ -10,11 +10,11 @@ from combobot.agent.agent import load_agent
 from combobot.agent.policy.difficulty import find_difficulty
 from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper, checked_frame_skip
-from combobot.api.screen import OWN_SCREEN, Screen
 from combobot.engine import player
+from combobot.engine.screen import Screen
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
-from combobot.world.observation import Observation
+from combobot.world.observation import PLAIN, Observation
 
 # A networked game misses a tic now and then, so a single long step is no cause for a warning.
 LONG_STEPS_TO_WARN = 2
@@ -58,18 +58,16 @@ class Agent:
             Screen(*player.screen_of(game))  # This refuses a screen that we cannot read.
             player.configure_buttons_and_sound(game, self._agent.profile.hears)
         else:
-            player.configure(game, self._agent.profile.hears)
+            player.configure(game, self._agent.rendering, self._agent.profile.hears)
         self._keep_screen = keep_screen
 
     def step(self, game: player.Game, tics: int = 1) -> list[float]:
         """The action for `game.make_action(action, tics)`. After the episode it does nothing."""
         tics = checked_frame_skip(tics, "tics")
-        screen = self._screen_of(game)
+        self._check_settings(game)
         if (observation := player.observe(game)) is None:
             return player.action(Controls())
         self._skip_check.add(observation, tics)
-        if screen != OWN_SCREEN:
-            observation = replace(observation, frame=screen.frame(observation.frame))
         if tics > (self._skipper.most_tics if self._skipper else 1):
             self._skipper = FrameSkipper(self._agent, self._difficulty, self._rng, tics)
         if self._skipper is None:
@@ -81,15 +79,14 @@ class Agent:
         self._agent.start_over()
         self._skipper = None
 
-    def _screen_of(self, game: player.Game) -> Screen:
-        settings = player.screen_of(game)
-        readable = self._keep_screen or settings == astuple(OWN_SCREEN)
+    def _check_settings(self, game: player.Game) -> None:
+        own_screens = (astuple(Screen.of(one)) for one in (PLAIN, self._agent.rendering))
+        readable = self._keep_screen or player.screen_of(game) in own_screens
         if not (readable and player.has_our_buttons(game)):
             raise BadInput(
                 "call agent.configure(game) after your own settings and before game.init(), "
                 "with keep_screen=True to keep your resolution and screen format"
             )
-        return Screen(*settings)
 
 
 class _SkipCheck:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.agent.agent import load_agent, load_sight
+from combobot.agent.agent import load_agent, load_sight, rendering_for
 from combobot.agent.memory.memory import Memory
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.spec import AgentSpec
@@ -24,7 +24,7 @@ from combobot.engine.setup import Setup
 from combobot.engine.turns import Lobby
 from combobot.lockstep.loop import play, play_agent
 from combobot.world.controls import Controls
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import PLAIN, Observation, Status
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ class Restart:
 def host(plan: Plan, lobby: Lobby | None) -> None:
     """Play until the parent ends us. Until then a guest may still need our engine."""
     sight = load_sight(plan.bot) if plan.scenes else None
-    with lockstep_game(plan.setup, with_truth=False, lobby=lobby) as game:
+    rendering = sight.rendering if sight else PLAIN
+    with lockstep_game(plan.setup, with_truth=False, rendering=rendering, lobby=lobby) as game:
         while True:
             _Outsider(game, plan, sight).play_episode()
             game.restart(plan.setup)
@@ -64,11 +65,17 @@ def host(plan: Plan, lobby: Lobby | None) -> None:
 def guest(plan: Plan, lobby: Lobby) -> None:
     """Guests join in any order, so the slot decides who plays, and with which seed."""
     hears = plan.copies > 0 and plan.bot.profile.hears
-    with lockstep_guest(plan.setup, lobby, "guest", with_truth=False, hears=hears) as game:
+    sight = load_sight(plan.bot) if plan.scenes or plan.copies else None
+    rendering = sight.rendering if sight else PLAIN
+    if sight and plan.outsiders == 1:  # Every guest is then a copy, so none minds its extras.
+        rendering = rendering_for(plan.bot.profile, sight)
+    with lockstep_guest(
+        plan.setup, lobby, "guest", with_truth=False, rendering=rendering, hears=hears
+    ) as game:
         if (slot := game.slot()) < plan.outsiders:
-            _Outsider(game, plan, load_sight(plan.bot) if plan.scenes else None).play_episode()
+            _Outsider(game, plan, sight if plan.scenes else None).play_episode()
         else:
-            for _ in play_agent(game, load_agent(plan.bot, (plan.setup.seed or 0) + slot)):
+            for _ in play_agent(game, load_agent(plan.bot, (plan.setup.seed or 0) + slot, sight)):
                 pass
 
 

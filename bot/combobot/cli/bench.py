@@ -88,5 +88,5 @@ def _print(result: dict[str, Any]) -> None:
         )
         terminal.print_text(
             f"Matrices multiply at {rate:.0f} GFLOP/s, so the {result['gflop']:.2f} GFLOP of a "
-            f"tick's two networks take at least {1000 * result['gflop'] / rate:.2f} ms."
+            f"tick's vision take at least {1000 * result['gflop'] / rate:.2f} ms."
         )

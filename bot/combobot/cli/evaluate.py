@@ -184,12 +184,11 @@ def _print(
 
 def _as_json(player: "AgentSpec", rows: list["MatchRow"], suite: "Suite") -> dict[str, object]:
     from combobot.arena.evaluation.summary import Summary, by_map
-    from combobot.support.files import sha256
 
     return {
         "profile": player.profile_name,
         "skill": player.skill,
-        "models": {path.name: sha256(path) for path in player.model_files},
+        "models": player.model_hashes,
         **asdict(Summary.of(rows, suite.per_minutes)),
         "maps": {name: asdict(one) for name, one in by_map(rows, suite.per_minutes).items()},
         "matches": [asdict(row) for row in rows],

@@ -38,6 +38,7 @@ def replay(
 ) -> None:
     """List a recording's frags and deaths, and show where a player would decide otherwise."""
     from combobot.agent.spec import AgentSpec, names_a_file
+    from combobot.agent.vision.model_files import shipped_folder_with
     from combobot.view import replay as replaying
     from combobot.view.outputs import Destinations, Outputs
     from combobot.view.recording import Recording
@@ -55,7 +56,8 @@ def replay(
             raise BadInput(f"--video would overwrite the recording {file}")
     if profile is None and names_a_file(header.profile):  # A recording must not run code.
         raise BadInput(f"{file} was played by the file {header.profile}: name it with --profile")
-    player = AgentSpec.checked(profile or header.profile, models, device, header.skill)
+    folder = models or shipped_folder_with(header.models)
+    player = AgentSpec.checked(profile or header.profile, folder, device, header.skill)
     review = replaying.Review()
     with Outputs(Destinations(video)) as outputs, terminal.status_line() as show:
         for entry, snapshot in replaying.replay(recording, player):

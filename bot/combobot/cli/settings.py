@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from combobot.agent.spec import AgentSpec, beside
+from combobot.agent.vision.model_files import models_beside
 from combobot.client.messages import JoinRequest
 from combobot.engine.files.organiser import MAX_TICRATE, Organiser
 from combobot.engine.names import (
@@ -33,7 +34,7 @@ log = logging.getLogger(__name__)
 
 FILE = Path("combobot.toml")
 PREFIX = "COMBOBOT_"
-_PATHS = ("wad", "iwad", "models", "heartbeat")
+_PATHS = ("wad", "iwad", "heartbeat")
 
 
 class JoinSettings(TomlModel):
@@ -70,6 +71,7 @@ class JoinSettings(TomlModel):
             values = validated(cls, read_toml(file), f"{file}: ").model_dump(exclude_unset=True)
             values |= {key: file.parent / values[key] for key in _PATHS if key in values}
             values["file"] = [file.parent / path for path in values.get("file", ())]
+            values["models"] = models_beside(file.parent, values.get("models"))
             values["profile"] = beside(file.parent, values.get("profile"))
         if name := os.environ.get("CROWDAI_AGENT_NAME"):
             values["name"] = adapted_name(name)  # Nobody is there to correct a refused name.

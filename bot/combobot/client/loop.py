@@ -16,7 +16,6 @@ from combobot.client.report import Report, Tally
 from combobot.client.restraint import RestrainedAgent
 from combobot.engine.guest import GuestGame, guest_game
 from combobot.engine.process import child
-from combobot.support.files import sha256
 from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
 from combobot.world.observation import TICS_PER_SECOND, Observation
@@ -66,11 +65,10 @@ def play(request: JoinRequest, watched: bool) -> Report:
         agent = load_agent(player, seed)
         outbox.send(Connecting(agent.sight.provider))
         if watched:
-            models = {path.name: sha256(path) for path in player.model_files}
-            outbox.send(Header(player.profile_name, player.skill, seed, models))
+            outbox.send(Header(player.profile_name, player.skill, seed, player.model_hashes))
         with guest_game(
             *(request.files, request.address, request.identity, request.synchronous),
-            *(request.timeout_s, player.profile.hears, request.ticrate),
+            *(request.timeout_s, agent.rendering, player.profile.hears, request.ticrate),
         ) as game:
             return _Session(request, game, agent, outbox, watched).play()
 

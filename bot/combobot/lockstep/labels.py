@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from combobot.agent.vision.camera import compose_scene
 from combobot.engine.lockstep import LockstepGame
 from combobot.world.detections import Detection, Space
-from combobot.world.observation import Observation
+from combobot.world.observation import PLAIN, Observation
 from combobot.world.scene import Scene
 
 
@@ -25,6 +25,7 @@ class LabelSight:
     """Makes scenes from the labels of a game that was started `with_truth`."""
 
     provider = "engine labels"
+    rendering = PLAIN
 
     def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise | None) -> None:
         self.latest: tuple[tuple[Detection, ...], Space] | None = None

@@ -88,7 +88,8 @@ VideoFile = Annotated[
 RecordFile = Annotated[Path | None, Option(help="Save the match for `bot replay`.", metavar="F")]
 Watch = Annotated[bool, Option("--watch", help="Show what the bot sees and thinks in a window.")]
 Models = Annotated[
-    Path | None, Option(help="A folder of ONNX files. Default: those shipped.", metavar="DIR")
+    Path | None,
+    Option(help="A folder of ONNX files, or fast. Default: those shipped.", metavar="DIR"),
 ]
 DeviceName = Annotated[Device, Option(case_sensitive=False, help="Where the networks run.")]
 Seed = Annotated[

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ from combobot.engine.process import child
 from combobot.engine.setup import Setup
 from combobot.lockstep.loop import play_agent
 from combobot.world.observation import (
-    FRAME_HEIGHT,
-    FRAME_WIDTH,
+    BAND_SHAPE,
+    FRAME_SHAPE,
     TICS_PER_SECOND,
     Observation,
     Status,
@@ -31,7 +32,6 @@ from combobot.world.observation import (
 
 PEER_S = 1.5
 BUSY_SHARE = 0.02  # A thread counts as used if it took this share of the processor time.
-_FRAME_SHAPE = (FRAME_HEIGHT, FRAME_WIDTH, 3)
 
 
 @dataclass(frozen=True)
@@ -40,29 +40,37 @@ class RecordedFrames:
 
     path: Path
     statuses: tuple[Status, ...]
+    sharp: bool  # Each frame is followed by its band.
 
     def __iter__(self) -> Iterator[Observation]:
-        frame = np.empty(_FRAME_SHAPE, np.uint8)
+        frame = np.empty(FRAME_SHAPE, np.uint8)
+        band = np.empty(BAND_SHAPE, np.uint8) if self.sharp else None
         with self.path.open("rb") as file:
             for tic, status in enumerate(self.statuses, 1):
                 file.readinto(frame.data)
-                yield Observation(tic, frame, status)
+                if band is not None:
+                    file.readinto(band.data)
+                yield Observation(tic, frame, status, band=band)
 
 
 def record_frames(setup: Setup, player: AgentSpec, tics: int, path: Path) -> RecordedFrames:
     """Record the player's own game, leaving out the tics in which it is dead."""
     agent, statuses = load_agent(player, setup.seed), []
     with (
-        lockstep_game(setup, with_truth=False, hears=agent.profile.hears) as game,
+        lockstep_game(
+            setup, with_truth=False, rendering=agent.rendering, hears=agent.profile.hears
+        ) as game,
         path.open("wb") as file,
     ):
         for tick in play_agent(game, agent):
             if not tick.observation.status.dead:
                 file.write(tick.observation.frame.tobytes())
+                if tick.observation.band is not None:
+                    file.write(tick.observation.band.tobytes())
                 statuses.append(tick.observation.status)
             if len(statuses) == tics:
                 break
-    return RecordedFrames(path, tuple(statuses))
+    return RecordedFrames(path, tuple(statuses), agent.rendering.sharp)
 
 
 def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
@@ -109,8 +117,8 @@ class _Stages:
         assert isinstance(policy, Scheduler | AcePolicy)
         chooser = policy.network if isinstance(policy, AcePolicy) else policy.chooser
         for stage, part, method in (
-            ("detector", agent.sight, "detector"),
-            ("depth", agent.sight, "depth"),
+            ("detector", agent.sight, "find_boxes"),
+            ("depth", agent.sight, "find_space"),
             ("memory", agent.memory, "follow"),
             ("supervisor", chooser, "choose"),
         ):
@@ -169,4 +177,4 @@ def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
 
 def _percentiles(times_ms: Sequence[float]) -> dict[str, float]:
     p50, p99, most = np.percentile(times_ms, (50, 99, 100)).round(3).tolist()
-    return {"p50": p50, "p99": p99, "max": most}
+    return {"p50": p50, "p99": p99, "max": most, "mean": round(fmean(times_ms), 3)}

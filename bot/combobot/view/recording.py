@@ -1,10 +1,12 @@
 """A match's observations and controls, in one file that is readable up to wherever it was cut.
 
 A line of JSON opens it. Each tic is another line, followed by its frame's RGB bytes, deflated.
+From version 2 on, the band's bytes may follow those, likewise.
 """
 
 import json
 import logging
+import math
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -19,15 +21,13 @@ from combobot.support.errors import BadInput
 from combobot.support.files import check_file
 from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Observation, Status
+from combobot.world.observation import BAND_SHAPE, FRAME_SHAPE, SLOTS, Frame, Observation, Status
 
 log = logging.getLogger(__name__)
 
 KIND = "combobot recording"
 LIMIT_MB = 1 << 17
 _LINE_LIMIT = 1 << 16
-_SHAPE = (FRAME_HEIGHT, FRAME_WIDTH, 3)
-_FRAME_BYTES = FRAME_HEIGHT * FRAME_WIDTH * 3
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class RecordedTic:
     status: Status
     controls: Controls
     doing: str
-    frame_bytes: Annotated[int, Field(gt=0, le=2 * _FRAME_BYTES)]
+    frame_bytes: Annotated[int, Field(gt=0, le=2 * math.prod(FRAME_SHAPE))]
     sound: tuple[float, float] = (0.0, 0.0)
+    band_bytes: Annotated[int, Field(ge=0, le=2 * math.prod(BAND_SHAPE))] = 0
 
 
 _ENTRY, _HEADER = TypeAdapter(RecordedTic), TypeAdapter(Header)
@@ -53,10 +54,17 @@ class Recorder:
     def add(self, snapshot: Snapshot) -> None:
         seen = snapshot.observation
         frame = zlib.compress(seen.frame.tobytes(), 4)
+        band = b"" if seen.band is None else zlib.compress(seen.band.tobytes(), 1)
         entry = RecordedTic(
-            seen.tic, seen.status, snapshot.controls, snapshot.doing, len(frame), seen.sound
+            seen.tic,
+            seen.status,
+            snapshot.controls,
+            snapshot.doing,
+            len(frame),
+            seen.sound,
+            len(band),
         )
-        self._write(asdict(entry), frame)
+        self._write(asdict(entry), frame + band)
 
     def close(self) -> None:
         self._file.close()
@@ -105,10 +113,18 @@ def _read_tic(file: BinaryIO) -> tuple[Observation, RecordedTic] | None:
     if len(line) < _LINE_LIMIT and not line.endswith(b"\n"):
         raise EOFError
     entry = _ENTRY.validate_json(line)
-    if len(packed := file.read(entry.frame_bytes)) < entry.frame_bytes:
+    frame = _read_picture(file, entry.frame_bytes, FRAME_SHAPE)
+    band = _read_picture(file, entry.band_bytes, BAND_SHAPE) if entry.band_bytes else None
+    if {len(entry.status.weapons), len(entry.status.stocks)} != {len(SLOTS)}:
+        raise ValueError("a status has the wrong size")
+    return Observation(entry.tic, frame, entry.status, entry.sound, band), entry
+
+
+def _read_picture(file: BinaryIO, size: int, shape: tuple[int, ...]) -> Frame:
+    if len(packed := file.read(size)) < size:
         raise EOFError
     inflater = zlib.decompressobj()
-    frame = np.frombuffer(inflater.decompress(packed, _FRAME_BYTES + 1), np.uint8).reshape(_SHAPE)
-    if not inflater.eof or {len(entry.status.weapons), len(entry.status.stocks)} != {len(SLOTS)}:
-        raise ValueError("a frame or a status has the wrong size")
-    return Observation(entry.tic, frame, entry.status, entry.sound), entry
+    content = inflater.decompress(packed, math.prod(shape) + 1)
+    if not inflater.eof:
+        raise ValueError("a picture has the wrong size")
+    return np.frombuffer(content, np.uint8).reshape(shape)

@@ -38,6 +38,8 @@ class Profile:
     rescue_tics: int = 0
     # The ace draws its choices as in training at 1, and always takes the likeliest at 0.
     temperature: float = 0.5
+    # The engine draws particles. Their sparks show spawn protection, but blood hides the view.
+    particles: bool = False
 
     def __post_init__(self) -> None:
         for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
@@ -104,7 +106,7 @@ _NO_LEAD: dict[str, object] = {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead":
 # The settings that switch each skill off, by the first word of a profile's name. Combo-Actions
 # are not listed: any but a profile's first can be left out by its own name.
 SWITCHES: dict[str, dict[str, dict[str, object]]] = {
-    "ace": {"lead": _NO_LEAD},
+    "ace": {"lead": _NO_LEAD, "particles": {"particles": False}},
     "paper": {"aim-ahead": {"shoot.aim_ahead": False}},
     "champion": {
         "lead": _NO_LEAD,
@@ -141,9 +143,9 @@ ACE = Profile(
     (Learnt(), Trace(), Climb(), Wade(), Escape()),
     AceScript(),
     shoot=MarksmanSettings(),
-    tracker=TrackerSettings(far_allowance=0.14),
     exploration=0.0,
     network="ace",
+    particles=True,
 )
 _TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION, ACE)}
 PROFILES = {

@@ -15,7 +15,14 @@ from combobot.world.geometry import (
     bearing_deg,
 )
 from combobot.world.kinds import ENEMY, MISSILES, PICKUPS
-from combobot.world.observation import FRAME_HEIGHT, Frame, Status
+from combobot.world.observation import (
+    BAND_HEIGHT,
+    BAND_TOP,
+    FRAME_HEIGHT,
+    FRAME_WIDTH,
+    Frame,
+    Status,
+)
 from combobot.world.scene import Enemy, Fan, Scene, Thing
 
 _THINGS = frozenset((*PICKUPS, *MISSILES))
@@ -39,6 +46,7 @@ def locate(box: Detection) -> Enemy:
         half_height_deg=(top - bottom) / 2,
         range_units=box.depth_units * slant,
         score=box.score,
+        protected=box.protected,
     )
 
 
@@ -61,3 +69,14 @@ def resized(frame: Frame, height: int, width: int) -> Frame:
     if frame.shape[:2] != (height, width):
         frame = np.asarray(cv2.resize(frame, (width, height), interpolation=cv2.INTER_AREA))
     return np.ascontiguousarray(frame)
+
+
+def sight_inputs(frame: Frame, band: Frame | None, size: tuple[int, int]) -> dict[str, Frame]:
+    """The two pictures of a sight network whose frame has this height and width.
+
+    Without a band, the frame's own middle rows take its place.
+    """
+    height, width = 2 * BAND_HEIGHT * size[0] // FRAME_HEIGHT, 2 * size[1]
+    if band is None or width == FRAME_WIDTH:
+        band = frame[BAND_TOP : BAND_TOP + BAND_HEIGHT]
+    return {"frame": resized(frame, *size), "band": resized(band, height, width)}

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.agent.vision.camera import resized
+from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.model_files import model_path
+from combobot.agent.vision.model_files import vision_paths
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection
-from combobot.world.observation import Frame
+from combobot.world.observation import BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH, Frame
 
 MAX_OVERLAP = 0.4  # Two boxes that overlap more show the same thing.
 VOTE_OVERLAP = 0.5
@@ -29,28 +29,43 @@ class Detector:
     def load(
         cls, min_score: float = 0.5, *, models: Path | str | None = None, device: str = "auto"
     ) -> "Detector":
-        """Load `detector.onnx` from the folder `models`, or the one that is shipped."""
+        """Load the network from the folder `models`, or the one that is shipped."""
         if not 0.0 <= min_score <= 1.0:
             raise BadInput(f"min_score must lie between 0 and 1, not {min_score}")
-        return cls(Model(model_path(models, "detector"), "detector", device), min_score)
+        path = vision_paths(models)[0]
+        return cls(Model(path, path.stem, device), min_score)
 
     def __call__(self, frame: Frame) -> list[Detection]:
         """Detect in an H x W x 3 RGB uint8 frame. Boxes are in its own pixels, the surest first."""
         frame = np.asarray(frame)
         if frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
             raise BadInput(f"a frame must be H x W x 3 uint8, not {frame.shape} {frame.dtype}")
-        height, width = self._model.frame_height, self._model.frame_width
-        boxes, scores = self._model(frame=resized(frame, height, width))
-        found = select_detections(boxes, scores, self._model.metadata.labels, self._min_score)
-        scale_x, scale_y = frame.shape[1] / width, frame.shape[0] / height
-        inside = []
-        for box in found:
-            left, right = max(box.x, 0.0) * scale_x, min(box.x + box.width, width) * scale_x
-            top, bottom = max(box.y, 0.0) * scale_y, min(box.y + box.height, height) * scale_y
-            if right > left and bottom > top:
-                place = left, top, right - left, bottom - top
-                inside.append(Detection(box.kind, *place, box.score, box.depth_units))
-        return inside
+        model = self._model
+        size = model.frame_height, model.frame_width
+        if "band" in model.metadata.inputs:
+            top = frame.shape[0] * BAND_TOP // FRAME_HEIGHT
+            band = frame[top : frame.shape[0] - top]
+            inputs = sight_inputs(resized(frame, FRAME_HEIGHT, FRAME_WIDTH), band, size)
+            size = FRAME_HEIGHT, FRAME_WIDTH  # A sight network of any size answers in these pixels.
+        else:
+            inputs = {"frame": resized(frame, *size)}
+        boxes, scores, *_ = model(**inputs)
+        found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
+        return clipped(found, size, (frame.shape[0] / size[0], frame.shape[1] / size[1]))
+
+
+def clipped(
+    boxes: Sequence[Detection], size: tuple[int, int], scales: tuple[float, float] = (1.0, 1.0)
+) -> list[Detection]:
+    """Cut the boxes to a frame of this height and width, and then scale them down and across."""
+    (height, width), (scale_y, scale_x), inside = size, scales, []
+    for box in boxes:
+        left, right = max(box.x, 0.0) * scale_x, min(box.x + box.width, width) * scale_x
+        top, bottom = max(box.y, 0.0) * scale_y, min(box.y + box.height, height) * scale_y
+        if right > left and bottom > top:
+            place = left, top, right - left, bottom - top
+            inside.append(Detection(box.kind, *place, box.score, box.depth_units, box.protected))
+    return inside
 
 
 def select_detections(
@@ -58,6 +73,7 @@ def select_detections(
 ) -> list[Detection]:
     """Drop low scores, then suppress overlaps. Both arrays have a column for each anchor.
 
+    A box is x, y, width, height and depth, and from a sight network also spawn protection.
     Enemies, the first kind, are sought apart from the rest, since they stand on pickups.
     """
     found = []
@@ -72,15 +88,15 @@ def select_detections(
             [place[:4] for place in places], confidences, 0.0, MAX_OVERLAP
         ):
             place = places[index] if first else _voted(places[index], places, confidences)
-            x, y, width, height, depth_units = place
+            x, y, width, height, *rest = place
             kind, score = kinds[numbers[index]], confidences[index]
-            found.append(Detection(kind, x, y, width, height, score, depth_units))
+            found.append(Detection(kind, x, y, width, height, score, *rest))
     return sorted(found, key=lambda detection: -detection.score)
 
 
 def _voted(best: list[float], places: list[list[float]], scores: list[float]) -> list[float]:
     """Average the boxes that agree with the best one, which gives a steadier aim."""
-    x, y, width, height, _ = best
+    x, y, width, height, *_ = best
     sums, total = [0.0] * len(best), 0.0
     for place, score in zip(places, scores, strict=True):
         across = min(x + width, place[0] + place[2]) - max(x, place[0])

@@ -1,12 +1,13 @@
 """Where the ONNX files lie, and what each says about itself. This loads no onnxruntime."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from combobot.support.errors import BadInput
-from combobot.support.files import check_file, shipped
+from combobot.support.files import check_file, sha256, shipped
 
 KEY = "combobot"
 Q_NETWORKS = ("supervisor", "champion", "drqn")  # "supervisor" is the `paper` profile's.
@@ -15,10 +16,15 @@ Q_NETWORKS = ("supervisor", "champion", "drqn")  # "supervisor" is the `paper` p
 LAYOUTS = {
     "detector": (("frame",), ("boxes", "scores")),
     "depth": (("frame",), ("depth", "walk", "pitch")),
+    "sight": (("frame", "band"), ("boxes", "scores", "depth", "walk", "pitch")),
     "ace": (("features", "state"), ("logits", "next_state")),
     **dict.fromkeys(Q_NETWORKS, (("frame", "status", "state"), ("q", "next_state"))),
 }
+SEPARATE_NETWORKS = ("detector", "depth")  # Together they do the work of a sight network.
 
+# These lie among the shipped models, and hold other networks for vision.
+RPNMINI = "rpnmini"
+SHIPPED_FOLDERS = ("fast", RPNMINI)
 
 LIMIT_MB = 256
 _LATER_MODELS = ("champion", "ace")  # A model folder from an earlier release lacks these.
@@ -40,11 +46,46 @@ def shipped_models() -> Path:
     return shipped("models")
 
 
+def models_beside(folder: Path, models: Path | None) -> Path | None:
+    """Resolve a model folder's path against this folder. A shipped folder's name stays."""
+    if models is None or (str(models) in SHIPPED_FOLDERS and not (folder / models).is_dir()):
+        return models
+    return folder / models
+
+
 def model_path(folder: Path | str | None, name: str) -> Path:
-    if folder is not None and not Path(folder).is_dir():
-        raise BadInput(f"there is no model folder {folder}")
-    path = Path(folder or shipped_models()).absolute() / f"{name}.onnx"
-    if name in _LATER_MODELS and not path.exists():
-        path = shipped_models().absolute() / path.name
+    found, shipped_folder = _model_folder(folder), shipped_models().absolute()
+    path = found / f"{name}.onnx"
+    if not path.exists():
+        if name in SEPARATE_NETWORKS and (found / "sight.onnx").exists():
+            path = shipped_folder / RPNMINI / path.name
+        elif name in _LATER_MODELS or found.parent == shipped_folder:
+            path = shipped_folder / path.name
     check_file(path, "model", LIMIT_MB)
     return path
+
+
+def vision_paths(folder: Path | str | None) -> tuple[Path, ...]:
+    """Return the folder's sight network or, if it has either, a detector and a depth network."""
+    held = {path.stem for path in _model_folder(folder).glob("*.onnx")}
+    joint = "sight" in held and held.isdisjoint(SEPARATE_NETWORKS)
+    return tuple(model_path(folder, name) for name in (("sight",) if joint else SEPARATE_NETWORKS))
+
+
+def shipped_folder_with(hashes: Mapping[str, str]) -> str | None:
+    """Name the shipped folder, other than the default, whose vision has these SHA-256 hashes."""
+    for name in SHIPPED_FOLDERS:
+        paths = vision_paths(shipped_models() / name)
+        if all(hashes.get(path.name) == sha256(path) for path in paths):
+            return name
+    return None
+
+
+def _model_folder(folder: Path | str | None) -> Path:
+    if folder is None:
+        return shipped_models().absolute()
+    if Path(folder).is_dir():
+        return Path(folder).absolute()
+    if str(folder) in SHIPPED_FOLDERS:
+        return shipped_models().absolute() / folder
+    raise BadInput(f"there is no model folder {folder}")

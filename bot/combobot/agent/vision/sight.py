@@ -1,12 +1,15 @@
 """Scenes from pixels."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
-from combobot.agent.vision.camera import compose_scene, resized
-from combobot.agent.vision.detector import Detector
+from combobot.agent.vision.camera import compose_scene, resized, sight_inputs
+from combobot.agent.vision.detector import Detector, clipped, select_detections
 from combobot.agent.vision.model import Model
 from combobot.world.detections import Detection, Space
-from combobot.world.observation import Frame, Observation
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot.world.scene import Scene
 
 
@@ -14,31 +17,70 @@ class Sight(Protocol):
     """A source of scenes: the networks or, in a lockstep game, the engine's labels."""
 
     provider: str  # This says what computes the scenes, such as onnxruntime's execution provider.
+    rendering: Rendering
     latest: tuple[tuple[Detection, ...], Space] | None  # The last scene was made from these.
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
         """Without `depth_pass`, the distances and the pitch may be those of the last pass."""
 
 
-class DepthFinder:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-
-    def __call__(self, frame: Frame) -> Space:
-        small = resized(frame, self._model.frame_height, self._model.frame_width)
-        depth, walk, pitch = self._model(frame=small)
-        return Space(depth, walk, pitch.item())
-
-
-class NetworkSight:
-    def __init__(self, detector: Model, depth: Model, min_score: float) -> None:
-        self.models = detector, depth
-        self.provider = detector.provider
-        self.detector = Detector(detector, min_score)
-        self.depth = DepthFinder(depth)
+class NetworkSight(ABC):
+    def __init__(self, models: Sequence[Model], rendering: Rendering) -> None:
+        self.models, self.rendering = models, rendering
+        self.provider = models[0].provider
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
-        space = self.depth(observation.frame) if depth_pass or not self.latest else self.latest[1]
-        self.latest = tuple(self.detector(observation.frame)), space
+        boxes = tuple(self.find_boxes(observation))
+        space = self.find_space(observation) if depth_pass or not self.latest else self.latest[1]
+        self.latest = boxes, space
         return compose_scene(observation.status, *self.latest)
+
+    @abstractmethod
+    def find_boxes(self, observation: Observation) -> list[Detection]: ...
+
+    @abstractmethod
+    def find_space(self, observation: Observation) -> Space:
+        """Call it after `find_boxes`, with the same observation."""
+
+
+class JointSight(NetworkSight):
+    """One network gives both the boxes and the free space."""
+
+    def __init__(self, model: Model, min_score: float) -> None:
+        super().__init__([model], Rendering(sharp=model.metadata.inputs["band"][1] > FRAME_WIDTH))
+        self._model, self._min_score = model, min_score
+
+    def find_boxes(self, observation: Observation) -> list[Detection]:
+        model = self._model
+        size = model.frame_height, model.frame_width
+        inputs = sight_inputs(observation.frame, observation.band, size)
+        boxes, scores, depth, walk, pitch = model(**inputs)
+        self._space = Space(depth, walk, pitch.item())
+        found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
+        return clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
+
+    def find_space(self, observation: Observation) -> Space:
+        return self._space
+
+
+class SeparateSight(NetworkSight):
+    """A detector gives the boxes, and a depth network the free space."""
+
+    def __init__(self, detector: Model, depth: Model, min_score: float) -> None:
+        super().__init__([detector, depth], PLAIN)
+        self._detector, self._depth = Detector(detector, min_score), depth
+
+    def find_boxes(self, observation: Observation) -> list[Detection]:
+        return self._detector(observation.frame)
+
+    def find_space(self, observation: Observation) -> Space:
+        small = resized(observation.frame, self._depth.frame_height, self._depth.frame_width)
+        depth, walk, pitch = self._depth(frame=small)
+        return Space(depth, walk, pitch.item())
+
+
+def open_sight(paths: Sequence[Path], device: str, min_score: float) -> NetworkSight:
+    """`paths` are as `vision_paths` gives them."""
+    first, *rest = (Model(path, path.stem, device) for path in paths)
+    return SeparateSight(first, rest[0], min_score) if rest else JointSight(first, min_score)

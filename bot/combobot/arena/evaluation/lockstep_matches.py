@@ -20,7 +20,9 @@ from combobot.support.errors import EngineLost
 def play_against_bots(setup: Setup, spec: AgentSpec, lag_tics: int) -> MatchResult:
     """This runs in an `EngineProcess`'s child."""
     agent = load_agent(spec, setup.seed)
-    with lockstep_game(setup, with_truth=False, hears=agent.profile.hears) as game:
+    with lockstep_game(
+        setup, with_truth=False, rendering=agent.rendering, hears=agent.profile.hears
+    ) as game:
         report = play_to_the_end(game, agent, lag_tics)
         ours, *bots = game.final_scores().scores
     players = [
@@ -67,10 +69,12 @@ def play_melee(melee: Melee, context: JobContext) -> list[Report]:
 def _play_one(melee: Melee, lobby: Lobby, number: int) -> Report:
     setup = melee.setup
     agent = load_agent(melee.players[number], (setup.seed or 0) + number)
-    hears = agent.profile.hears
+    rendering, hears = agent.rendering, agent.profile.hears
     with (
-        lockstep_game(setup, with_truth=False, lobby=lobby, hears=hears)
+        lockstep_game(setup, with_truth=False, rendering=rendering, lobby=lobby, hears=hears)
         if number == melee.host
-        else lockstep_guest(setup, lobby, f"guest{number}", with_truth=False, hears=hears)
+        else lockstep_guest(
+            setup, lobby, f"guest{number}", with_truth=False, rendering=rendering, hears=hears
+        )
     ) as game:
         return play_to_the_end(game, agent, REAL_LAG_TICS)

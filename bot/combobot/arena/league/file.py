@@ -13,6 +13,7 @@ from combobot.agent.agent import check_agent
 from combobot.agent.policy.difficulty import FULL, find_difficulty
 from combobot.agent.spec import AgentSpec, find_profile
 from combobot.agent.spec import beside as profile_beside
+from combobot.agent.vision.model_files import models_beside
 from combobot.arena.match.command import Command
 from combobot.arena.match.host import MAX_PLAYERS
 from combobot.engine.files import assets
@@ -164,7 +165,7 @@ class League:
                     find_profile(profile)
                 with _key(path, f"{key}.models"):
                     player = AgentSpec.checked(
-                        profile, beside(entrant.models), skill=entrant.skill or FULL
+                        profile, models_beside(folder, entrant.models), skill=entrant.skill or FULL
                     )
                     call_in_child(check_agent, player)
                 entrants[entrant.name] = player

@@ -1,0 +1,124 @@
+"""The sight network's labels and data, and which networks a model folder plays with."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from builders import copied_models
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.model_files import models_beside, shipped_folder_with, shipped_models
+from combobot.support.errors import BadInput
+from combobot.world.detections import Detection, Situation, Space, Truth
+from combobot.world.observation import BAND_TOP, PLAIN, Observation, Rendering, Status
+from combobot_training.data.augment import Lighting
+from combobot_training.data.shard import Shard, ShardWriter
+from combobot_training.sight.augment import augmented
+from combobot_training.sight.loss import nearest_boxes
+from combobot_training.sight.network import Design, cell_grid
+from combobot_training.sight.pool import Pool
+
+CPU = torch.device("cpu")
+SHARP = Rendering(sharp=True, extras=frozenset(["particles"]))
+
+
+def shard_of_a_white_enemy(folder, rendering, x=96, pitch_deg=0.0):
+    """The way ahead is free only towards the enemy."""
+    screen, walk = np.zeros((360, 640, 3), np.uint8), np.zeros(40, np.float32)
+    screen[160:200, 2 * x : 2 * x + 32], walk[x // 8 : x // 8 + 2] = 255, 640
+    band = screen[2 * BAND_TOP : -2 * BAND_TOP] if rendering.sharp else None
+    truth = Truth(
+        (Detection("enemy", x, 80, 16, 20, 1.0, 400.0, protected=1.0),),
+        Space(np.zeros((3, 6), np.float32), walk, pitch_deg),
+        Situation(frozenset(), (0, 0), 0),
+    )
+    folder.mkdir(exist_ok=True)
+    writer = ShardWriter(folder, 2, rendering)
+    for tic in range(2):
+        writer.add(Observation(tic, screen[1::2, ::2].copy(), Status(), band=band), truth)
+    writer.finish("map", "train", 0)
+    return Shard.open(folder)
+
+
+@pytest.mark.parametrize("rendering", [SHARP, PLAIN])
+@pytest.mark.parametrize(("shrink", "width_px"), [(1, 320), (1, 64), (2, 320), (2, 128)])
+def test_labels_follow_their_pixels_through_every_change(tmp_path, rendering, shrink, width_px):
+    torch.manual_seed(0)
+    examples = Pool([shard_of_a_white_enemy(tmp_path, rendering)], CPU, 0).draw(16)
+    batch = augmented(examples, Design(shrink), Lighting(), 0.5, width_px)
+    whole = batch.boxes[:, 0, 2] == 16
+    assert whole.sum() >= 6
+    x = batch.boxes[whole, 0, 0]
+    assert len(x.unique()) > 3
+    for row in (batch.frames.sum((1, 3)), batch.bands.sum((1, 3)), batch.space.walk.square()):
+        places = (torch.arange(row.shape[1]) + 0.5) * width_px / row.shape[1]
+        assert ((row * places).sum(1) / row.sum(1))[whole] == pytest.approx(x, abs=0.1)
+
+
+@given(
+    shrink=st.sampled_from([1, 2]),
+    x=st.floats(0, 316),
+    y=st.floats(0, 176),
+    size=st.tuples(st.floats(1, 200), st.floats(1, 180)),
+)
+def test_every_box_has_a_cell_that_must_find_it(shrink, x, y, size):
+    box = torch.tensor([[(x, y, *size, 100, 0, 0, 1)]], dtype=torch.float32)
+    distances, _ = nearest_boxes(cell_grid(Design(shrink)), box)
+    assert distances.min() <= 1
+
+
+def test_a_pool_that_is_too_small_goes_round_all_the_shards(tmp_path, monkeypatch):
+    shards = [shard_of_a_white_enemy(tmp_path / str(n), SHARP, pitch_deg=n) for n in range(4)]
+    memory = psutil.virtual_memory()._replace(available=1_200_000)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
+    pool, drawn = Pool(shards, CPU, 0), []
+    for _ in shards:
+        drawn.append(set(pool.draw(50).pitch.tolist()))
+        pool.renew()
+    assert all(len(pitches) == 2 for pitches in drawn) and set.union(*drawn) == {0, 1, 2, 3}
+
+
+def test_protection_is_labelled_only_where_particles_show_it(tmp_path):
+    assert set(shard_of_a_white_enemy(tmp_path / "a", SHARP).box_protected) == {1}
+    assert set(shard_of_a_white_enemy(tmp_path / "b", PLAIN).box_protected) == {-1}
+
+
+@pytest.mark.parametrize(
+    ("profile", "models", "rendering"),
+    [
+        ("ace", None, SHARP),
+        ("champion", None, Rendering(sharp=True)),
+        ("ace", "fast", PLAIN),
+        ("ace", "rpnmini", PLAIN),
+    ],
+)
+def test_the_models_say_how_the_engine_draws(profile, models, rendering):
+    assert load_agent(AgentSpec.checked(profile, models, "cpu")).rendering == rendering
+
+
+def test_a_folder_wins_over_the_shipped_one_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert AgentSpec.checked(models="fast").vision == (shipped_models() / "fast/sight.onnx",)
+    assert models_beside(tmp_path, Path("fast")) == Path("fast")
+    own = copied_models(tmp_path / "fast")
+    assert AgentSpec.checked(models="fast").vision == (own / "sight.onnx",)
+    assert models_beside(tmp_path, Path("fast")) == own
+    with pytest.raises(BadInput, match="no model folder slow"):
+        AgentSpec.checked(models="slow")
+
+
+def test_a_detector_that_is_put_beside_a_sight_network_plays(tmp_path):
+    own, pair = copied_models(tmp_path / "own"), shipped_models() / "rpnmini"
+    shutil.copy(pair / "detector.onnx", own)
+    assert AgentSpec.checked(models=own).vision == (own / "detector.onnx", pair / "depth.onnx")
+
+
+@pytest.mark.parametrize("name", [None, "fast", "rpnmini"])
+def test_a_recordings_hashes_lead_back_to_the_shipped_folder(name):
+    assert shipped_folder_with(AgentSpec.checked(models=name).model_hashes) == name
