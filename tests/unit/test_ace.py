@@ -43,7 +43,9 @@ def test_turning_the_world_turns_the_rows_of_the_directions(bearing, units, step
 
 
 def test_version_2_of_the_features_keeps_its_values():
-    scene = knowing(enemy(0, 0, 250, rightward_speed=6, protected=0.4), free=lambda b: 600 if b == 90 else 150)
+    scene = knowing(
+        enemy(0, 0, 250, rightward_speed=6, protected=0.4), free=lambda b: 600 if b == 90 else 150
+    )
     inputs = inputs_of(scene)
     assert len(inputs) == 339
     assert directions_of(scene)[4, :4] == pytest.approx([0, 1, 0, 0.5])

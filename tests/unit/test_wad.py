@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import lumps_of, wad_bytes
+from combobot.arena.evaluation.suites import SUITES
 from combobot.engine.files import assets
 from combobot.engine.files.holdout import held_out_maps
 from combobot.engine.files.wad import Wad
@@ -82,6 +83,8 @@ def test_evaluation_maps_are_never_trained_on_under_any_name(tmp_path):
     assert [one.name for one in training_maps([renamed], [], None, tmp_path)] == ["map01", "map02"]
     with pytest.raises(BadInput, match="kept for evaluation"):
         training_maps([renamed], ["MAP04"], None, tmp_path)
+    assert len(training_maps([renamed], ["MAP04"], None, tmp_path, holding_out=False)) == 1
+    assert held_out_maps(Wad.open(assets.freedoom())) == set(SUITES["wide"].maps)
     renamed.write_bytes(wad_bytes([("FREEDM", b""), *LUMPS]))
     assert sorted(held_out_maps(Wad.open(renamed)))[::7] == ["map04", "map32"]
 

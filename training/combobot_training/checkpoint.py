@@ -98,9 +98,14 @@ class Checkpoint:
         for name, tensor in module.state_dict().items():
             self.tensors[f"{part}/{name}"] = tensor.detach().cpu().contiguous().clone()
 
-    def restore(self, part: str, module: nn.Module) -> None:
+    def restore(self, part: str, module: nn.Module, partly: bool = False) -> None:
+        tensors, own = self._part(part), module.state_dict()
+        if partly:
+            tensors = own | {
+                k: v for k, v in tensors.items() if k in own and v.shape == own[k].shape
+            }
         try:
-            module.load_state_dict(self._part(part))
+            module.load_state_dict(tensors)
         except RuntimeError:
             raise BadInput(f"the {self.network} checkpoint has layers of other shapes") from None
 

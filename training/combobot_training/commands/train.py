@@ -187,6 +187,9 @@ def ace(
     init: Init = None,
     device: options.DeviceName = options.Device.AUTO,
     threads: Threads = None,
+    evaluation_maps: Annotated[
+        bool, Option("--evaluation-maps", help="Allow a suite's maps among those of --wad.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """The learnt player, by PPO in the sandbox. With --init and --wad, a specialist for a map."""
@@ -201,7 +204,8 @@ def ace(
     settings = ace_settings(changes, init, own_maps=bool(wad or map_names))
     with tempfile.TemporaryDirectory() as scratch:
         wads = wad or default_ace_wads()
-        maps = training_maps(wads, map_names or (), None, Path(scratch), more or ())
+        holding_out = not (wad and evaluation_maps)
+        maps = training_maps(wads, map_names or (), None, Path(scratch), more or (), holding_out)
         _print(train_ace(maps, settings, Run.prepare(out, device, threads, init)), out, as_json)
 
 

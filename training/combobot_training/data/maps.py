@@ -60,8 +60,9 @@ def training_maps(
     iwad: Path | None,
     scratch: Path,
     more: Sequence[Path] = (),
+    holding_out: bool = True,
 ) -> list[TrainingMap]:
-    """List the WADs' maps, except those for evaluation. Only maps are taken from an IWAD."""
+    """List the WADs' maps, by default without those for evaluation. An IWAD gives only maps."""
     wanted = {name.lower() for name in only}
     found: list[TrainingMap] = []
     # Each WAD is played by itself, with all of `more` after it. Maps in those replace the WAD's.
@@ -78,7 +79,7 @@ def training_maps(
         files = GameFiles.checked(base.without_art(scratch), iwad, more)
         replaced = {name for later in sources[max(number + 1, len(first)) :] for name in later.maps}
         names = [n for n in wad.maps if n not in replaced and (not wanted or n in wanted)]
-        kept = held_out_maps(wad).intersection(names)
+        kept = held_out_maps(wad).intersection(names if holding_out else ())
         if kept:
             log.info("%s: keeping %s for evaluation", wad.path.name, ", ".join(sorted(kept)))
         found += [TrainingMap(source, files, name) for name in names if name not in kept]

@@ -62,7 +62,8 @@ def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
     training, checking = open_shards(data)
     torch.manual_seed(settings.seed)
     network = SightNetwork(settings.design)
-    checkpoint = run.open("sight", network, settings, data=describe(training))
+    # The two sizes share most of their layers, so either can start from the other.
+    checkpoint = run.open("sight", network, settings, partly=True, data=describe(training))
     if checkpoint.finished:
         return checkpoint
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
