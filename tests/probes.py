@@ -23,6 +23,8 @@ from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.lockstep.loop import play_agent
 from combobot.world.controls import Controls
 from combobot.world.geometry import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS, vector
+from combobot.world.observation import Rendering
+from combobot_training.data.rover import Rover
 
 
 def turn_slowly(address):
@@ -122,15 +124,19 @@ def face_a_mirror(wad):
     return beliefs
 
 
-def watch_protection(setup):
-    """For each near enemy that the ace tracks: is it protected, and how sure is the ace of that?"""
-    agent, pairs = load_agent(AgentSpec.checked("ace", device="cpu"), 0), []
-    with lockstep_game(setup, True, agent.rendering) as game:
-        for _ in play_agent(game, agent):
-            real = [locate(box) for box in game.truth(False).boxes if box.kind == "enemy"]
-            if len(real) == 1 and real[0].range_units < 400 and agent.scene and agent.scene.enemies:
-                pairs.append((real[0].protected, agent.scene.enemies[0].protected))
-    return pairs
+def shoot_by_the_labels(setup):
+    """For each tic with one enemy in view: is it labelled protected, and did we hurt anyone?"""
+    rows, before = [], None
+    with lockstep_game(setup, True, Rendering(extras=frozenset(["particles"]))) as game:
+        rover = Rover(random.Random(0))
+        for seen in game:
+            truth, now = game.truth(), seen.status
+            enemies = [box for box in truth.boxes if box.kind == "enemy"]
+            if len(enemies) == 1 and before:
+                rows.append((enemies[0].protected, now.damage > before.damage))
+            game.act(rover.act(seen, truth), 2)
+            before = now
+    return rows
 
 
 def listen(setup):

@@ -11,7 +11,8 @@ from combobot.engine.files.wad import Wad
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot_training.data.remix import Remix, RemixSettings
-from probes import walk_until_stopped, watch_protection
+from probes import shoot_by_the_labels, walk_until_stopped
+from rooms import write_rooms
 
 MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, and Doom's format
 
@@ -50,7 +51,11 @@ def test_a_stretched_map_is_larger_and_its_labels_still_hold(tmp_path):
     assert np.mean(np.abs(promised - walked) < 12) >= 0.8
 
 
-def test_the_ace_sees_who_has_spawn_protection():
-    setup = Setup(GameFiles.checked(), "map01", Rules(0.4, respawn_delay_s=0), bots=15, seed=1)
-    protected, chances = np.array(call_in_child(watch_protection, setup)).T
-    assert chances[protected == 1].mean() > 0.5 > 2 * chances[protected == 0].mean()
+def test_an_enemy_that_is_labelled_protected_is_not_hurt(tmp_path):
+    files = GameFiles.checked(
+        write_rooms(tmp_path / "room.wad", [(400, {})], 50, more_starts=[350])
+    )
+    setup = Setup(files, "map01", Rules(1, respawn_delay_s=0), bots=1, seed=1)
+    protected, hurt = np.array(call_in_child(shoot_by_the_labels, setup), bool).T
+    throughout = protected[1:] & protected[:-1]  # A frag and the respawn can fall in one step.
+    assert throughout.sum() > 50 and hurt.sum() > 10 and not hurt[1:][throughout].any()

@@ -1,6 +1,7 @@
 """The sight network's labels and data, and which networks a model folder plays with."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -90,16 +91,17 @@ def test_protection_is_labelled_only_where_particles_show_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("profile", "models", "rendering"),
+    ("particles", "models", "rendering"),
     [
-        ("ace", None, SHARP),
-        ("champion", None, Rendering(sharp=True)),
-        ("ace", "fast", PLAIN),
-        ("ace", "rpnmini", PLAIN),
+        (True, None, SHARP),
+        (False, None, Rendering(sharp=True)),
+        (True, "fast", PLAIN),
+        (True, "rpnmini", PLAIN),
     ],
 )
-def test_the_models_say_how_the_engine_draws(profile, models, rendering):
-    assert load_agent(AgentSpec.checked(profile, models, "cpu")).rendering == rendering
+def test_the_models_say_how_the_engine_draws(particles, models, rendering):
+    spec = replace(AgentSpec.checked("ace", models, "cpu"), changes=(("particles", particles),))
+    assert load_agent(spec).rendering == rendering
 
 
 def test_a_folder_wins_over_the_shipped_one_of_its_name(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """What a learner notices of enemies and pickups, with the errors of the networks and the tracker.
 
-The figures were fitted to the shipped networks, in lockstep games on five training maps.
+The figures were fitted to the `rpnmini` models, in lockstep games on five training maps. Those
+of the sparks are assumed.
 """
 
 import math
@@ -40,7 +41,7 @@ FIGHT_DIRECTION_FADING = 0.015
 SPARKLE_UNITS, SPARKLE_DEVIATIONS = 250.0, 2.5
 SPARKLE_LASTS_TICS = 6  # The last sparks outlive the protection.
 SPARKLE_PERSISTENCE = 0.7  # This much of an error is still there in the next frame.
-PROTECTED_LOGIT = -1.0
+PROTECTED_LOGIT = -1.5
 PROTECTION_GAIN = TrackerSettings.protection_gain
 
 # The depth at which half of the pickups are found, for the weapons and then each other kind.

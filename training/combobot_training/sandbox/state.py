@@ -78,8 +78,8 @@ RULES = _record(
     lag_tics="i8",
     auto_aim="?",
     rockets_only="?",
-    acuity="f8",  # How far the learners see, as a multiple of the shipped networks' reach.
-    sparkle="f8",  # How plainly spawn protection shows, likewise. With 0 it does not.
+    acuity="f8",  # How far the learners see, as a multiple of the `rpnmini` models' reach.
+    sparkle="f8",  # How plainly spawn protection shows. With 0 it does not.
     end_tic="i8",
 )
 

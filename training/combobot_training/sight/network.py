@@ -22,6 +22,8 @@ STRIDE = 8  # A cell is this many pixels wide, in its path's own input.
 MARGIN_PX = 6  # With this above and below the frame, the band is exactly its middle third.
 SIZE_CELLS = 3.0  # A box starts as this many cells wide and high.
 PRIOR_LOGIT = -7.0  # Nearly every cell is background.
+# Training draws frames with enemies more often than they occur, which leaves their logit too high.
+ENEMY_EXCESS_LOGIT = 1.0
 OFFSETS = 6  # These are a box's four numbers, its depth, and the logit of spawn protection.
 _SPACE_ROWS = DEPTH_ROWS + 2
 
@@ -163,11 +165,13 @@ class FrameSight(nn.Module):
     """The module that is exported. Boxes are in an observation's pixels, whatever the size."""
 
     cells: Tensor
+    excess: Tensor
 
     def __init__(self, network: SightNetwork) -> None:
         super().__init__()
         self.network = network
         self.register_buffer("cells", cell_grid(network.design))
+        self.register_buffer("excess", ENEMY_EXCESS_LOGIT * torch.eye(len(KINDS), 1))
 
     def forward(self, frame: Tensor, band: Tensor) -> tuple[Tensor, ...]:
         logits, offsets, columns = self.network(frame[None], band[None])
@@ -177,4 +181,4 @@ class FrameSight(nn.Module):
         )
         rest = depth_units(offsets[0, 4:5], box[3:]), offsets[0, 5:].sigmoid()
         boxes = torch.cat((box[:2] - box[2:] / 2, box[2:], *rest))
-        return boxes, logits[0].sigmoid(), depth[0], walk[0], pitch
+        return boxes, (logits[0] - self.excess).sigmoid(), depth[0], walk[0], pitch

@@ -106,7 +106,7 @@ _NO_LEAD: dict[str, object] = {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead":
 # The settings that switch each skill off, by the first word of a profile's name. Combo-Actions
 # are not listed: any but a profile's first can be left out by its own name.
 SWITCHES: dict[str, dict[str, dict[str, object]]] = {
-    "ace": {"lead": _NO_LEAD, "particles": {"particles": False}},
+    "ace": {"lead": _NO_LEAD},
     "paper": {"aim-ahead": {"shoot.aim_ahead": False}},
     "champion": {
         "lead": _NO_LEAD,
@@ -145,7 +145,6 @@ ACE = Profile(
     shoot=MarksmanSettings(),
     exploration=0.0,
     network="ace",
-    particles=True,
 )
 _TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION, ACE)}
 PROFILES = {
