@@ -29,7 +29,7 @@ def test_two_people_share_a_game_and_see_the_score_on_tab(box):
         for desktop in (adas, bobs):
             desktop.focus()
             assert desktop.windows()[0].get_geometry().width == 640
-            assert not shows_the_score(desktop)
+            wait_until(lambda d=desktop: not shows_the_score(d), "the game's first picture")
             # A key that is pressed before the window has the focus is lost.
             wait_until(lambda d=desktop: d.key("Tab", down=True) or shows_the_score(d), "the score")
             desktop.key("Tab", down=False)

@@ -27,7 +27,7 @@ def test_a_joined_player_and_the_host_agree(box):
     assert (ours["ended"], ours["failed_tics"], ours["out_of_sync"]) == ("finished", 0, False)
     assert ours["tics"] == pytest.approx(0.3 * 60 * 35, abs=35)
     assert 0 < ours["tick_ms"]["p50"] <= ours["tick_ms"]["p99"] <= ours["tick_ms"]["max"]
-    assert len(re.findall(r"sha256 [0-9a-f]{64}", join.err)) == 5 and "ViZDoom 1.3" in join.err
+    assert len(re.findall(r"sha256 [0-9a-f]{64}", join.err)) == 4 and "ViZDoom 1.3" in join.err
     assert list(box.cwd.iterdir()) == [wad]
 
 
@@ -128,12 +128,12 @@ def test_agent_and_detector_in_a_plain_vizdoom_loop(game):
         state = game.get_state()
         assert state, "the episode ended with too few sightings or hits"
         large = [
-            x for x in state.labels if x.object_category == "Player" and min(x.width, x.height) > 9
+            x for x in state.labels if x.object_category == "Player" and min(x.width, x.height) > 18
         ]
         # The dead see the score table, and a fresh spawn its own fog, over everyone else.
-        fogged = any(x.object_name == "TeleportFog" and x.width > 60 for x in state.labels)
+        fogged = any(x.object_name == "TeleportFog" and x.width > 120 for x in state.labels)
         if large and state.tic % 5 == 0 and not (fogged or game.is_player_dead()):
-            doubled = cv2.resize(state.screen_buffer, (640, 360), interpolation=cv2.INTER_NEAREST)
+            doubled = cv2.resize(state.screen_buffer, (1280, 720), interpolation=cv2.INTER_NEAREST)
             enemies = [d for d in detector(doubled) if d.kind == "enemy"]
             centres = np.reshape(
                 [(d.x + d.width / 2, d.y + d.height / 2) for d in enemies], (-1, 2)

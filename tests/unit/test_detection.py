@@ -78,7 +78,8 @@ def test_low_scores_and_overlaps_are_dropped_but_an_enemy_hides_no_pickup():
 
 def answer(truth, *found):
     table = np.array(found, float).reshape(-1, 5)
-    return FrameResult(None, 0, np.array(truth, float).reshape(-1, 4), table[:, :4], table[:, 4])
+    boxes = np.array(truth, float).reshape(-1, 4)
+    return FrameResult(None, 0, boxes, np.ones(len(boxes)), table[:, :4], table[:, 4])
 
 
 def test_matching_worked_by_hand():

@@ -103,8 +103,8 @@ def test_a_cut_recording_is_read_up_to_the_cut_and_damage_gets_one_line(three, d
 
 
 def test_a_later_format_is_refused_by_name(tmp_path):
-    (path := tmp_path / "a").write_text(json.dumps({"kind": "combobot recording", "format": 2}))
-    with pytest.raises(BadInput, match="has format 2"):
+    (path := tmp_path / "a").write_text(json.dumps({"kind": "combobot recording", "format": 3}))
+    with pytest.raises(BadInput, match="has format 3"):
         Recording(path)
 
 

@@ -24,6 +24,7 @@ class Run:
     device: torch.device
     init: Path | None = None  # We start from this checkpoint instead of random weights.
     workers: int = 0  # This many processes make batches.
+    partly: bool = False  # A layer that `init` has in another shape keeps its random weights.
 
     @classmethod
     def prepare(
@@ -48,24 +49,13 @@ class Run:
             workers = max(usable_cores() - 2, 0) if on_cuda and forks else 0
         return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init, workers)
 
-    def open(
-        self,
-        name: str,
-        network: nn.Module,
-        settings: Any,
-        *,
-        partly: bool = False,
-        **inputs: object,
-    ) -> Checkpoint:
-        """Return this run's checkpoint. `network` is moved to the device and given its weights.
-
-        With `partly`, a layer that `init` lacks or has in another shape keeps its random weights.
-        """
+    def open(self, name: str, network: nn.Module, settings: Any, **inputs: object) -> Checkpoint:
+        """Return this run's checkpoint. `network` is moved to the device and given its weights."""
         start = Checkpoint.load(self.init, name) if self.init else None
         inputs["init"] = self.init and sha256(self.init)
         checkpoint = Checkpoint.resume_or_start(self.out, name, settings, inputs)
         if weights := checkpoint if checkpoint.tensors else start:
-            weights.restore("network", network, partly and weights is start)
+            weights.restore("network", network, self.partly and weights is start)
         network.to(self.device)
         return checkpoint
 

@@ -133,7 +133,7 @@ class _Session:
                 checked_tic = tic
                 if game.host_is_here():
                     host_tic = tic
-                    self._check_sync(observation, tally)
+                    self._check_sync(tally)
                     seconds = time.monotonic() - began
                     self._outbox.send(report := tally.report())
                     if report.tics >= PACE_AFTER_TICS:
@@ -164,8 +164,8 @@ class _Session:
             return Controls()
         return controls
 
-    def _check_sync(self, observation: Observation, tally: Tally) -> None:
-        if not tally.out_of_sync and shows_out_of_sync(observation.frame):
+    def _check_sync(self, tally: Tally) -> None:
+        if not tally.out_of_sync and shows_out_of_sync(self._game.screen):
             tally.out_of_sync = True
             self._warn("sync", f"{diagnosis.out_of_sync(self._game.host_relays_moves)}. Playing on")
 

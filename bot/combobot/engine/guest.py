@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import psutil
 import vizdoom
 
@@ -33,7 +34,10 @@ class GuestGame:
         )
 
     def observe(self) -> Observation | None:
-        return player.observe(self._game)
+        if (state := self._game.get_state()) is None:
+            return None
+        self.screen = np.asarray(state.screen_buffer)  # The engine's text is legible only here.
+        return player.observation_of(self._game, state)
 
     def status(self) -> Status:
         """This can still be read once the match is over."""

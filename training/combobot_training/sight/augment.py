@@ -90,7 +90,7 @@ def _strip_starts(boxes: Tensor, width_px: int) -> Tensor:
     choice, anywhere, within = torch.rand(3, len(boxes), 1, device=boxes.device)
     index = (ends[:, :-1] < choice * ends[:, -1:]).sum(1, keepdim=True)
     centres = torch.cat((x, FRAME_WIDTH * anywhere), 1).gather(1, index)
-    return (centres - width_px * (0.2 + 0.6 * within)).clamp(0, FRAME_WIDTH - width_px)
+    return torch.clamp(centres - width_px * (0.2 + 0.6 * within), 0, FRAME_WIDTH - width_px)
 
 
 def _clipped(boxes: Tensor, starts_px: Tensor, width_px: int) -> Tensor:

@@ -1,6 +1,6 @@
 """`bot train sight`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,7 +63,7 @@ def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
     torch.manual_seed(settings.seed)
     network = SightNetwork(settings.design)
     # The two sizes share most of their layers, so either can start from the other.
-    checkpoint = run.open("sight", network, settings, partly=True, data=describe(training))
+    checkpoint = replace(run, partly=True).open("sight", network, settings, data=describe(training))
     if checkpoint.finished:
         return checkpoint
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -62,7 +62,7 @@ class Hazards:
 
     def _begin_life(self) -> None:
         self._tics_since_rocket = self._tics_since_use = BURN_EVERY_TICS
-        self._burns = 0
+        self._burns, self._tics_since_burn = 0, 3 * BURN_EVERY_TICS
         self._safe_place = 0j  # This is in the odometer's frame.
 
     def acted(self, controls: Controls) -> None:
@@ -74,6 +74,7 @@ class Hazards:
         self._status, self._tic = now, observation.tic
         self._tics_since_use += 1
         self._tics_since_rocket += 1
+        self._tics_since_burn += tics
         if now.deaths != before.deaths:
             self._exit_kills |= now.frags < before.frags and self._likeliest() == "exit"
             self._dead_tics = tics
@@ -82,7 +83,7 @@ class Hazards:
             self._tics_since_rocket = 0
         if (observation.tic - BURN_PHASE_TICS) % BURN_EVERY_TICS < tics:
             if before.health + before.armor - now.health - now.armor in BURNS:
-                self._burns += 1
+                self._burns, self._tics_since_burn = self._burns + 1, 0
             else:
                 self._burns, self._safe_place = 0, motion.place
             if self._burns != 1:  # A single burn may have been a bullet.
@@ -98,6 +99,6 @@ class Hazards:
     def _likeliest(self) -> str:
         if self._tics_since_rocket <= ROCKET_TICS:
             return "rocket"
-        if self._burns:
+        if self._tics_since_burn <= 2 * BURN_EVERY_TICS:  # A jump can miss one burn.
             return "floor"
         return "exit" if self._tics_since_use <= USE_TICS else "other"
