@@ -15,9 +15,11 @@ from combobot.agent.policy.choosers import ScriptedChooser
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.camera import locate
 from combobot.client.ledger import Bookkeeper
+from combobot.engine.files.scenario_file import Scenario
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.names import Identity
+from combobot.engine.scenario import scenario_game
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.lockstep.loop import play_agent
@@ -137,6 +139,11 @@ def shoot_by_the_labels(setup):
             game.act(rover.act(seen, truth), 2)
             before = now
     return rows
+
+
+def first_scenario_frame(name):
+    with scenario_game(Scenario.find(name), ["ATTACK"], with_labels=False) as game:
+        return next(game.episode(0)).frame.shape
 
 
 def listen(setup):

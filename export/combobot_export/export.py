@@ -43,10 +43,10 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
     held = {*graphs, *(path.stem for path in out.glob("*.onnx"))}
     separate = not held.isdisjoint(SEPARATE_NETWORKS)
     if separate and "sight" in graphs:
-        raise BadInput(
-            f"a detector or a depth network in {out} would play in the sight network's place: "
-            "export them from and to different folders"
-        )
+        clash = f"a detector or a depth network in {out} would play in the sight network's place"
+        if graphs.keys().isdisjoint(SEPARATE_NETWORKS):
+            raise BadInput(f"{clash}: choose another --out")
+        log.warning("%s: remove both to play with sight.onnx", clash)
     make_folder(out)
     torch.set_num_threads(1)  # On a busy machine, more threads only wait for each other.
     frames, errors = real_frames(), {}

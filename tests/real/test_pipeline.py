@@ -1,5 +1,7 @@
 """Collect, train, export, assess and play, at a tiny size."""
 
+import shutil
+
 import cv2
 import pytest
 import torch
@@ -11,6 +13,7 @@ from combobot.agent.vision.model_files import model_path, shipped_models
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.files import assets
 from combobot.engine.files.scenario_file import Scenario
+from combobot.engine.process.parent import call_in_child
 from combobot.support.errors import BadInput, CheckFailed
 from combobot_export.export import export_models
 from combobot_export.graphs import load_graph
@@ -24,6 +27,7 @@ from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.train import train
 from combobot_training.run import Run
 from harness import wait_until
+from probes import first_scenario_frame
 
 CIG = assets.default_wad()
 
@@ -61,6 +65,9 @@ def test_collect_train_export_and_play(box):
         export_models(box.cwd / "tuned", box.cwd / "mine")
     assert export_models(box.cwd / "tuned", box.cwd / "tuned")["sight"] < 1e-3
     assert Model(box.cwd / "tuned/sight.onnx", "sight").metadata.inputs["band"] == [64, 320, 3]
+
+    shutil.copy(box.cwd / "runs/depth.safetensors", box.cwd / "tuned")
+    assert set(export_models(box.cwd / "tuned", box.cwd / "both")) == {"sight", "depth"}
 
     run = Run.prepare(box.folder / "paper", "cpu", 1, None)
     detector.train_detector(data, detector.DetectorSettings(2, **detector.PRESETS["paper"]), run)
@@ -112,6 +119,10 @@ def test_an_ensemble_of_five_snapshots_matches_torch_and_defends_the_center(box)
     assert (about.inputs["state"][0], about.recipe["steps_done"]) == (5, [1, 2, 3, 4, 5])
     flags = "--suite", "center", "--models", "models", "--matches", 2, "--json"
     assert [row["tics"] > 100 for row in box.bot("eval", *flags).result()["matches"]] == [True] * 2
+
+
+def test_a_scenarios_frames_keep_their_own_shape():
+    assert call_in_child(first_scenario_frame, "defend_the_center") == (240, 320, 3)
 
 
 def test_primitive_actions_in_a_deathmatch(tmp_path):

@@ -121,7 +121,7 @@ def load_sight(spec: AgentSpec) -> NetworkSight:
 
 
 def rendering_for(profile: Profile, sight: Sight) -> Rendering:
-    """Only a sharp picture shows the sparks well enough to be worth the blood among them."""
+    """Particles are drawn only on the larger screen, where the sparks of spawn protection show."""
     shown = profile.particles and sight.rendering.sharp
     return replace(sight.rendering, extras=frozenset(["particles"])) if shown else sight.rendering
 

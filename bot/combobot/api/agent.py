@@ -80,6 +80,7 @@ class Agent:
         self._skipper = None
 
     def _check_settings(self, game: player.Game) -> None:
+        # Any models can read the plain screen, which a program may have set by itself.
         own_screens = (astuple(Screen.of(one)) for one in (PLAIN, self._agent.rendering))
         readable = self._keep_screen or player.screen_of(game) in own_screens
         if not (readable and player.has_our_buttons(game)):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 import vizdoom
 
 from combobot.engine import labels, launch, player
@@ -33,7 +34,8 @@ class ScenarioGame:
             self._game.send_game_command("addbot")
         while (state := self._game.get_state()) is not None and state.tic <= self._limit_tics:
             self._state = state
-            yield player.observation_of(self._game, state)
+            # A scenario's network reads the whole screen, whatever its shape.
+            yield Observation(state.tic, np.asarray(state.screen_buffer), player.status(self._game))
 
     def act(self, action: int, tics: int) -> float:
         """Play an action, and return the scenario's own reward."""

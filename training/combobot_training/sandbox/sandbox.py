@@ -27,6 +27,7 @@ class Variety:
     bot_skills: tuple[float, ...] = (0.3, 0.5, 0.5, 0.7, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
+    # The reach of sight, as a multiple of that of the `rpnmini` models.
     acuities: tuple[float, ...] = (1.0, 1.5, 1.8, 2.0, 2.4)
     sparkles: tuple[float, ...] = (0.0, 0.1)  # The shipped networks cannot see protection.
     auto_aim_share: float = 0.4

@@ -26,7 +26,7 @@ class TrackerSettings:
     bearing_rate_gain: float = 0.35
     range_gain: float = 0.4
     range_rate_gain: float = 0.06
-    # A score estimates a box's overlap, which is low for a small enemy however sure it is. So both
+    # RPNmini's score is a box's overlap, which is low for a small enemy however sure it is. So both
     # thresholds fall by up to this much between these two ranges.
     far_allowance: float = 0.0
     far_units: tuple[float, float] = (200.0, 350.0)
