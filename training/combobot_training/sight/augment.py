@@ -18,7 +18,7 @@ MOST_SHIFT_PX = 8
 SHIFTED_SHARE = 0.7
 MIN_SHARE_IN_VIEW = 0.4  # A box of which less is left is neither right nor wrong.
 # These are the odds that a strip is cut round an enemy, a weapon, another thing, or nothing.
-ENEMY_ODDS, WEAPON_ODDS, THING_ODDS, NOTHING_ODDS = 1.0, 0.5, 0.12, 0.35
+ENEMY_ODDS, WEAPON_ODDS, THING_ODDS, NOTHING_ODDS = 1.0, 0.7, 0.2, 0.35
 
 
 class Batch(NamedTuple):

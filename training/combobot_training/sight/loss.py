@@ -24,7 +24,7 @@ CELLS_PER_BOX = 2.0  # A box with more cells than this gets the total weight of 
 MIN_SIDE_PX, MIN_AREA_PX = 2.5, 20.0
 GOOD_OVERLAP, DUPLICATE_OVERLAP = 0.62, 0.55
 BOX_WEIGHT, DEPTH_WEIGHT, PROTECTION_WEIGHT = 2.0, 1.0, 0.5
-OTHER_KINDS_WEIGHT, WEAPONS_WEIGHT = 0.25, 0.5  # Enemies have 1.
+OTHER_KINDS_WEIGHT, WEAPONS_WEIGHT = 0.5, 0.8  # Enemies have 1.
 
 
 def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:

@@ -45,7 +45,7 @@ class SightSettings(Schedule):
     lighting: Lighting = Lighting(brightness=0.2, tint=0.12, gamma=0.12)  # noqa: RUF009 (frozen)
     coarse_share: float = 0.08
     # These weigh the errors of the walkable distances, of the depth grid and of the pitch.
-    space_weights: tuple[float, float, float] = (24.0, 6.0, 6.0)
+    space_weights: tuple[float, float, float] = (24.0, 18.0, 6.0)
     compiled: bool = False  # This costs a minute or two, and is worth it on a GPU.
 
     def __post_init__(self) -> None:
