@@ -11,10 +11,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import copied_models
+from builders import BLANK, copied_models
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.model_files import models_beside, shipped_folder_with, shipped_models
+from combobot.agent.vision.model_files import (
+    models_beside,
+    shipped_folder_with,
+    shipped_models,
+    vision_paths,
+)
+from combobot.agent.vision.sight import open_sight
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection, Situation, Space, Truth
 from combobot.world.observation import BAND_TOP, PLAIN, Observation, Rendering, Status
@@ -124,3 +130,18 @@ def test_a_detector_that_is_put_beside_a_sight_network_plays(tmp_path):
 @pytest.mark.parametrize("name", [None, "fast", "rpnmini"])
 def test_a_recordings_hashes_lead_back_to_the_shipped_folder(name):
     assert shipped_folder_with(AgentSpec.checked(models=name).model_hashes) == name
+
+
+@pytest.mark.parametrize(
+    ("models", "min_score", "looks"),
+    [("fast", 0.9, [1, 4, 5, 9]), ("fast", 0.0, [1, 2, 3, 4, 5, 6, 9]), (None, 0.9, [1, 2, 3])],
+)
+def test_only_the_fast_size_leaves_out_tics_and_only_while_it_sees_no_threat(
+    models, min_score, looks
+):
+    sight, looked = open_sight(vision_paths(models), "cpu", min_score), []
+    find_boxes = sight.find_boxes
+    sight.find_boxes = lambda seen: looked.append(seen.tic) or find_boxes(seen)
+    for tic in (1, 2, 3, 4, 5, 6, 9) if models else (1, 2, 3):
+        sight.see(Observation(tic, BLANK, Status()), depth_pass=tic == 5)
+    assert looked == looks

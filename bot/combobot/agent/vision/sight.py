@@ -9,8 +9,12 @@ from combobot.agent.vision.camera import compose_scene, resized, sight_inputs
 from combobot.agent.vision.detector import Detector, clipped, select_detections
 from combobot.agent.vision.model import Model
 from combobot.world.detections import Detection, Space
+from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot.world.scene import Scene
+
+QUIET_TICS = 2  # The fast size leaves out at most this many tics in a row.
+_THREATS = frozenset((ENEMY, *MISSILES))
 
 
 class Sight(Protocol):
@@ -45,11 +49,21 @@ class NetworkSight(ABC):
 
 
 class JointSight(NetworkSight):
-    """One network gives both the boxes and the free space."""
+    """One network gives both the boxes and the free space.
+
+    While no enemy or missile is in view, the fast size looks only on the tics of a depth pass.
+    """
 
     def __init__(self, model: Model, min_score: float) -> None:
         super().__init__([model], Rendering(sharp=model.metadata.inputs["band"][1] > FRAME_WIDTH))
         self._model, self._min_score = model, min_score
+        self._quiet_tics = range(0)
+
+    def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
+        if not depth_pass and observation.tic in self._quiet_tics:
+            self.latest = (), self._space
+            return compose_scene(observation.status, *self.latest)
+        return super().see(observation, depth_pass)
 
     def find_boxes(self, observation: Observation) -> list[Detection]:
         model = self._model
@@ -58,6 +72,8 @@ class JointSight(NetworkSight):
         boxes, scores, depth, walk, pitch = model(**inputs)
         self._space = Space(depth, walk, pitch.item())
         found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
+        quiet = not self.rendering.sharp and not any(box.kind in _THREATS for box in found)
+        self._quiet_tics = range(observation.tic + 1, observation.tic + 1 + QUIET_TICS * quiet)
         return clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
 
     def find_space(self, observation: Observation) -> Space:
