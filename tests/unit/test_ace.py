@@ -8,15 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import copied_models, edit_metadata, enemy, knowing
+from builders import BLANK, copied_models, edit_metadata, enemy, knowing
 from combobot import Controls, Profile
-from combobot.agent.agent import load_policy
+from combobot.agent.agent import load_agent, load_policy
 from combobot.agent.policy.ace import features
 from combobot.agent.policy.ace.features import DIRECTIONS, PER_DIRECTION, SELECTABLE_START
 from combobot.agent.policy.ace.percept import Decision, network_input
+from combobot.agent.policy.difficulty import Difficulty
 from combobot.agent.spec import AgentSpec
+from combobot.api.frame_skip import FrameSkipper
 from combobot.support.errors import BadInput
 from combobot.world.geometry import bearing_of
+from combobot.world.observation import Observation, Status
 from combobot.world.scene import Motion, Thing
 
 
@@ -104,3 +107,19 @@ def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_re
         ace(models=models)
     (models / "ace.onnx").unlink()
     assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
+
+
+@pytest.mark.parametrize(("particles", "chance"), [(True, 0.2), (False, 0.0)])
+def test_it_hears_of_protection_only_where_the_sparks_are_drawn(particles, chance):
+    policy, told = ace(replace(Profile.named("ace"), particles=particles)), []
+    policy.network.choose = lambda scene, last: told.extend(scene.enemies) or [0, 0, 0, 0]
+    policy.act(knowing(enemy(protected=0.2)))
+    assert [one.protected for one in told] == [chance]
+
+
+@pytest.mark.parametrize("tics", [2, 3, 4, 8])
+def test_a_frame_skip_keeps_the_turn_of_a_decision(tics):
+    agent = load_agent(AgentSpec.checked("ace", "fast", "cpu"), 0)
+    agent.policy.network.choose = lambda scene, last: [0, DIRECTIONS // 4, 0, 0]
+    skipper = FrameSkipper(agent, Difficulty(), random.Random(0), tics)
+    assert skipper.step(Observation(1, BLANK, Status()), tics).turn_deg == 90

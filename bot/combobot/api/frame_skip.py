@@ -97,7 +97,9 @@ class FrameSkipper:
         pulls = [one.attack for one in answers]
         self._attacked = all(pulls) or (any(pulls) and not self._attacked)
         # A glance aside would last the whole step, so a step with a shot in it has none.
-        chosen = next((one for one in reversed(answers) if one.attack), answers[-1])
+        # Otherwise the last turn counts, since the ace turns only on the tics of its decisions.
+        shots = [one for one in answers if one.attack]
+        chosen = (shots or [one for one in answers if one.turn_deg] or answers)[-1]
         return replace(
             chosen,
             attack=self._attacked,

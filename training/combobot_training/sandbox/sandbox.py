@@ -29,7 +29,7 @@ class Variety:
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
     # The reach of sight, as a multiple of that of the `rpnmini` models.
     acuities: tuple[float, ...] = (1.0, 1.5, 1.8, 2.0, 2.4)
-    sparkles: tuple[float, ...] = (0.0, 0.1)  # The shipped networks cannot see protection.
+    sparkles: tuple[float, ...] = (0.0,)  # The shipped networks cannot see protection.
     auto_aim_share: float = 0.4
     rockets_only_share: float = 0.07
     restocked_share: float = 0.5  # Of the matches, in which the weapons are drawn anew.

@@ -32,7 +32,7 @@ SPEED_DEVIATION = 1.2
 SPEED_GAIN = 0.35
 OUTWARD_SPEED_GAIN = 0.15
 BRIDGE_TICS = 4
-FALSE_ALARM_CHANCE = 1 / 3000  # In each tic. It lasts for up to `FALSE_ALARM_TICS`.
+FALSE_ALARM_CHANCE = 1 / 1500  # In each tic. It lasts for up to `FALSE_ALARM_TICS`.
 FALSE_ALARM_TICS = 60
 FIGHT_DIRECTION_FADING = 0.015
 
@@ -168,7 +168,7 @@ def remember_pickups(game: Record, cells: Records, seat: int, fighting: bool) ->
     for number in range(level.item_count):
         item, mark = level.items[number], client.marks[number]
         offset, kind = (item.place - eye) * back, KIND[item.type]
-        reach_units = game.rules.acuity * ITEM_REACH_UNITS[kind] * mark.reach_share
+        reach_units = math.sqrt(game.rules.acuity) * ITEM_REACH_UNITS[kind] * mark.reach_share
         found = (
             BELOW_FRAME_UNITS / 2 < offset.real < reach_units
             and in_view(offset)

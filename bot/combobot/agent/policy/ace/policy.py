@@ -60,6 +60,7 @@ class AcePolicy:
             raise BadInput("a profile whose network is the ace must keep the ace's `shoot`")
         self.doing = "nothing"
         self.network = AceNetwork(model, profile.temperature, rng)
+        self._sees_protection = profile.particles
         self._shoot = DirectedShoot(profile.shoot.aim, profile.shoot.tap_beyond_units)
         self._written = Scheduler(
             profile, ScriptedChooser(profile.script, profile.combo_names), rng
@@ -105,6 +106,8 @@ class AcePolicy:
 
     def _decide(self, scene: Scene) -> tuple[float, int | None]:
         """Return this tic's turn and change of weapon. The rest of the decision lasts."""
+        if not self._sees_protection:  # Without the sparks, the sight network can only guess.
+            scene = replace(scene, enemies=tuple(replace(e, protected=0.0) for e in scene.enemies))
         run, look, fire, weapon = self.network.choose(scene, self._last or Decision(scene.status))
         heading_deg = scene.motion.facing_deg + run * _STEP_DEG if run < DIRECTIONS else None
         tracks = dict(enumerate((one.track for one in listed_enemies(scene)), DIRECTIONS))
