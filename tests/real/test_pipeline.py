@@ -145,9 +145,9 @@ def test_the_shipped_models_are_assessed(box):
     things = [kind for kind in result["other_kinds"].values() if kind["boxes"]]
     assert sum(k["boxes"] * k["recall"] for k in things) > 0.3 * sum(k["boxes"] for k in things)
     assert result["tracked"]["frames"] > 100 and result["tracked"]["share"] < 0.05
-    for name, share in (("depth", 0.75), ("walk", 0.6)):
+    for name in ("depth", "walk"):
         errors = result["depth"]
-        assert errors[f"{name}_error_units"] < share * errors[f"{name}_error_of_mean_units"]
+        assert errors[f"{name}_error_units"] < 0.6 * errors[f"{name}_error_of_mean_units"]
     for name in ("curves.png", "errors.jpg"):
         assert cv2.imread(box.cwd / f"assessment/custom-{name}").std() > 0
 

@@ -1,7 +1,7 @@
 """What a learner notices of enemies and pickups, with the errors of the networks and the tracker.
 
 The figures were fitted to the `rpnmini` models, in lockstep games on five training maps. Those
-of the sparks are assumed.
+of the sparks, the rate of false alarms and the effect of `acuity` are assumed.
 """
 
 import math
