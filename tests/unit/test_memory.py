@@ -159,6 +159,18 @@ def test_a_reflection_keeps_its_heading_and_an_enemy_does_not(heading, copies_us
     assert mirrors.real(knowing(again, status={"health": 90}))
 
 
+@pytest.mark.parametrize(("copies_us", "ahead_units"), [(True, 184), (False, 600)])
+def test_a_proven_mirror_is_a_wall_half_way_to_the_reflection(copies_us, ahead_units):
+    mirrors = Mirrors()
+    for tic in range(12):
+        motion, offset = Motion(place=10j * tic), 400 - 10j * tic * (not copies_us)
+        mirrors.real(knowing(enemy(bearing_of(offset), 0, abs(offset)), motion=motion))
+    walk = scene(walk=600).walk
+    assert mirrors.walled(walk, motion).towards(0) == pytest.approx(ahead_units, abs=1)
+    assert mirrors.walled(walk, motion).towards(50) == 600
+    assert mirrors.walled(walk, replace(motion, facing_deg=180)).towards(0) == 600
+
+
 def test_a_doubtful_sighting_lures_us_until_a_frag():
     life = Life()
     life.live(6, seen=scene(enemy(30, score=0.35)))

@@ -80,7 +80,7 @@ class Memory:
         self.tracked = self._mirrors.real(scene)
         if self.tracked != scene.enemies:  # Our reflection must not count as a fight to go to.
             sightings = self.tracked
-        scene = replace(scene, enemies=self.tracked)
+        scene = replace(scene, enemies=self.tracked, walk=self._mirrors.walled(scene.walk, motion))
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         surroundings.follow(motion)
         if depth_pass:

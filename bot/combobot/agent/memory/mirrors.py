@@ -1,4 +1,4 @@
-"""Telling our own reflection from an enemy.
+"""Telling our own reflection from an enemy, and a mirror from open space.
 
 A reflection lies straight across the mirror from us. Its heading stays the same however we move,
 and its range changes only as we move. Anyone else soon breaks one of these rules.
@@ -6,11 +6,13 @@ and its range changes only as we move. Anyone else soon breaks one of these rule
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from combobot.world.controls import wrap_deg
 from combobot.world.geometry import vector
-from combobot.world.scene import Enemy, Motion, Scene
+from combobot.world.scene import Enemy, Fan, Motion, Scene
 
 # The noise in a reflection's heading is an angle, plus a width for when the mirror's edge cuts it.
 HEADING_NOISE_DEG = 0.4
@@ -26,6 +28,10 @@ PROOF_DEVIATION = 2.0  # Whoever leaves the heading by this much is real for goo
 # Most walls, and the way that nearly every spawn point faces, are at multiples of this angle.
 GRID_DEG = 45.0
 MAX_MIRRORS = 8
+# A mirror is taken for a wall of this half width, for this long after we last saw ourselves in it.
+GLASS_HALF_WIDTH_UNITS = 160.0
+GLASS_TICS = 140
+BODY_RADIUS_UNITS = 16.0
 
 
 @dataclass
@@ -50,7 +56,8 @@ class Mirrors:
         self._mirrors_deg: deque[float] = deque(maxlen=MAX_MIRRORS)
         self._candidates: dict[int, _Candidate] = {}
         self._health = 0
-        self._place = 0j
+        self._place = self._glass_place = 0j
+        self._glass_deg, self._glass_tics = 0.0, 0  # It lies across this heading.
 
     def real(self, scene: Scene) -> tuple[Enemy, ...]:
         """Return the tracked enemies that are not reflections. Call it once a tic."""
@@ -60,8 +67,24 @@ class Mirrors:
                 candidate.doubted, candidate.our_place = False, motion.place
         self._health = scene.status.health
         self._candidates = {enemy.track: self._judge(enemy, motion) for enemy in enemies}
-        self._place = motion.place
+        self._place, self._glass_tics = motion.place, self._glass_tics - 1
+        for enemy in enemies:
+            candidate = self._candidates[enemy.track]
+            if candidate.doubted and candidate.heading_deg in self._mirrors_deg:
+                self._glass_deg, self._glass_tics = candidate.heading_deg, GLASS_TICS
+                self._glass_place = motion.place + vector(self._glass_deg, enemy.range_units / 2)
         return tuple(enemy for enemy in enemies if not self._candidates[enemy.track].doubted)
+
+    def walled(self, walk: Fan, motion: Motion) -> Fan:
+        """Return the walkable distances, cut short at the mirror that we last saw ourselves in."""
+        if self._glass_tics <= 0:
+            return walk
+        glass = (self._glass_place - motion.place) / vector(self._glass_deg)
+        ways = np.exp(1j * np.radians(walk.bearings_deg + motion.facing_deg - self._glass_deg))
+        units = max(glass.real - BODY_RADIUS_UNITS, 0.0) / np.maximum(ways.real, 1e-3)
+        meets = (ways.real > 0) & (np.abs(units * ways.imag - glass.imag) < GLASS_HALF_WIDTH_UNITS)
+        cut = np.where(meets, np.minimum(walk.units, units), walk.units)
+        return replace(walk, units=cut.astype(np.float32))
 
     def _judge(self, enemy: Enemy, motion: Motion) -> _Candidate:
         heading_deg = motion.facing_deg + enemy.bearing_deg
