@@ -30,9 +30,9 @@ def write_firing_range(path):
     return path
 
 
-def fire_every_gun(wad, tics):
+def fire_every_gun(wad, tics, seed):
     """For each range and gun, the damage dealt while the trigger is held."""
-    setup, found = Setup(GameFiles.checked(wad), "map01", Rules(60), bots=0, seed=1), []
+    setup, found = Setup(GameFiles.checked(wad), "map01", Rules(60), bots=0, seed=seed), []
     with lockstep_game(setup, with_truth=False) as game:
         game.act(Controls(), 30)
         for range_units in RANGES_UNITS:

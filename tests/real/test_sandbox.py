@@ -9,7 +9,13 @@ from filelock import FileLock
 
 import sandbox_probes as probes
 from builders import BLANK, enemy, scene
-from combobot.agent.policy.ace.features import DECISION_TICS, DIRECTIONS, PISTOL, WEAPONS
+from combobot.agent.policy.ace.features import (
+    DECISION_TICS,
+    DIRECTIONS,
+    PISTOL,
+    WEAPONS,
+    longest_way,
+)
 from combobot.agent.policy.ace.percept import Decision, network_input
 from combobot.agent.vision.model import Model
 from combobot.engine.files import assets
@@ -81,6 +87,7 @@ def path_errors_units(map_name, legs=600, span=6):
             turns[starts + leg],
             STAND,
         )
+        sandbox.games["clients"]["percept"]["around"] = 0  # No gap bends the course.
         sandbox.step(choices)
     return np.abs(players["place"] - place_of(x, y)[starts + span])
 
@@ -114,9 +121,10 @@ def test_the_same_controls_give_nearly_the_same_path():
 
 
 def test_each_gun_does_nearly_the_same_damage_at_each_range(tmp_path):
-    """The engine's figure is one run of its dice, of as few as seven shots."""
+    """The engine's figure is the mean of three runs of its dice, each of as few as seven shots."""
     wad = probes.write_firing_range(tmp_path / "range.wad")
-    in_engine = call_in_child(probes.fire_every_gun, wad, FIRING_TICS)
+    runs = [call_in_child(probes.fire_every_gun, wad, FIRING_TICS, seed) for seed in (1, 2, 3)]
+    in_engine = np.mean(runs, 0)
     assert gun_results(wad) == pytest.approx(in_engine, rel=0.33)
 
 
@@ -159,7 +167,9 @@ def scene_of(percept):
               p["thing_stale_tics"][n])
         for n, place in enumerate(p["thing_place"][: p["thing_count"]])
     ]  # fmt: skip
-    novelty = np.roll(np.repeat(p["novelty"], (4, 5) * 8), 36)
+    novelty = np.zeros(len(AROUND_BEARINGS_DEG))
+    novelty[[longest_way(p["around"], n) for n in range(DIRECTIONS)]] = p["novelty"]
+    floor_safety = np.roll(np.repeat(p["floor_safety"], (4, 5) * 8), 36)
     known = Knowledge(
         around=Fan(AROUND_BEARINGS_DEG, percept["around"]),
         novelty=partial(np.copy, novelty),
@@ -169,6 +179,8 @@ def scene_of(percept):
         arsenal=tuple(name for name, held in zip(WEAPONS, p["held"], strict=True) if held),
         lonely_tics=p["lonely_tics"],
         peril=HazardState(burns=p["burns"], dead_tics=p["dead_tics"]),
+        roamed_units=p["roamed_units"],
+        floor_safety=partial(np.copy, floor_safety),
         lure=p["fight_direction"],
         reload_tics=p["reload_tics"],
     )
@@ -202,6 +214,25 @@ def test_a_seed_repeats_the_games_and_nobody_leaves_the_map():
         frags.append(sandbox.games["players"]["frags"].tolist())
     assert frags[0] == frags[1]
     assert np.sum(frags[0]) > 30
+
+
+def test_the_way_of_most_progress_leads_to_a_weapon_in_view(tmp_path):
+    sandbox, place_of = plain_sandbox(write_rooms(tmp_path / "a.wad", [(900, {})], 64), "map01", 8)
+    games, players = sandbox.games, sandbox.games["players"]
+    games["level"]["item_count"], games["clients"]["facing"] = 1, 1
+    games["level"]["items"]["place"][:, 0] = place_of(300, probes.WIDTH / 2 + 50)
+    sandbox.cells["near_item"] = True
+    choices = np.tile((STAND, 0, 0, 0), (16, 1))
+    for _ in range(30):
+        sandbox.step(choices)
+        choices[:, 0] = np.where(sandbox.progress.any(1), sandbox.progress.argmax(1), STAND)
+    assert players["held"][:, 0, WEAPONS.index("shotgun")].sum() >= 6
+    assert not sandbox.progress[::2][players["held"][:, 0].sum(1) > 2].any()
+
+
+@pytest.mark.parametrize(("map_name", "damage"), [("map01", 10), ("map02", 20)])
+def test_the_lava_of_the_competitions_maps_hurts(map_name, damage):
+    assert set(Blueprint.read(Wad.open(assets.default_wad()), map_name).burns) == {0, damage}
 
 
 def test_a_specialist_is_trained_resumed_and_exported(box, monkeypatch):

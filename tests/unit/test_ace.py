@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import BLANK, copied_models, edit_metadata, enemy, knowing
+from builders import BLANK, copied_models, edit_metadata, enemy, heading, holding, knowing
 from combobot import Controls, Profile
 from combobot.agent.agent import load_agent, load_policy
 from combobot.agent.policy.ace import features
@@ -45,16 +45,27 @@ def test_turning_the_world_turns_the_rows_of_the_directions(bearing, units, step
     np.testing.assert_allclose(turned, np.roll(directions_of(at(bearing)), steps, 0), atol=1e-5)
 
 
-def test_version_2_of_the_features_keeps_its_values():
+def test_version_3_of_the_features_keeps_its_values():
     scene = knowing(
         enemy(0, 0, 250, rightward_speed=6, protected=0.4), free=lambda b: 600 if b == 90 else 150
     )
     inputs = inputs_of(scene)
-    assert len(inputs) == 339
+    assert len(inputs) == 375
     assert directions_of(scene)[4, :4] == pytest.approx([0, 1, 0, 0.5])
     assert directions_of(scene)[:, 6] == pytest.approx([1] + [0] * 15)
-    assert inputs[256:267] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.5, 0, 0, 0.8])
-    assert inputs[289:307] == pytest.approx([0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1])
+    assert directions_of(scene)[:, 16] == pytest.approx([0] * 4 + [1] + [0] * 11)
+    assert inputs[288:300] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.5, 0, 0, 0.8, 0])
+    own = [0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1, -1]
+    assert inputs[324:343] == pytest.approx(own)
+
+
+@pytest.mark.parametrize(("speed", "warning"), [(0, 0), (10j, 2 * (1 - 80 / 300)), (-10j, 0)])
+def test_it_is_warned_of_a_pillar_that_it_runs_behind_before_its_rocket_leaves(speed, warning):
+    def free(bearing):
+        return 93 if bearing == 45 else 600  # The pillar is 80 units ahead and 80 to the right.
+
+    scene = holding("rocket_launcher", enemy(0, 0, 5000), free=free, motion=Motion(speed))
+    assert inputs_of(scene)[299] == pytest.approx(warning, abs=0.01)
 
 
 def test_only_another_loaded_weapon_that_its_slot_raises_can_be_chosen():
@@ -74,6 +85,14 @@ def test_a_decision_lasts_three_tics_while_shoot_follows_the_target():
         legs_deg = bearing_of(complex(controls.forward, controls.right))
         assert controls.turn_deg + legs_deg == pytest.approx(90)
     assert asked == [1, 4]
+
+
+@pytest.mark.parametrize(("gap_deg", "course_deg"), [(10, 10), (-5, -5), (15, 0)])
+def test_its_course_bends_into_a_gap_within_the_direction_that_it_chose(gap_deg, course_deg):
+    policy = ace()
+    policy.network.choose = lambda scene, last: [0, 0, 0, 0]
+    controls = policy.act(knowing(free=lambda bearing: 500 if bearing == gap_deg else 200))
+    assert heading(controls) == pytest.approx(course_deg, abs=1e-6)
 
 
 def test_the_network_shoots_an_enemy_and_fetches_a_weapon():

@@ -30,6 +30,7 @@ class Rollout(NamedTuple):
 
     inputs: Tensor
     secrets: Tensor
+    progress: Tensor
     new_lives: Tensor
     states: Tensor  # Before the step.
     choices: Tensor
@@ -112,7 +113,7 @@ class _Group:
     ) -> tuple[Rollout, Tensor]:
         sandbox, steps = self._sandbox, list[tuple[Tensor, ...]]()
         for _ in range(horizon):
-            inputs, secrets, new_lives = self._seen()
+            inputs, secrets, progress, new_lives = self._seen()
             own_inputs, own_lives = inputs[:, self._own], new_lives[:, self._own]
             logits, hidden, next_state = model.policy(own_inputs, self._state, own_lives)
             every = logits.new_empty(len(sandbox.inputs), logits.shape[-1])
@@ -124,22 +125,25 @@ class _Group:
                 every[self._old] = old_logits[0]
             choices = sample(every)
             sandbox.step(choices.cpu().numpy())
-            own = secrets, choices[None], self._moved(sandbox.events[None])
+            own = secrets, progress, choices[None], self._moved(sandbox.events[None])
             seen = own_inputs, own_lives, self._state[None], logits, hidden
             steps.append((*seen, *(part[:, self._own] for part in own)))
             self._state = next_state
 
-        inputs, lives, states, logits, hidden, secrets, choices, events = map(
+        inputs, lives, states, logits, hidden, secrets, progress, choices, events = map(
             torch.cat, zip(*steps, strict=True)
         )
         likelihoods, _ = log_probability_and_entropy(logits, choices)
         values = model.critic(hidden, secrets)
-        rollout = Rollout(inputs, secrets, lives, states, choices, likelihoods, values, events)
-        inputs, secrets, lives = (part[:, self._own] for part in self._seen())
+        rollout = Rollout(
+            inputs, secrets, progress, lives, states, choices, likelihoods, values, events
+        )
+        inputs, secrets, _, lives = (part[:, self._own] for part in self._seen())
         return rollout, model.critic(model.policy(inputs, self._state, lives)[1], secrets)[0]
 
     def _seen(self) -> list[Tensor]:
-        arrays = self._sandbox.inputs, self._sandbox.secrets, self._sandbox.new_lives
+        sandbox = self._sandbox
+        arrays = sandbox.inputs, sandbox.secrets, sandbox.progress, sandbox.new_lives
         return [self._moved(array[None]) for array in arrays]
 
     def _moved(self, array: np.ndarray) -> Tensor:

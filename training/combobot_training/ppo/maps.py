@@ -17,25 +17,35 @@ from combobot_training.sandbox.terrain import Terrain
 log = logging.getLogger(__name__)
 
 STRETCH = (0.9, 1.7)
+LARGE_UNITS = 3600  # A map that is longer than this gets no stretched copies.
+CAMPAIGN_LIMIT_UNITS = 5200  # On a longer level of Freedoom's, the players would hardly meet.
+CAMPAIGNS = ("freedoom1", "freedoom2")
 
 
 def default_ace_wads() -> list[Path]:
     """vizdoom's multi_deathmatch.wad is left out, since a script sets its rules."""
-    return [wad for wad in default_wads(deathmatch_only=True) if wad.stem != "multi_deathmatch"]
+    return [wad for wad in default_wads(deathmatch_only=False) if wad.stem != "multi_deathmatch"]
 
 
 def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[Terrain]:
     rng, terrains, faults = np.random.default_rng(settings.seed), list[Terrain](), []
+    favoured = list[Terrain]()
     for one in maps:
         try:
             blueprint = Blueprint.read(one.files.maps()[one.name], one.name)
+            units = np.ptp(blueprint.lines.start, axis=0).max()
+            if settings.generated_maps and one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS:
+                continue
             terrains.append(Terrain.build(blueprint))
         except BadInput as error:
             faults.append(f"{one.key}: {error}")
         except (KeyError, IndexError, ValueError):
             faults.append(f"{one.key}: its geometry is damaged")
         else:
-            for copy in range(settings.stretched_copies):
+            if one.key in settings.favoured_maps:
+                favoured += terrains[-1:] * settings.favoured_copies
+            small = units <= LARGE_UNITS and one.source not in CAMPAIGNS
+            for copy in range(settings.stretched_copies * small):
                 x, y = rng.uniform(*STRETCH, 2)
                 with suppress(BadInput):  # The copy is over a limit that the map itself is within.
                     terrains.append(Terrain.build(blueprint.stretched(x if copy % 2 else -x, y)))
@@ -43,4 +53,5 @@ def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[T
         raise BadInput(f"cannot train on {faults[0]}")
     for fault in faults:
         log.warning("skipping %s", fault)
-    return terrains + [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]
+    generated = [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]
+    return terrains + favoured + generated

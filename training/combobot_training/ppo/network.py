@@ -1,4 +1,4 @@
-"""The ace's network: two dense layers and a GRU, with a head for each part of a choice."""
+"""The ace's network: two dense layers and a GRU, with heads for the parts of a choice."""
 
 from dataclasses import dataclass
 
@@ -26,10 +26,35 @@ _QUERIES = (PER_DIRECTION, PER_DIRECTION, PER_ENEMY)
 class Design:
     width: int = 256
     memory: int = 128
+    direction_width: int = 32
 
     def __post_init__(self) -> None:
-        if not (0 < self.width <= 4096 and 0 < self.memory <= 4096):
-            raise ValueError("width and memory must lie between 1 and 4096")
+        if not all(0 < size <= 4096 for size in (self.width, self.memory, self.direction_width)):
+            raise ValueError("width, memory and direction_width must lie between 1 and 4096")
+
+
+class DirectionHead(nn.Module):
+    """Rates running and looking each way, from that direction's row and its two neighbours'.
+
+    All directions share the weights, so what is learnt holds however the view turns.
+    """
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        width = design.direction_width
+        self.from_rows = nn.Linear(3 * PER_DIRECTION, width, bias=False)
+        self.from_hidden = nn.Linear(design.width + design.memory, width)
+        self.second = nn.Linear(width, width)
+        self.logits = nn.Linear(width, 2, bias=False)
+        for layer in (self.from_rows, self.second):
+            nn.init.orthogonal_(layer.weight, 2.0)
+        nn.init.zeros_(self.logits.weight)
+
+    def forward(self, rows: Tensor, hidden: Tensor) -> Tensor:
+        near = torch.cat((rows.roll(1, -2), rows, rows.roll(-1, -2)), -1)
+        mixed = self.from_rows(near).add_(self.from_hidden(hidden)[..., None, :]).relu_()
+        logits: Tensor = self.logits(self.second(mixed).relu())
+        return logits.mT
 
 
 class AceNetwork(nn.Module):
@@ -48,6 +73,7 @@ class AceNetwork(nn.Module):
         self.from_input = nn.Linear(design.width, 3 * design.memory)
         self.from_state = nn.Linear(design.memory, 3 * design.memory)
         self.head = nn.Linear(design.width + design.memory, sum(CHOICES) + sum(_QUERIES))
+        self.directions = DirectionHead(design)
         for layer in (self.first, self.second):
             nn.init.orthogonal_(layer.weight, 2**0.5)
         with torch.no_grad():
@@ -75,7 +101,8 @@ class AceNetwork(nn.Module):
         own, run, look, target = self.head(hidden).split((sum(CHOICES), *_QUERIES), -1)
         directions = inputs[..., :ENEMIES_START].unflatten(-1, (DIRECTIONS, PER_DIRECTION))
         enemies = inputs[..., ENEMIES_START:OWN_START].unflatten(-1, (ENEMIES, PER_ENEMY))
-        run, look = (torch.stack((run, look), -2) @ directions.mT).unbind(-2)
+        products = torch.stack((run, look), -2) @ directions.mT
+        run, look = (products + self.directions(directions, hidden)).unbind(-2)
         target = (enemies * target[..., None, :]).sum(-1) + FORBIDDEN * (1 - enemies[..., 0])
         weapon = FORBIDDEN * (1 - inputs[..., SELECTABLE_START:])
         nothing = torch.zeros_like(run[..., :1])

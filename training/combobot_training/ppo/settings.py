@@ -23,8 +23,8 @@ class Rewards:
     deaths: float = -0.1  # The weapons that a death costs are in the critic's value already.
     dead_s: float = -0.15  # About the frags that a second of play would have brought.
     weapons: float = 0.1
-    new_ground: float = 0.01
-    turns: float = -0.001  # Without it, the view would jump about for no gain.
+    new_ground: float = 0.03
+    turns: float = -0.002  # Without it, the view would jump about for no gain.
 
     def weights(self) -> NDArray[np.float32]:
         return np.array(astuple(self), np.float32)
@@ -39,16 +39,19 @@ class PpoSettings:
     rewards: Rewards = field(default_factory=Rewards)
     stretched_copies: int = 2  # Of each map, mirrored or not.
     generated_maps: int = 24
-    games: int = 192
+    favoured_maps: tuple[str, ...] = ("cig-map01",)  # It is the competition's known map.
+    favoured_copies: int = 12  # Each favoured map is drawn this many more times.
+    games: int = 288
     horizon: int = 32  # The decisions that each learner makes between two updates.
     sequence: int = 16  # The decisions through which gradients flow back.
-    epochs: int = 2
+    epochs: int = 1
     minibatches: int = 4
-    discount: float = 0.993
+    discount: float = 0.995
     gae_lambda: float = 0.94
     clip: float = 0.2
     value_weight: float = 0.5
-    entropy_weight: float = 0.016  # This and the two rates fall towards the end.
+    entropy_weight: float = 0.016  # This and the next three fall towards the end.
+    progress_weight: float = 0.3  # Running to a pickup that it needs earns up to this.
     adam_rate: float = 0.001
     muon_rate: float = 0.008  # For the hidden layers' weights. With 0, Adam takes them too.
     max_gradient: float = 1.0
@@ -86,5 +89,7 @@ def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) 
         variety = Variety(
             rockets_only_share=0.0, restocked_share=0.0, shuffled_share=0.0, scarce_share=0.0
         )
-        settings = replace(settings, variety=variety, stretched_copies=0, generated_maps=0)
+        settings = replace(
+            settings, variety=variety, stretched_copies=0, generated_maps=0, favoured_maps=()
+        )
     return overridden(settings, assignments)

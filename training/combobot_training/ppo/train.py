@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
-from combobot.agent.policy.ace.features import VERSION
+from combobot.agent.policy.ace.features import CHOICES, DIRECTIONS, VERSION
 from combobot.support.terminal import status_line
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.maps import TrainingMap
@@ -24,7 +24,7 @@ from combobot_training.run import Run
 SAVE_EVERY_S = 30.0
 WARM_UP_UPDATES = 20
 LAST_SHARE = 0.03  # Of the rates, at the end.
-LAST_ENTROPY_SHARE = 0.25
+LAST_BONUS_SHARE = 0.25  # Of the weights of entropy and progress.
 SMOOTHING = 0.01  # For each update, in the figures that are shown.
 
 
@@ -55,8 +55,8 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
                 optimiser.param_groups[0]["lr"] = share * optimiser.defaults["lr"]
             rollout, last_values = actors.next_rollout()
             advantages = _advantages(rollout, last_values, settings)
-            entropy_weight = settings.entropy_weight * max(left, LAST_ENTROPY_SHARE)
-            losses = _update(model, optimisers, rollout, advantages, entropy_weight, settings)
+            bonus_share = max(left, LAST_BONUS_SHARE)
+            losses = _update(model, optimisers, rollout, advantages, bonus_share, settings)
             if checkpoint.step % settings.snapshot_every == 0:
                 snapshots.append(copy.deepcopy(model.policy))
                 actors.snapshot = snapshots[int(torch.randint(len(snapshots), ()))]
@@ -94,7 +94,7 @@ def _update(
     optimisers: dict[str, torch.optim.Optimizer],
     rollout: Rollout,
     advantages: Tensor,
-    entropy_weight: float,
+    bonus_share: float,
     settings: PpoSettings,
 ) -> dict[str, float]:
     """Some epochs over the rollout, cut into sequences."""
@@ -117,7 +117,10 @@ def _update(
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
         policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
         value_loss = (model.critic(hidden, batch.secrets) - target).square().mean()
-        loss = policy_loss + settings.value_weight * value_loss - entropy_weight * entropy.mean()
+        runs = logits[..., : CHOICES[0]].softmax(-1)[..., :DIRECTIONS]
+        progress = (runs * batch.progress).sum(-1).mean()
+        bonus = settings.entropy_weight * entropy.mean() + settings.progress_weight * progress
+        loss = policy_loss + settings.value_weight * value_loss - bonus_share * bonus
         model.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), settings.max_gradient)
@@ -127,13 +130,15 @@ def _update(
     return {
         "value_loss": value_loss.item(),
         "entropy": entropy.mean().item(),
+        "progress": progress.item(),
         "kl": divergence.item(),
     }
 
 
 def _optimisers(model: ActorCritic, settings: PpoSettings) -> dict[str, torch.optim.Optimizer]:
     policy, optimisers = model.policy, dict[str, torch.optim.Optimizer]()
-    layers = policy.first, policy.second, policy.from_input, policy.from_state
+    layers = [policy.first, policy.second, policy.from_input, policy.from_state]
+    layers += policy.directions.from_rows, policy.directions.second
     hidden = [layer.weight for layer in layers] if settings.muon_rate else []
     if hidden:
         optimisers["muon"] = Muon(hidden, settings.muon_rate, weight_decay=0.005)

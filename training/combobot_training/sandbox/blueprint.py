@@ -15,6 +15,8 @@ Numbers = NDArray[np.int64]
 _LIFTS = (10, 21, 62, 88, 120, 121, 122, 123), (62, 206)
 _TELEPORTS = (39, 97), (70, 71)
 _BURNS = {4: 20, 5: 10, 7: 5, 16: 20}, {68: 20, 69: 10, 71: 5, 80: 20}
+# Boom added two bits to a sector's special that also make it hurt. ZDoom keeps them higher up.
+_BURN_BITS_SHIFTS, _BURN_BY_BITS = (5, 8), (0, 5, 10, 20)
 _DOOR_GAP_UNITS = 4
 
 
@@ -53,7 +55,7 @@ class Blueprint:
             tags=tags,
             doors=doors,
             lifts=np.isin(tags, target[np.isin(special, _LIFTS[zdoom])]) & (tags != 0),
-            burns=np.array([_BURNS[zdoom].get(kind, 0) for kind in kinds.tolist()]),
+            burns=np.array([_burn(kind, zdoom) for kind in kinds.tolist()]),
             things=things,
         )
 
@@ -67,6 +69,11 @@ class Blueprint:
         things[:, :2] *= x, y
         things[:, 2] = np.degrees(np.arctan2(np.sin(angles) * y, np.cos(angles) * x))
         return replace(self, lines=replace(lines, start=start, end=end), things=things)
+
+
+def _burn(special: int, zdoom: bool) -> int:
+    bits, kind = divmod(special, 1 << _BURN_BITS_SHIFTS[zdoom])
+    return _BURNS[zdoom].get(kind, _BURN_BY_BITS[bits % len(_BURN_BY_BITS)])
 
 
 _Tables = tuple[Numbers, Numbers, NDArray[np.float64]]

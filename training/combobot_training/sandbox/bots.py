@@ -12,6 +12,7 @@ import numpy as np
 
 from combobot.agent.policy.ace.features import PISTOL, ROCKET_LAUNCHER
 from combobot_training.sandbox.compiling import compiled, length, roll, rotation, unit
+from combobot_training.sandbox.damage import MOST_PAIN_TICS
 from combobot_training.sandbox.pickups import is_wanted
 from combobot_training.sandbox.rays import sees, walk_units
 from combobot_training.sandbox.state import NOBODY, Record, Records
@@ -27,6 +28,7 @@ MAX_TURN_DEG = 15.0
 TRACKING_TURN_DEG = 3.0  # With a gun that fires bullets, once it roughly faces its enemy.
 TRACKING_DEG = 32.0
 LATE_TICS = 2.0  # A bot aims at where its enemy was this long ago.
+MISSILE_LEAD = 2.0  # The engine's bots lead their missiles twice as far as they should.
 WORST_AIM_DEG = 30.0
 SLOWEST_REACTION_TICS = 25
 GRUDGE_TICS = 70
@@ -34,6 +36,9 @@ WAITING_CHANCE = 0.5  # That it stands and waits for so long when its enemy goes
 GOAL_TICS = 140
 DETOUR_UNITS = 135.0  # In a fight, only a pickup this near is fetched, unless the bot is unarmed.
 SAFE_ROCKET_UNITS = 140.0
+# A bot with a rocket launcher turns only for this long before it gives a goal up, and so it often
+# pushes against a wall.
+LAUNCHER_TURN_TICS = 6
 PROBE_UNITS = 40.0
 ITEMS_SCANNED = 12
 
@@ -48,7 +53,7 @@ def think(game: Record, cells: Records, seat: int) -> None:
         _find_goal(game, cells, seat)
         if not bot.sees_enemy or _makes_detour(player):
             _find_course(game, cells, player)
-    fighting = bot.sees_enemy and game.players[bot.enemy].alive
+    fighting, facing = bot.sees_enemy and game.players[bot.enemy].alive, command.facing
     command.attack = fighting and _fires(game, player)
     if fighting and not _makes_detour(player):
         _fight(game, player)
@@ -57,6 +62,11 @@ def think(game: Record, cells: Records, seat: int) -> None:
     else:
         _turn(command, bot.course, MAX_TURN_DEG)
         command.thrust = command.facing
+    if not fighting:
+        bot.roam_tic = bot.goal_tic
+    if player.gun.weapon == ROCKET_LAUNCHER and game.tic < bot.roam_tic - LAUNCHER_TURN_TICS:
+        command.thrust *= facing * command.facing.conjugate()
+        command.facing = facing
     bot.last_place = player.place
 
 
@@ -143,7 +153,8 @@ def _fires(game: Record, player: Record) -> bool:
     offset = game.players[player.bot.enemy].place - player.place
     facing = (unit(offset) * player.command.facing.conjugate()).real > FIRE_COSINE
     unsafe = player.gun.weapon == ROCKET_LAUNCHER and length(offset) < SAFE_ROCKET_UNITS
-    return bool(facing and not unsafe and game.tic >= player.bot.ready_tic)
+    stunned = player.bot.pain_tic - game.tic > MOST_PAIN_TICS * game.rules.bot_skill
+    return bool(facing and not unsafe and not stunned and game.tic >= player.bot.ready_tic)
 
 
 @compiled
@@ -155,7 +166,8 @@ def _fight(game: Record, player: Record) -> None:
     if length(player.place - bot.last_place) < 1 or random.random() < SIDE_CHANGE_CHANCE:
         bot.side = -bot.side
     if SPEED[weapon]:
-        _turn(command, offset + enemy.velocity * (units / SPEED[weapon]), MAX_TURN_DEG)
+        lead_tics = MISSILE_LEAD * units / SPEED[weapon]
+        _turn(command, offset + enemy.velocity * lead_tics, MAX_TURN_DEG)
     else:  # A poor shot's aim sways from one side of its enemy to the other.
         aim = offset * rotation(bot.sway * WORST_AIM_DEG * (1 - game.rules.bot_skill))
         off_deg = abs(math.degrees(cmath.phase(aim * command.facing.conjugate())))

@@ -7,6 +7,7 @@ from combobot.agent.policy.ace.features import (
     PISTOL,
     ROCKET_LAUNCHER,
     WAYS,
+    course,
 )
 from combobot.world.observation import OWN_STEP_LAG_TICS
 from combobot_training.sandbox.compiling import compiled, length, unit
@@ -25,7 +26,7 @@ def choose(game: Record, seat: int, choice: Records) -> None:
     """Take up the four numbers that `features.CHOICES` describes."""
     client = game.clients[seat]
     run, look = choice[0], choice[1]
-    client.heading = client.facing * WAYS[run] if run < DIRECTIONS else 0j
+    client.heading = client.facing * course(client.percept.around, run) if run < DIRECTIONS else 0j
     if look < DIRECTIONS:
         client.facing, client.target = unit(client.facing * WAYS[look]), NOBODY
         game.players[seat].events[TURNS] += look != 0

@@ -16,6 +16,7 @@ from combobot_training.sandbox.state import (
 KNOCK_BACK = 0.125  # In units a tic, for each point of damage.
 BURN_EVERY_TICS = 32
 SHORTEST_DEATH_TICS = TICS_PER_SECOND
+MOST_PAIN_TICS = 100
 BOT_DELAY_TICS = 30  # A built-in bot waits up to this much longer.
 
 
@@ -36,6 +37,8 @@ def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: 
     if victim_seat != attacker_seat:
         attacker.events[DAMAGE] += min(points - saved, victim.health)
     victim.health -= points - saved
+    pain_tics = min(max(victim.bot.pain_tic - game.tic, 0) + points - saved, MOST_PAIN_TICS)
+    victim.bot.pain_tic = game.tic + pain_tics
     if victim.health > 0:
         return
     dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
@@ -54,6 +57,7 @@ def burn(game: Record, cells: Records, seat: int) -> None:
     cell = body_cell(game, cells, player.place)
     if cell.burn and player.height <= cell.floor and not is_protected(game, player):
         player.burns += 1
+        game.clients[seat].knows_burns |= player.burns > 1
         hurt(game, seat, seat, int(cell.burn), 0j)
     else:
         player.burns = 0

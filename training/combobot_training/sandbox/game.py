@@ -6,10 +6,12 @@ from combobot.agent.memory.surroundings import UNKNOWN_UNITS
 from combobot.agent.policy.ace.features import DECISION_TICS, FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.sandbox import bots, client, damage, observation, sight, weapons
 from combobot_training.sandbox.compiling import compiled, entry_point, length, rotation
+from combobot_training.sandbox.guidance import tell_progress
 from combobot_training.sandbox.movement import move
 from combobot_training.sandbox.pickups import pick_up
 from combobot_training.sandbox.rays import body_cell
 from combobot_training.sandbox.state import (
+    FAR_AWAY,
     MAX_LAG_TICS,
     MISSILES,
     NEW_GROUND,
@@ -21,15 +23,15 @@ from combobot_training.sandbox.state import (
 from combobot_training.sandbox.surroundings import reckon
 
 GROUND_UNITS = 192  # The side of the squares by which new ground is counted.
-FAR_AWAY = 1e5
+GROUND_RENEWS_TICS = 700
 
 
 @entry_point
 def step(
     games: Records, cells: Records, choices: Records, seed: int,
-    inputs: Records, secrets: Records, events: Records, new_lives: Records,
+    inputs: Records, secrets: Records, progress: Records, events: Records, new_lives: Records,
 ) -> None:  # fmt: skip
-    """`choices` and the four outputs have a row for each learner, in the order of the games.
+    """`choices` and the five outputs have a row for each learner, in the order of the games.
 
     A learner who dies respawns at once, since the wait would teach nothing. The time that it
     would have lost is one of its events.
@@ -47,9 +49,10 @@ def step(
             new_lives[row] = not player.alive
             if not player.alive:
                 _spawn(game, cells, seat)
-            _count_ground(player, game.clients[seat])
+            _count_ground(game, player, game.clients[seat])
             observation.observe(game, cells, seat, inputs[row])
             observation.tell_secrets(game, seat, secrets[row])
+            tell_progress(game, cells, seat, progress[row])
             for event in range(events.shape[1]):
                 events[row, event], player.events[event] = player.events[event], 0.0
             row += 1
@@ -151,16 +154,18 @@ def _forget_life(memory: Record, player: Record) -> None:
         memory.marks[number].forget_tic = 0
         memory.marks[number].reach_share = sight.draw_reach_share()
     memory.velocity, memory.place, memory.surveyed_place, memory.fight_direction = 0j, 0j, 0j, 0j
-    memory.around[:], memory.bump_tics[:], memory.visited[:] = UNKNOWN_UNITS, 0, False
+    memory.around[:], memory.floor_danger[:] = UNKNOWN_UNITS, 0.0
+    memory.bump_tics[:], memory.new_ground_tics[:] = 0, 0
     memory.trail_x[:], memory.trail_y[:] = FAR_AWAY, FAR_AWAY
     memory.pushing_tics, memory.stuck_tics, memory.lonely_tics, memory.reload_tics = 0, 0, 0, 0
+    memory.still = False
     memory.last_enemy_tic, memory.last_health = -observation.VANISHED_TICS, player.health
     memory.last_weapon, memory.last_held, memory.last_ammo = player.gun.weapon, 2, 0
 
 
 @compiled
-def _count_ground(player: Record, memory: Record) -> None:
+def _count_ground(game: Record, player: Record, memory: Record) -> None:
     square = int(player.place.real) // GROUND_UNITS % 32 * 32
     square += int(player.place.imag) // GROUND_UNITS % 32
-    player.events[NEW_GROUND] += not memory.visited[square]
-    memory.visited[square] = True
+    player.events[NEW_GROUND] += game.tic >= memory.new_ground_tics[square]
+    memory.new_ground_tics[square] = game.tic + GROUND_RENEWS_TICS

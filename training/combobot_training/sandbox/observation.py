@@ -28,6 +28,7 @@ for _function in (
     *(features.encode, features.encode_directions, features.encode_enemies),
     *(features.encode_things, features.encode_own_state),
     *(features.mark, features.nearness, features.openness),
+    *(features.longest_way, features.course, features.burst_units),
 ):
     compiled(_function)
 

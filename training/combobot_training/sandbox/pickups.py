@@ -50,7 +50,7 @@ DOOM_NUMBER, KIND, AMMO_GIVEN, ROUNDS_GIVEN, HEALTH_GIVEN, ARMOR_GIVEN, LIMIT = 
 def is_wanted(game: Record, player: Record, item: Record) -> bool:
     """Whether the item is there, and the player would take it on touching it."""
     type_ = item.type
-    if item.back_tic > game.tic:
+    if item.back_tic > game.tic or item.decoy:
         return False
     if KIND[type_] < HEALTH:
         return not player.held[KIND[type_]]

@@ -35,6 +35,7 @@ class Variety:
     restocked_share: float = 0.5  # Of the matches, in which the weapons are drawn anew.
     shuffled_share: float = 0.3  # Of the matches, in which the pickups change places.
     scarce_share: float = 0.15  # Of the matches, in which most weapons are left out.
+    decoy_share: float = 0.08  # For each pickup, there is this much scenery that looks like one.
     minutes: float = 3.0
 
     def __post_init__(self) -> None:
@@ -63,7 +64,7 @@ _ROCKET_TYPES = np.flatnonzero((AMMO_GIVEN == ROCKETS) & (KIND == features.AMMO)
 
 
 class Sandbox:
-    """After each `step`, the four arrays below have a row for each learner."""
+    """After each `step`, the five arrays below have a row for each learner."""
 
     def __init__(
         self, terrains: Sequence[Terrain], variety: Variety, games: int, seed: int, threads: int = 1
@@ -82,6 +83,7 @@ class Sandbox:
         rows = np.append(0, self._learners.cumsum())
         self.inputs = np.zeros((rows[-1], features.SIZE), np.float32)
         self.secrets = np.zeros((rows[-1], state.SECRETS), np.float32)
+        self.progress = np.zeros((rows[-1], features.DIRECTIONS), np.float32)
         self.events = np.zeros((rows[-1], len(state.EVENTS)), np.float32)
         self.new_lives = np.zeros(rows[-1], np.bool_)
         cuts = np.linspace(0, games, min(threads, games) + 1).astype(int)
@@ -96,7 +98,8 @@ class Sandbox:
 
         def play(part: tuple[slice, slice], seed: int) -> None:
             games, rows = part
-            outputs = self.inputs[rows], self.secrets[rows], self.events[rows], self.new_lives[rows]
+            arrays = self.inputs, self.secrets, self.progress, self.events, self.new_lives
+            outputs = (array[rows] for array in arrays)
             game.step(self.games[games], self.cells, choices[rows], seed, *outputs)
 
         seeds = self._rng.integers(2**31, size=len(self._parts)).tolist()
@@ -118,7 +121,13 @@ class Sandbox:
         rules["sparkle"] = rng.choice(variety.sparkles)
         rules["auto_aim"] = rng.random() < variety.auto_aim_share
         rules["end_tic"] = variety.minutes * 60 * TICS_PER_SECOND
-        types = match["level"]["items"]["type"][: match["level"]["item_count"]]
+        rules["seed"] = rng.integers(2**31)
+        self._stock(match["level"], rules)
+        self._add_decoys(match["level"])
+
+    def _stock(self, level: Record, rules: Record) -> None:
+        variety, rng = self._variety, self._rng
+        types = level["items"]["type"][: level["item_count"]]
         if rng.random() < variety.shuffled_share:
             rng.shuffle(types)
         weapons = KIND[types] < features.HEALTH
@@ -133,3 +142,13 @@ class Sandbox:
         if not rules["rockets_only"] and rng.random() < variety.scarce_share:
             left_out = rng.permutation(np.flatnonzero(weapons))[_SCARCE_WEAPONS:]
             types[left_out] = rng.choice(_AMMO_TYPES, len(left_out))
+
+    def _add_decoys(self, level: Record) -> None:
+        """Each lies on the way from one pickup to another."""
+        rng, first, items = self._rng, level["item_count"], level["items"]
+        decoys = items[first : first + rng.poisson(self._variety.decoy_share * first)]
+        starts, ends = items[rng.integers(max(first, 1), size=(2, len(decoys)))]
+        decoys["place"] = starts["place"] + 0.3 * (ends["place"] - starts["place"])
+        decoys["height"], decoys["decoy"] = starts["height"], True
+        decoys["type"] = rng.integers(len(KIND), size=len(decoys))
+        level["item_count"] += len(decoys)

@@ -168,7 +168,7 @@ def remember_pickups(game: Record, cells: Records, seat: int, fighting: bool) ->
     for number in range(level.item_count):
         item, mark = level.items[number], client.marks[number]
         offset, kind = (item.place - eye) * back, KIND[item.type]
-        reach_units = math.sqrt(game.rules.acuity) * ITEM_REACH_UNITS[kind] * mark.reach_share
+        reach_units = game.rules.acuity**0.7 * ITEM_REACH_UNITS[kind] * mark.reach_share
         found = (
             BELOW_FRAME_UNITS / 2 < offset.real < reach_units
             and in_view(offset)

@@ -23,7 +23,9 @@ DOORS = 64
 MAX_LAG_TICS = 4
 TRAIL_POINTS = 90
 BUMPS = 4
+EARLIER_TICS = 12
 NOBODY = -1
+FAR_AWAY = 1e5
 
 CELL_UNITS = 8.0
 RADIUS_UNITS = 16.0
@@ -54,7 +56,8 @@ CELL = _record(
     near_item="?",
 )
 
-ITEM = _record(place="c16", height="f8", type="i8", back_tic="i8")
+# A decoy is scenery that the detector takes for a pickup.
+ITEM = _record(place="c16", height="f8", type="i8", back_tic="i8", decoy="?")
 
 # A map is two grids of cells in one shared array: the first is for sight lines and missiles, and
 # the second for bodies, in which every wall is thickened by a player's radius.
@@ -81,6 +84,7 @@ RULES = _record(
     acuity="f8",  # How far the learners see, as a multiple of the `rpnmini` models' reach.
     sparkle="f8",  # How plainly spawn protection shows. With 0 it does not.
     end_tic="i8",
+    seed="i8",  # It decides which walls look like open space.
 )
 
 COMMAND = _record(
@@ -107,11 +111,13 @@ BOT = _record(
     goal="c16",
     goal_item="i8",
     goal_tic="i8",  # When it gives its goal up.
+    roam_tic="i8",  # This is the `goal_tic` that it had when it last saw no enemy.
     course="c16",
     course_tic="i8",
     side="f8",
     sway="f8",
     ready_tic="i8",
+    pain_tic="i8",  # Each point of damage that it takes adds a tic of pain.
     last_place="c16",
 )
 
@@ -167,7 +173,7 @@ MARK = _record(
     reach_share="f8",
 )
 
-# What a learner's own process knows and has decided. All of it is reset at each death.
+# What a learner's own process knows and has decided. Nearly all of it is reset at each death.
 CLIENT = _record(
     facing="c16",  # As we have commanded it, which the world learns of later.
     heading="c16",
@@ -183,11 +189,16 @@ CLIENT = _record(
     place="c16",
     surveyed_place="c16",
     around=("f4", AROUND),
+    knows_burns="?",  # It has learnt the colour of the floors that hurt. This outlasts a life.
+    floor_danger=("f4", AROUND),
     trail_x=("f4", TRAIL_POINTS),
     trail_y=("f4", TRAIL_POINTS),
     bump_places=("c16", BUMPS),
     bump_tics=("i8", BUMPS),
-    earlier_places=("c16", 8),
+    earlier_places=("c16", EARLIER_TICS),
+    earlier_facings=("c16", EARLIER_TICS),
+    still="?",
+    tried_heading="c16",  # It has run this way since the picture stopped.
     pushing_tics="i8",
     stuck_tics="i8",
     fight_direction="c16",
@@ -200,7 +211,7 @@ CLIENT = _record(
     last_ammo="i8",
     last_health="i8",
     fired="?",
-    visited=("u1", 1024),
+    new_ground_tics=("i4", 1024),  # Each square counts as new ground again from this tic on.
     percept=PERCEPT,
 )
 

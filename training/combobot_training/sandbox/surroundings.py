@@ -7,36 +7,58 @@ import numpy as np
 
 from combobot.agent.memory.odometer import (
     FRICTION,
+    NEW_WAY_DEG,
     PUSHING_TICS,
     THRUST_UNITS,
     TOUCHING_UNITS,
     WALL_DRAG,
 )
+from combobot.agent.memory.stillness import LATEST_TICS, MAX_TURN_DEG
 from combobot.agent.memory.surroundings import (
     BUMP_HALF_WIDTH_UNITS,
     BUMP_TICS,
     FADING,
+    FLOOR_DANGER_WEIGHT,
     FRESH_WEIGHT,
+    RECENT_TRAIL_POINTS,
     TRAIL_EVERY_TICS,
     TRAIL_RADIUS_UNITS,
     UNKNOWN_UNITS,
 )
-from combobot.agent.policy.ace.features import AROUND, DECISION_TICS, DIRECTIONS, WAYS
+from combobot.agent.policy.ace.features import (
+    AROUND,
+    AROUND_WAYS,
+    DECISION_TICS,
+    DIRECTIONS,
+    longest_way,
+)
 from combobot.world.geometry import WALK_LIMIT_UNITS
 from combobot_training.sandbox.compiling import compiled, length, noise
-from combobot_training.sandbox.rays import walk_units
-from combobot_training.sandbox.state import BUMPS, TRAIL_POINTS, Record, Records
+from combobot_training.sandbox.rays import body_cell, walk_units
+from combobot_training.sandbox.state import (
+    BUMPS,
+    EARLIER_TICS,
+    FAR_AWAY,
+    TRAIL_POINTS,
+    Record,
+    Records,
+)
 
 RING = np.exp(2j * np.pi * np.arange(AROUND) / AROUND)  # The directions of `client.around`.
 TRAIL_WEIGHTS = np.linspace(0.45, 0.1, TRAIL_POINTS, dtype=np.float32)
 HALF_VIEW_STEPS = 10  # Of the ring. A ray is cast along every second one.
-STUCK_UNITS = 14.0  # A shorter move in the last 8 tics leaves the picture still.
+STUCK_UNITS = 14.0  # A shorter move between two frames leaves the picture still.
+SAME_VIEW_COSINE = math.cos(math.radians(MAX_TURN_DEG))
+SAME_WAY_COSINE = math.cos(math.radians(NEW_WAY_DEG))
 
 # The logarithm of what the depth network says, from those of the true distances. The offset is
 # added to each distance first.
 OFFSET_UNITS = 20.0
 OWN_WEIGHT, NEIGHBOUR_WEIGHT, BIAS = 0.54, 0.1, 1.45
 FRAME_DEVIATION, RAY_DEVIATION = 0.25, 0.22
+# Some stretches of wall look like open space for a whole match, as mirrors and windows do.
+FALSE_OPENING_SHARE, FALSE_OPENING_WIDTH_UNITS, FALSE_OPENING_DEPTH_UNITS = 0.03, 128, 400.0
+FLOOR_VIEW_UNITS = (55, 330, 36)  # The floor's colour is read from, up to and every so far.
 
 
 @compiled
@@ -49,13 +71,7 @@ def reckon(game: Record, seat: int) -> None:
     """One tic of the odometer."""
     player, client = game.players[seat], game.clients[seat]
     tics = game.tic - player.spawn_tic
-    client.pushing_tics = client.pushing_tics + 1 if client.heading != 0 else 0
-    earlier = tics % len(client.earlier_places)
-    still = length(player.place - client.earlier_places[earlier]) < STUCK_UNITS
-    client.earlier_places[earlier] = player.place
-    client.stuck_tics = (
-        client.stuck_tics + 1 if still and client.pushing_tics >= PUSHING_TICS else 0
-    )
+    _notice_being_stuck(player, client, tics)
     client.velocity = FRICTION * client.velocity + THRUST_UNITS * player.command.thrust
     free_units = client.around[round(_ring_position(client.velocity)) % AROUND]
     room = min(1.0, free_units / TOUCHING_UNITS)
@@ -73,6 +89,26 @@ def reckon(game: Record, seat: int) -> None:
 
 
 @compiled
+def _notice_being_stuck(player: Record, client: Record, tics: int) -> None:
+    """The picture tells only if a recent frame faced about the same way."""
+    for ago in range(LATEST_TICS, min(EARLIER_TICS, tics) + 1, DECISION_TICS):
+        earlier = (tics - ago) % EARLIER_TICS
+        if (client.earlier_facings[earlier] * client.facing.conjugate()).real > SAME_VIEW_COSINE:
+            client.still = length(player.place - client.earlier_places[earlier]) < STUCK_UNITS
+            break
+    client.earlier_places[tics % EARLIER_TICS] = player.place
+    client.earlier_facings[tics % EARLIER_TICS] = client.facing
+    client.pushing_tics = client.pushing_tics + 1 if client.heading != 0 else 0
+    new_way = (client.heading * client.tried_heading.conjugate()).real < SAME_WAY_COSINE
+    if client.still and new_way:
+        client.pushing_tics = 1
+    if new_way or not client.still:
+        client.tried_heading = client.heading
+    stuck = client.still and client.pushing_tics >= PUSHING_TICS
+    client.stuck_tics = client.stuck_tics + 1 if stuck else 0
+
+
+@compiled
 def look_at_walls(game: Record, cells: Records, seat: int) -> None:
     """Move the remembered distances on by one decision, and add a pass of the depth network."""
     player, client = game.players[seat], game.clients[seat]
@@ -81,8 +117,9 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
     for index in range(AROUND):
         units = max(0.0, client.around[index] - (step * RING[index].conjugate()).real)
         client.around[index] = UNKNOWN_UNITS + kept * (units - UNKNOWN_UNITS)
+        client.floor_danger[index] *= kept
     first = round(_ring_position(client.facing)) - HALF_VIEW_STEPS
-    error, blur = BIAS + FRAME_DEVIATION * noise(), 1 / math.sqrt(game.rules.acuity)
+    error, blur = BIAS + FRAME_DEVIATION * noise(), 1 / game.rules.acuity
     left = middle = _log_walk(game, cells, player, first)
     ray_error, before = noise(), 0.0
     for index in range(first, first + 2 * HALF_VIEW_STEPS + 1, 2):
@@ -94,6 +131,9 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
         seen = math.exp(logarithm) - OFFSET_UNITS
         seen = min(max(seen, 0.0), WALK_LIMIT_UNITS)
         _blend(client, index, seen)
+        if client.knows_burns:
+            danger = _shows_hurting_floor(game, cells, player.place, RING[index % AROUND], seen)
+            client.floor_danger[index % AROUND] = client.floor_danger[(index - 1) % AROUND] = danger
         if index > first:
             _blend(client, index - 1, (before + seen) / 2)
         left, middle, before = middle, right, seen
@@ -101,7 +141,23 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
 
 @compiled
 def _log_walk(game: Record, cells: Records, player: Record, index: int) -> float:
-    return math.log(walk_units(game, cells, player.place, RING[index % AROUND]) + OFFSET_UNITS)
+    units = walk_units(game, cells, player.place, RING[index % AROUND])
+    wall = (player.place + units * RING[index % AROUND]) * (1 / FALSE_OPENING_WIDTH_UNITS)
+    draw = (int(wall.real) * 7919 + int(wall.imag) * 104_729 + game.rules.seed) % 65_521
+    if draw * draw % 1009 < 1009 * FALSE_OPENING_SHARE:
+        units = min(units + FALSE_OPENING_DEPTH_UNITS, WALK_LIMIT_UNITS)
+    return math.log(units + OFFSET_UNITS)
+
+
+@compiled
+def _shows_hurting_floor(
+    game: Record, cells: Records, place: complex, way: complex, free_units: float
+) -> bool:
+    nearest, farthest, stride = FLOOR_VIEW_UNITS
+    for units in range(nearest, min(farthest, int(free_units)), stride):
+        if body_cell(game, cells, place + units * way).burn:
+            return True
+    return False
 
 
 @compiled
@@ -128,11 +184,23 @@ def report_surroundings(game: Record, client: Record) -> None:
                 if offset.real > 0 and abs(offset.imag) < BUMP_HALF_WIDTH_UNITS:
                     percept.around[index] = min(percept.around[index], offset.real)
     for direction in range(DIRECTIONS):
-        units = percept.around[(AROUND // 2 + direction * AROUND // DIRECTIONS) % AROUND]
-        end = client.place + 0.85 * units * WAYS[direction] * client.facing
+        longest = longest_way(percept.around, direction)
+        end = client.place + 0.85 * percept.around[longest] * AROUND_WAYS[longest] * client.facing
         x, y, worn = np.float32(end.real), np.float32(end.imag), np.float32(0)
         for point in range(TRAIL_POINTS):
             squared = (x - client.trail_x[point]) ** 2 + (y - client.trail_y[point]) ** 2
             nearness = np.float32(1) - squared * np.float32(TRAIL_RADIUS_UNITS**-2)
             worn += TRAIL_WEIGHTS[point] * max(nearness, np.float32(0))
-        percept.novelty[direction] = 1 / (1 + worn)
+        middle = AROUND // 2 + direction * AROUND // DIRECTIONS
+        percept.novelty[direction] = 1 / (1 + worn + _floor_penalty(client, first + longest))
+        percept.floor_safety[direction] = 1 / (1 + _floor_penalty(client, first + middle))
+    percept.roamed_units = 0.0
+    for point in range(RECENT_TRAIL_POINTS):
+        if client.trail_x[point] < FAR_AWAY:
+            apart = complex(client.trail_x[point], client.trail_y[point]) - client.place
+            percept.roamed_units = max(percept.roamed_units, length(apart))
+
+
+@compiled
+def _floor_penalty(client: Record, index: int) -> float:
+    return float(FLOOR_DANGER_WEIGHT * client.floor_danger[index % AROUND] ** 2)

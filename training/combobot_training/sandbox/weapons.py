@@ -56,6 +56,7 @@ BULLET_UNITS = 2048.0
 CHEST_UNITS = 32.0
 AUTO_AIM_DEG = 5.6
 MISSILE_RADIUS_UNITS = 12.0
+MISSILE_EDGE_UNITS = 7.0  # This is less than the radius, since the grid thickens every wall.
 BLAST_UNITS = 128.0
 SPRAY_TICS = 16
 SPRAY_RAYS = 40
@@ -113,7 +114,7 @@ def _best_loaded(player: Record) -> int:
     for weapon in PREFERRED:
         if player.held[weapon] and shots_left(player, weapon):
             return weapon
-    return FIST
+    return FIST if player.held[FIST] else int(player.gun.weapon)
 
 
 @compiled
@@ -190,9 +191,10 @@ def fly(game: Record, cells: Records, missile: Record) -> None:
             missile.weapon = 0
         return
     speed = float(SPEED[missile.weapon])
-    units = flight_units(
-        game, cells, missile.place, missile.height, missile.way, missile.slope, speed + 1
-    )
+    units = speed + 1
+    for side in (-1j, 1j):  # A missile is wide enough to clip a corner that we can see past.
+        edge = missile.place + side * MISSILE_EDGE_UNITS * missile.way
+        units = flight_units(game, cells, edge, missile.height, missile.way, missile.slope, units)
     stopped, hit = units <= speed, NOBODY
     stride = missile.way * (max(0.0, units - MISSILE_RADIUS_UNITS) if stopped else speed)
     missile.place += stride

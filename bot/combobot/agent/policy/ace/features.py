@@ -1,4 +1,4 @@
-"""Version 2 of what the ace's network reads and chooses. Stored networks depend on all of it.
+"""Version 3 of what the ace's network reads and chooses. Stored networks depend on all of it.
 
 A percept holds the facts that `PERCEPT` lists, and `encode` turns them into the network's input. In
 play it is a dictionary that is filled from a Scene. The training sandbox fills a record and
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-VERSION = "ace-2"
+VERSION = "ace-3"
 DECISION_TICS = 3
 
 DIRECTIONS = 16  # Evenly spaced, clockwise from straight ahead.
@@ -22,6 +22,7 @@ WAYS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
 ENEMIES = 3  # The nearest.
 THINGS = 32
 AROUND = 72  # The directions of `Knowledge.around`, clockwise from straight behind.
+AROUND_WAYS = -np.exp(2j * np.pi * np.arange(AROUND) / AROUND)
 WEAPONS = (
     *("fist", "pistol", "shotgun", "super_shotgun"),
     *("chaingun", "rocket_launcher", "plasma_rifle", "bfg"),
@@ -60,10 +61,12 @@ PERCEPT = np.dtype(
         ("stuck_tics", "f4"),
         ("burns", "f4"),
         ("lonely_tics", "f4"),
+        ("roamed_units", "f4"),
         ("dead_tics", "f4"),
         ("lag_tics", "f4"),
         ("around", "f4", AROUND),
-        ("novelty", "f4", DIRECTIONS),
+        ("novelty", "f4", DIRECTIONS),  # Each is that of the direction's `longest_way`.
+        ("floor_safety", "f4", DIRECTIONS),
         ("enemy_count", "i4"),
         ("enemy_place", "c8", ENEMIES),
         ("enemy_speed", "c8", ENEMIES),  # Real is outward, and imaginary to the right.
@@ -83,17 +86,23 @@ PERCEPT = np.dtype(
 (
     _FREE_LEFT, _FREE, _FREE_RIGHT, _NOVELTY, _SPEED, _FIGHTS, _ENEMY, _VANISHED,
     _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _LAST_HEADING,
-) = range(16)  # fmt: skip
-PER_DIRECTION = 16
-PER_ENEMY = 11  # The first says whether there is such an enemy.
+    _MOST_FREE, _HURTING_FLOOR,
+) = range(18)  # fmt: skip
+PER_DIRECTION = 18
+PER_ENEMY = 12  # The first says whether there is such an enemy.
 ENEMIES_START = DIRECTIONS * PER_DIRECTION
 OWN_START = ENEMIES_START + ENEMIES * PER_ENEMY
-_WEAPONS_START = OWN_START + 18
+_WEAPONS_START = OWN_START + 19
 SELECTABLE_START = _WEAPONS_START + 3 * WEAPON_COUNT  # Each is 1 if we can change to that weapon.
 SIZE = SELECTABLE_START + WEAPON_COUNT
 
 _HALF_NEARNESS_UNITS = 250.0
 _STALE_TICS = 30
+_GAP_RATIO, _GAP_UNITS = 1.2, 20.0
+_LAUNCH_TICS = 8  # Before a rocket leaves, we run on at our present speed for about this long.
+_WALL_BEYOND_UNITS = 20.0  # A wall lies this far beyond the point that we could walk to.
+_ROCKET_REACH_UNITS = 20.0
+_SAFE_BURST_UNITS = 300.0
 
 
 def encode(percept: Any, out: NDArray[np.float32]) -> None:
@@ -117,7 +126,9 @@ def encode_directions(percept: Any, out: NDArray[np.float32]) -> None:
         out[row + _FREE] = openness(free_units)
         out[row + _FREE_LEFT] = openness(around[(middle - 2 + odd) % AROUND])
         out[row + _FREE_RIGHT] = openness(around[(middle + 2) % AROUND])
+        out[row + _MOST_FREE] = openness(around[longest_way(around, direction)])
         out[row + _NOVELTY] = novelty[direction] - 0.5
+        out[row + _HURTING_FLOOR] = 1 - percept["floor_safety"][direction]
         out[row + _SPEED] = (velocity * back).real / 24
         out[row + _FIGHTS] = (fights * back).real / 2
         out[row + _LAST_HEADING] = max(0.0, 4 * (heading * back).real - 3)
@@ -139,6 +150,8 @@ def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
         out[row + 8] = percept["enemy_hidden"][number]
         out[row + 9] = percept["enemy_targeted"][number]
         out[row + 10] = 2 * percept["enemy_protected"][number]
+        if percept["weapon"] == ROCKET_LAUNCHER:
+            out[row + 11] = 2 * (1 - burst_units(percept, place) / _SAFE_BURST_UNITS)
         mark(out, _ENEMY, place, 1.0)
     if percept["vanished"] != 0:
         mark(out, _VANISHED, complex(percept["vanished"]), 1.0)
@@ -181,6 +194,7 @@ def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
         min(percept["dead_tics"] / 350, 1.0),
         min(percept["lag_tics"] - 3.0, 1.0) / 2,
         min(shots[in_hand] / 8, 1.0),
+        min(percept["roamed_units"] / 600, 2.0) - 1,
     )
     for index in range(len(state)):
         out[OWN_START + index] = state[index]
@@ -192,6 +206,37 @@ def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
             # With both shotguns, their shared slot raises the super shotgun.
             hidden = weapon == SHOTGUN and held[SUPER_SHOTGUN]
             out[SELECTABLE_START + weapon] = weapon != in_hand and not hidden
+
+
+def longest_way(around: Any, direction: int) -> int:
+    """Of the entries of `around` that are nearest to a direction, return the longest's index."""
+    middle = AROUND // 2 + direction * AROUND // DIRECTIONS
+    best = middle % AROUND
+    for index in range(middle - 2 + direction % 2, middle + 3):
+        if around[index % AROUND] > around[best]:
+            best = index % AROUND
+    return best
+
+
+def course(around: Any, direction: int) -> complex:
+    """Return the way to run. It bends into a gap, which could lie between two directions."""
+    longest = longest_way(around, direction)
+    middle = (AROUND // 2 + direction * AROUND // DIRECTIONS) % AROUND
+    is_gap = around[longest] > _GAP_RATIO * around[middle] + _GAP_UNITS
+    return complex(AROUND_WAYS[longest] if is_gap else WAYS[direction])
+
+
+def burst_units(percept: Any, place: complex) -> float:
+    """Return how far from us a wall would stop a rocket at this place, up to the safe distance."""
+    around, launch = percept["around"], _LAUNCH_TICS * complex(percept["velocity"])
+    way = place - launch
+    back, units = way.conjugate() / max(abs(way), 1.0), _SAFE_BURST_UNITS
+    for index in range(AROUND):
+        wall = (around[index] + _WALL_BEYOND_UNITS) * complex(AROUND_WAYS[index])
+        offset = (wall - launch) * back
+        if 0 < offset.real < units and abs(offset.imag) < _ROCKET_REACH_UNITS:
+            units = offset.real
+    return units
 
 
 def mark(out: NDArray[np.float32], column: int, place: complex, weight: float) -> None:

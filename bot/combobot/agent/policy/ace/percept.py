@@ -22,7 +22,7 @@ _KIND_NUMBERS = {
     **dict.fromkeys(kinds.MISSILES, features.MISSILE),
 }
 _STOCKS = [(SLOTS.index(WEAPON_STATS[name].slot), WEAPON_STATS[name].rounds) for name in WEAPONS]
-_NOVELTY_INDICES = (AROUND // 2 + np.arange(DIRECTIONS) * AROUND // DIRECTIONS) % AROUND
+_MIDDLE_INDICES = (AROUND // 2 + np.arange(DIRECTIONS) * AROUND // DIRECTIONS) % AROUND
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,8 @@ def network_input(scene: Scene, last: Decision) -> NDArray[np.float32]:
     enemies, vanished = listed_enemies(scene), known.vanished
     missiles = (one for one in scene.things if one.kind in kinds.MISSILES)
     things = (*missiles, *known.pickups)[:THINGS]
-    heading_deg = last.heading_deg
+    heading_deg, around = last.heading_deg, known.around.units.tolist()
+    longest = [features.longest_way(around, direction) for direction in range(DIRECTIONS)]
     percept = {
         "health": status.health,
         "armor": status.armor,
@@ -66,10 +67,12 @@ def network_input(scene: Scene, last: Decision) -> NDArray[np.float32]:
         "stuck_tics": motion.stuck_tics,
         "burns": known.peril.burns,
         "lonely_tics": known.lonely_tics,
+        "roamed_units": known.roamed_units,
         "dead_tics": known.peril.dead_tics,
         "lag_tics": motion.lag_tics,
-        "around": known.around.units.tolist(),
-        "novelty": known.novelty()[_NOVELTY_INDICES].tolist(),
+        "around": around,
+        "novelty": known.novelty()[longest].tolist(),
+        "floor_safety": known.floor_safety()[_MIDDLE_INDICES].tolist(),
         "enemy_count": len(enemies),
         "enemy_place": [vector(one.bearing_deg, one.range_units) for one in enemies],
         "enemy_speed": [complex(one.outward_speed, one.rightward_speed) for one in enemies],

@@ -20,6 +20,7 @@ from combobot.agent.policy.scheduler import Scheduler
 from combobot.agent.vision.model import Model
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls, wrap_deg
+from combobot.world.geometry import bearing_of
 from combobot.world.scene import Scene
 from combobot.world.weapons import WEAPON_STATS
 
@@ -109,7 +110,10 @@ class AcePolicy:
         if not self._sees_protection:  # Without the sparks, the sight network can only guess.
             scene = replace(scene, enemies=tuple(replace(e, protected=0.0) for e in scene.enemies))
         run, look, fire, weapon = self.network.choose(scene, self._last or Decision(scene.status))
-        heading_deg = scene.motion.facing_deg + run * _STEP_DEG if run < DIRECTIONS else None
+        heading_deg = None
+        if run < DIRECTIONS:
+            way = features.course(scene.known.around.units, run)
+            heading_deg = scene.motion.facing_deg + bearing_of(way)
         tracks = dict(enumerate((one.track for one in listed_enemies(scene)), DIRECTIONS))
         track = tracks.get(look)
         self._last = Decision(scene.status, heading_deg, track, bool(fire) and track is not None)
