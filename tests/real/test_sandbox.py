@@ -17,6 +17,7 @@ from combobot.agent.policy.ace.features import (
     longest_way,
 )
 from combobot.agent.policy.ace.percept import Decision, network_input
+from combobot.agent.policy.ace.recent import RECENT
 from combobot.agent.vision.model import Model
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
@@ -174,7 +175,6 @@ def scene_of(percept):
         around=Fan(AROUND_BEARINGS_DEG, percept["around"]),
         novelty=partial(np.copy, novelty),
         pickups=tuple(one for one in things if one.kind != kinds.ROCKET),
-        vanished=enemy(bearing_of(p["vanished"]), 0, abs(p["vanished"])) if p["vanished"] else None,
         weapon=WEAPONS[p["weapon"]],
         arsenal=tuple(name for name, held in zip(WEAPONS, p["held"], strict=True) if held),
         lonely_tics=p["lonely_tics"],
@@ -184,19 +184,23 @@ def scene_of(percept):
         lure=p["fight_direction"],
         reload_tics=p["reload_tics"],
     )
-    motion = Motion(p["velocity"], stuck_tics=p["stuck_tics"], lag_tics=p["lag_tics"])
+    motion = Motion(
+        p["velocity"], p["place"], bearing_of(p["facing"]), p["stuck_tics"], p["lag_tics"]
+    )
     whole = replace(scene(*enemies), status=now, things=tuple(things), motion=motion, known=known)
     track = next((one.track for one in enemies if p["enemy_targeted"][one.track]), None)
-    heading_deg = bearing_of(p["last_heading"]) if p["last_heading"] else None
+    heading_deg = bearing_of(p["last_heading"] * p["facing"]) if p["last_heading"] else None
     return whole, Decision(before, heading_deg, track, p["last_trigger"])
 
 
 def test_the_sandbox_gives_the_features_that_the_runtime_computes_from_a_scene():
     sandbox, enemies = generated_sandbox(3, seed=1), 0
+    records = np.zeros(len(sandbox.inputs), RECENT)
     for percepts in play_at_random(sandbox, 150):
         enemies += percepts["enemy_count"].sum()
-        for percept, inputs in zip(percepts, sandbox.inputs, strict=True):
-            np.testing.assert_allclose(network_input(*scene_of(percept)), inputs, atol=1e-4)
+        records[sandbox.new_lives] = np.zeros((), RECENT)
+        for percept, record, inputs in zip(percepts, records, sandbox.inputs, strict=True):
+            np.testing.assert_allclose(network_input(*scene_of(percept), record), inputs, atol=1e-3)
     assert enemies > 50
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builders import BLANK, copied_models, edit_metadata, enemy, heading, holding, knowing
@@ -14,6 +14,7 @@ from combobot.agent.agent import load_agent, load_policy
 from combobot.agent.policy.ace import features
 from combobot.agent.policy.ace.features import DIRECTIONS, PER_DIRECTION, SELECTABLE_START
 from combobot.agent.policy.ace.percept import Decision, network_input
+from combobot.agent.policy.ace.recent import RECENT
 from combobot.agent.policy.difficulty import Difficulty
 from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper
@@ -28,35 +29,74 @@ def ace(profile=None, models=None):
     return load_policy(spec, profile or spec.profile, random.Random(0))
 
 
-def inputs_of(scene):
-    return network_input(scene, Decision(scene.status))
+LOOKED, SHORT_TRAVEL, SIGHTING = 6, 9, 14
 
 
-def directions_of(scene):
-    return inputs_of(scene)[: DIRECTIONS * PER_DIRECTION].reshape(DIRECTIONS, PER_DIRECTION)
+def inputs_of(*scenes):
+    """The input at the last of one life's decisions."""
+    record, before = np.zeros(1, RECENT)[0], scenes[0].status
+    for scene in scenes:
+        inputs, before = network_input(scene, Decision(before), record), scene.status
+    return inputs
+
+
+def directions_of(*scenes):
+    return inputs_of(*scenes)[: DIRECTIONS * PER_DIRECTION].reshape(DIRECTIONS, PER_DIRECTION)
 
 
 @given(st.floats(-180, 180), st.floats(30, 2000), st.integers(1, DIRECTIONS - 1))
 def test_turning_the_world_turns_the_rows_of_the_directions(bearing, units, steps):
     def at(bearing):
-        return knowing(enemy(bearing, 0, units), pickups=(Thing("bfg", bearing + 90, 0, units),))
+        scene = knowing(enemy(bearing, 0, units), pickups=(Thing("bfg", bearing + 90, 0, units),))
+        return np.delete(directions_of(scene), LOOKED, 1)
 
-    turned = directions_of(at(bearing + steps * 360 / DIRECTIONS))
-    np.testing.assert_allclose(turned, np.roll(directions_of(at(bearing)), steps, 0), atol=1e-5)
+    turned = at(bearing + steps * 360 / DIRECTIONS)
+    np.testing.assert_allclose(turned, np.roll(at(bearing), steps, 0), atol=1e-5)
 
 
-def test_version_3_of_the_features_keeps_its_values():
+@given(st.floats(-45, 45), st.floats(100, 2000), st.complex_numbers(max_magnitude=15))
+@settings(max_examples=20)
+def test_in_a_mirrored_world_it_makes_the_mirrored_choices(bearing, units, velocity):
+    def logits(side):
+        foe = enemy(side * bearing, 0, units, rightward_speed=side * 5)
+        motion = Motion(complex(velocity.real, side * velocity.imag))
+        scene = knowing(foe, free=lambda b: 300 + side * b * (abs(b) < 180), motion=motion)
+        network.reset()
+        network.choose(scene, Decision(scene.status))
+        return network.logits
+
+    network, mirrored = ace().network, np.arange(sum(features.CHOICES))
+    for start in (0, features.CHOICES[0]):
+        mirrored[start : start + DIRECTIONS] = start + -np.arange(DIRECTIONS) % DIRECTIONS
+    np.testing.assert_allclose(logits(-1)[mirrored], logits(1), atol=1e-3)
+
+
+def test_it_remembers_where_it_looked_went_and_saw_an_enemy():
+    moved_on = knowing(motion=Motion(place=150j, facing_deg=180))
+    rows = directions_of(knowing(enemy(90, 0, 400)), moved_on)
+    assert rows[:, LOOKED] == pytest.approx([1] * 3 + [-1] * 3 + [0.76] * 5 + [-1] * 3 + [1] * 2)
+    assert rows[::4, SHORT_TRAVEL] == pytest.approx([0, -0.92, 0, 0.92], abs=1e-5)
+    assert rows[:, SIGHTING] == pytest.approx([0] * 12 + [2 * 0.96] + [0] * 3, abs=1e-5)
+
+
+@pytest.mark.parametrize(("frags", "remembered"), [(0, True), (1, False)])
+def test_it_forgets_the_enemy_whom_it_has_fragged(frags, remembered):
+    rows = directions_of(knowing(enemy(0, 0, 300)), knowing(status={"frags": frags}))
+    assert rows[:, SIGHTING].any() == remembered
+
+
+def test_version_4_of_the_features_keeps_its_values():
     scene = knowing(
         enemy(0, 0, 250, rightward_speed=6, protected=0.4), free=lambda b: 600 if b == 90 else 150
     )
     inputs = inputs_of(scene)
-    assert len(inputs) == 375
-    assert directions_of(scene)[4, :4] == pytest.approx([0, 1, 0, 0.5])
-    assert directions_of(scene)[:, 6] == pytest.approx([1] + [0] * 15)
-    assert directions_of(scene)[:, 16] == pytest.approx([0] * 4 + [1] + [0] * 11)
-    assert inputs[288:300] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.5, 0, 0, 0.8, 0])
+    assert len(inputs) == 445
+    assert directions_of(scene)[4, :4] == pytest.approx([1, 0, 1, 0])
+    assert directions_of(scene)[:, 12] == pytest.approx([2] + [0] * 15)
+    assert directions_of(scene)[::4, 13] == pytest.approx([0, 0.5, 0, -0.5], abs=1e-6)
+    assert inputs[352:364] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.75, 0, 0, 0.8, 0])
     own = [0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1, -1]
-    assert inputs[324:343] == pytest.approx(own)
+    assert inputs[388:413] == pytest.approx([*own, 2 - 1 / 23, 1, 0, 0, 0, 0])
 
 
 @pytest.mark.parametrize(("speed", "warning"), [(0, 0), (10j, 2 * (1 - 80 / 300)), (-10j, 0)])
@@ -65,7 +105,7 @@ def test_it_is_warned_of_a_pillar_that_it_runs_behind_before_its_rocket_leaves(s
         return 93 if bearing == 45 else 600  # The pillar is 80 units ahead and 80 to the right.
 
     scene = holding("rocket_launcher", enemy(0, 0, 5000), free=free, motion=Motion(speed))
-    assert inputs_of(scene)[299] == pytest.approx(warning, abs=0.01)
+    assert inputs_of(scene)[features.ENEMIES_START + 11] == pytest.approx(warning, abs=0.01)
 
 
 def test_only_another_loaded_weapon_that_its_slot_raises_can_be_chosen():
@@ -85,6 +125,19 @@ def test_a_decision_lasts_three_tics_while_shoot_follows_the_target():
         legs_deg = bearing_of(complex(controls.forward, controls.right))
         assert controls.turn_deg + legs_deg == pytest.approx(90)
     assert asked == [1, 4]
+
+
+def test_no_rocket_is_fired_at_a_near_wall_and_the_view_waits_for_one_to_leave():
+    def play(*scenes):
+        policy = ace()
+        policy.network.choose = lambda scene, last: [0, DIRECTIONS if scene.enemies else 4, 1, 0]
+        return [policy.act(replace(scene, tic=tic)) for tic, scene in enumerate(scenes, 1)]
+
+    assert not play(holding("rocket_launcher", enemy(), free=lambda b: 60))[0].attack
+    fired, *later = play(holding("rocket_launcher", enemy()), *[holding("rocket_launcher")] * 12)
+    assert fired.attack and [one.turn_deg for one in later] == [0] * 11 + [90]
+    cornered = holding("rocket_launcher", enemy(), free=lambda b: 600 if b < -20 else 60)
+    assert -60 < play(holding("rocket_launcher", enemy()), cornered)[1].turn_deg < -20
 
 
 @pytest.mark.parametrize(("gap_deg", "course_deg"), [(10, 10), (-5, -5), (15, 0)])

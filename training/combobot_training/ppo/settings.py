@@ -25,6 +25,7 @@ class Rewards:
     weapons: float = 0.1
     new_ground: float = 0.03
     turns: float = -0.002  # Without it, the view would jump about for no gain.
+    self_damage: float = -0.008  # For each point. Suicides alone are too rare to learn from.
 
     def weights(self) -> NDArray[np.float32]:
         return np.array(astuple(self), np.float32)
@@ -43,9 +44,9 @@ class PpoSettings:
     favoured_copies: int = 12  # Each favoured map is drawn this many more times.
     games: int = 288
     horizon: int = 32  # The decisions that each learner makes between two updates.
-    sequence: int = 16  # The decisions through which gradients flow back.
+    sequence: int = 8  # The decisions through which gradients flow back.
     epochs: int = 1
-    minibatches: int = 4
+    minibatches: int = 6
     discount: float = 0.995
     gae_lambda: float = 0.94
     clip: float = 0.2
@@ -54,6 +55,7 @@ class PpoSettings:
     progress_weight: float = 0.3  # Running to a pickup that it needs earns up to this.
     adam_rate: float = 0.001
     muon_rate: float = 0.008  # For the hidden layers' weights. With 0, Adam takes them too.
+    weight_decay: float = 0.02
     max_gradient: float = 1.0
     snapshot_every: int = 100  # In updates.
     snapshots_kept: int = 8

@@ -34,6 +34,8 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     checkpoint = run.open("ace", model, settings, maps=[one.key for one in maps], features=VERSION)
     if checkpoint.finished:
         return checkpoint
+    if run.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        model.policy.ring_type = torch.bfloat16  # An update then takes two thirds of the time.
     optimisers = _optimisers(model, settings)
     for name, optimiser in optimisers.items():
         checkpoint.restore_optimiser(name, optimiser)
@@ -136,12 +138,12 @@ def _update(
 
 
 def _optimisers(model: ActorCritic, settings: PpoSettings) -> dict[str, torch.optim.Optimizer]:
-    policy, optimisers = model.policy, dict[str, torch.optim.Optimizer]()
-    layers = [policy.first, policy.second, policy.from_input, policy.from_state]
-    layers += policy.directions.from_rows, policy.directions.second
+    optimisers = dict[str, torch.optim.Optimizer]()
+    last = model.policy.head, model.policy.directions, model.critic.value
+    layers = [one for one in model.modules() if isinstance(one, nn.Linear) and one not in last]
     hidden = [layer.weight for layer in layers] if settings.muon_rate else []
     if hidden:
-        optimisers["muon"] = Muon(hidden, settings.muon_rate, weight_decay=0.005)
+        optimisers["muon"] = Muon(hidden, settings.muon_rate, settings.weight_decay)
     others = [one for one in model.parameters() if not any(one is weight for weight in hidden)]
     optimisers["adam"] = torch.optim.Adam(others, settings.adam_rate, (0.9, 0.99), 1e-6, fused=True)
     return optimisers

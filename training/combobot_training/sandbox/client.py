@@ -10,6 +10,7 @@ from combobot.agent.policy.ace.features import (
     course,
 )
 from combobot.world.observation import OWN_STEP_LAG_TICS
+from combobot_training.sandbox.blast import guard_launch
 from combobot_training.sandbox.compiling import compiled, length, unit
 from combobot_training.sandbox.sight import eye_place, is_believed
 from combobot_training.sandbox.state import MAX_LAG_TICS, NOBODY, PLAYERS, TURNS, Record, Records
@@ -28,7 +29,9 @@ def choose(game: Record, seat: int, choice: Records) -> None:
     run, look = choice[0], choice[1]
     client.heading = client.facing * course(client.percept.around, run) if run < DIRECTIONS else 0j
     if look < DIRECTIONS:
-        client.facing, client.target = unit(client.facing * WAYS[look]), NOBODY
+        client.target = NOBODY
+        if client.committed_tics <= 1:
+            client.facing = unit(client.facing * WAYS[look])
         game.players[seat].events[TURNS] += look != 0
     else:
         client.target = client.listed[look - DIRECTIONS]
@@ -43,6 +46,9 @@ def send_command(game: Record, seat: int) -> None:
     command.attack, command.weapon, client.weapon = False, client.weapon, 0
     if client.target != NOBODY and is_believed(client.tracks[client.target]):
         _aim(game, player, client, command)
+    client.committed_tics -= 1
+    if player.gun.weapon == ROCKET_LAUNCHER and (command.attack or client.committed_tics > 0):
+        guard_launch(game, player, client, command)
     legs = client.heading * client.facing.conjugate()  # The engine caps its two parts separately.
     command.facing = client.facing
     command.thrust = client.heading * (1 / max(abs(legs.real), abs(legs.imag), 1e-6))

@@ -9,13 +9,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from combobot.agent.combos.shooting import aim
 from combobot.agent.policy.ace import features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba notices a change in a cached function's own file, but not in the files that it calls or
 # takes constants from. So each state of these files gets a cache of its own.
-_SOURCES = (*sorted(Path(__file__).parent.glob("*.py")), Path(features.__file__))
+_FOLDERS = Path(__file__).parent, Path(features.__file__).parent, Path(aim.__file__).parent
+_SOURCES = [path for folder in _FOLDERS for path in sorted(folder.glob("*.py"))]
 _DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 numba.config.CACHE_DIR = str(Path(__file__).with_name("__pycache__") / f"numba-{_DIGEST}")  # type: ignore[attr-defined]
 

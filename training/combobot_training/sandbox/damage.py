@@ -8,6 +8,7 @@ from combobot_training.sandbox.state import (
     DEAD_S,
     DEATHS,
     FRAGS,
+    SELF_DAMAGE,
     SUICIDES,
     Record,
     Records,
@@ -34,8 +35,8 @@ def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: 
         victim.velocity += KNOCK_BACK * points * unit(push)
     saved = min(int(points * victim.armor_share), victim.armor)
     victim.armor -= saved
-    if victim_seat != attacker_seat:
-        attacker.events[DAMAGE] += min(points - saved, victim.health)
+    event = SELF_DAMAGE if victim_seat == attacker_seat else DAMAGE
+    attacker.events[event] += min(points - saved, victim.health)
     victim.health -= points - saved
     pain_tics = min(max(victim.bot.pain_tic - game.tic, 0) + points - saved, MOST_PAIN_TICS)
     victim.bot.pain_tic = game.tic + pain_tics

@@ -10,6 +10,7 @@ from combobot_training.sandbox.guidance import tell_progress
 from combobot_training.sandbox.movement import move
 from combobot_training.sandbox.pickups import pick_up
 from combobot_training.sandbox.rays import body_cell
+from combobot_training.sandbox.secrets import tell_secrets
 from combobot_training.sandbox.state import (
     FAR_AWAY,
     MAX_LAG_TICS,
@@ -51,7 +52,7 @@ def step(
                 _spawn(game, cells, seat)
             _count_ground(game, player, game.clients[seat])
             observation.observe(game, cells, seat, inputs[row])
-            observation.tell_secrets(game, seat, secrets[row])
+            tell_secrets(game, seat, secrets[row])
             tell_progress(game, cells, seat, progress[row])
             for event in range(events.shape[1]):
                 events[row, event], player.events[event] = player.events[event], 0.0
@@ -158,8 +159,11 @@ def _forget_life(memory: Record, player: Record) -> None:
     memory.bump_tics[:], memory.new_ground_tics[:] = 0, 0
     memory.trail_x[:], memory.trail_y[:] = FAR_AWAY, FAR_AWAY
     memory.pushing_tics, memory.stuck_tics, memory.lonely_tics, memory.reload_tics = 0, 0, 0, 0
-    memory.still = False
-    memory.last_enemy_tic, memory.last_health = -observation.VANISHED_TICS, player.health
+    memory.committed_tics = 0
+    memory.still, memory.last_health, recent = False, player.health, memory.recent
+    recent.looked[:], recent.anchors[:], recent.sighting_weight[:] = 0.0, 0j, 0.0
+    recent.decisions = recent.frags = recent.damage_taken = recent.damage_dealt = 0.0
+    recent.vain_shots = 0.0
     memory.last_weapon, memory.last_held, memory.last_ammo = player.gun.weapon, 2, 0
 
 

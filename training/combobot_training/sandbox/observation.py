@@ -1,11 +1,9 @@
 """A learner's percept, which the runtime's own `encode` turns into the network's input."""
 
-import math
 import random
 
-from combobot.agent.policy.ace import features
+from combobot.agent.policy.ace import features, recent
 from combobot.agent.policy.ace.features import ENEMIES, MISSILE, PLASMA_RIFLE, THINGS, WEAPON_COUNT
-from combobot.world.observation import PROTECTED_TICS
 from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
 from combobot_training.sandbox.compiling import compiled, length, unit
 from combobot_training.sandbox.damage import SHORTEST_DEATH_TICS
@@ -26,15 +24,14 @@ from combobot_training.sandbox.weapons import AMMO_TYPE, READY, shots_left
 
 for _function in (
     *(features.encode, features.encode_directions, features.encode_enemies),
-    *(features.encode_things, features.encode_own_state),
+    *(features.encode_things, features.encode_own_state, features.encode_recent),
+    *(recent.follow, recent.follow_enemies, recent.sector_ahead),
     *(features.mark, features.nearness, features.openness),
     *(features.longest_way, features.course, features.burst_units),
 ):
     compiled(_function)
 
 RELOAD_TICS = tuple(WEAPON_STATS[name].reload_tics for name in features.WEAPONS)
-VANISHED_TICS = 45
-REACHED_UNITS = 60.0
 SURE_SIGHTINGS = 1.5
 MISSILE_REACH_UNITS = 500.0
 MISSILE_FIND_CHANCE = 0.5
@@ -61,11 +58,6 @@ def follow_status(game: Record, seat: int) -> None:
     for number in range(PLAYERS + 1):
         if is_believed(client.tracks[number]):
             client.lonely_tics = 0
-            if number < PLAYERS and not game.players[number].alive:
-                client.last_enemy_tic = -VANISHED_TICS
-            elif number == client.target or client.last_enemy_tic < game.tic:
-                client.last_enemy_place = client.tracks[number].place
-                client.last_enemy_tic = game.tic
 
 
 @compiled
@@ -73,15 +65,16 @@ def observe(game: Record, cells: Records, seat: int, out: Records) -> None:
     player, client = game.players[seat], game.clients[seat]
     look_at_walls(game, cells, seat)
     report_surroundings(game, client)
-    _report_enemies(game, client, eye_place(game, player))
+    _report_enemies(client, eye_place(game, player))
     remember_pickups(game, cells, seat, client.percept.enemy_count > 0)
     _report_things(game, cells, seat)
     _report_status(game, player, client)
-    features.encode(client.percept, out)
+    recent.follow(client.recent, client.percept)
+    features.encode(client.percept, client.recent, out)
 
 
 @compiled
-def _report_enemies(game: Record, client: Record, eye: complex) -> None:
+def _report_enemies(client: Record, eye: complex) -> None:
     percept, back = client.percept, client.facing.conjugate()
     percept.enemy_count, last_units = 0, 0.0
     for rank in range(ENEMIES):
@@ -100,9 +93,6 @@ def _report_enemies(game: Record, client: Record, eye: complex) -> None:
             percept.enemy_hidden[rank] = track.unseen_tics > 0
             percept.enemy_protected[rank] = track.protected
             percept.enemy_targeted[rank] = nearest == client.target
-    offset = (client.last_enemy_place - eye) * back
-    recent = game.tic - client.last_enemy_tic < VANISHED_TICS and length(offset) > REACHED_UNITS
-    percept.vanished = offset if recent and not percept.enemy_count else 0j
 
 
 @compiled
@@ -158,40 +148,7 @@ def _report_status(game: Record, player: Record, client: Record) -> None:
     fights = client.fight_direction / max(length(client.fight_direction), SURE_SIGHTINGS)
     percept.fight_direction, percept.velocity = fights * back, client.velocity * back
     percept.last_heading, percept.last_trigger = client.heading * back, client.trigger
+    percept.place, percept.facing = client.place, client.facing
     percept.stuck_tics, percept.burns = client.stuck_tics, player.burns
     percept.lonely_tics, percept.lag_tics = client.lonely_tics, game.rules.lag_tics
     percept.dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
-
-
-@compiled
-def tell_secrets(game: Record, seat: int, out: Records) -> None:
-    """What only the critic learns: who is near, hurt or protected, and what kind of game it is."""
-    player, client, rules = game.players[seat], game.clients[seat], game.rules
-    out[:] = 0.0
-    for number in range(rules.players):
-        other = game.players[number]
-        if number != seat and other.alive:
-            nearness = features.nearness(length(other.place - player.place))
-            out[0] = max(out[0], 2 * nearness)
-            out[1] += 2 * nearness**2 * (1 - _protection(game, other))
-            if number >= rules.learners and other.bot.sees_enemy and other.bot.enemy == seat:
-                out[2] += 2 * nearness
-    for rank in range(2):
-        if 0 <= client.listed[rank] < PLAYERS:
-            other = game.players[client.listed[rank]]
-            out[3 + 3 * rank] = other.alive * max(0.0, 1.5 - (other.health + other.armor / 2) / 100)
-            out[4 + 3 * rank] = math.sqrt(_protection(game, other))
-            out[5 + 3 * rank] = other.gun.weapon > features.PISTOL
-    out[9] = _protection(game, player)
-    out[10] = rules.players / PLAYERS
-    out[11] = (rules.learners - 1) / (rules.players - 1)
-    out[12] = rules.bot_skill
-    out[13] = math.log(game.level.columns * game.level.rows / 100_000)
-    out[14] = rules.rockets_only
-    out[15] = rules.acuity - 1
-
-
-@compiled
-def _protection(game: Record, player: Record) -> float:
-    """The share of a player's spawn protection that is left."""
-    return float(min(max(0.0, 1 - (game.tic - player.spawn_tic) / PROTECTED_TICS), 1.0))

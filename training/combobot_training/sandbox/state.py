@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from combobot.agent.policy.ace.features import AROUND, ENEMIES, PERCEPT, WEAPON_COUNT
+from combobot.agent.policy.ace.recent import RECENT
 
 Record = Any  # One element of an array of the types below.
 Records = Any
@@ -34,9 +35,12 @@ STEP_UNITS = 24.0
 SOLID = 20_000  # The floor height of a wall.
 
 # What happens to a learner during a step. Its reward is a weighted sum of these.
-EVENTS = ("frags", "suicides", "damage", "deaths", "dead_s", "weapons", "new_ground", "turns")
-FRAGS, SUICIDES, DAMAGE, DEATHS, DEAD_S, NEW_WEAPONS, NEW_GROUND, TURNS = range(len(EVENTS))
-SECRETS = 16  # How many numbers only the critic gets.
+EVENTS = (
+    *("frags", "suicides", "damage", "deaths", "dead_s"),
+    *("weapons", "new_ground", "turns", "self_damage"),
+)
+FRAGS, SUICIDES, DAMAGE, DEATHS, DEAD_S, NEW_WEAPONS, NEW_GROUND, TURNS, SELF_DAMAGE = range(9)
+SECRETS = 24  # How many numbers only the critic gets.
 
 
 def _record(**fields: Any) -> np.dtype[np.void]:
@@ -179,6 +183,7 @@ CLIENT = _record(
     heading="c16",
     target="i8",
     trigger="?",
+    committed_tics="i8",  # This counts down until the last rocket has left.
     weapon="i8",
     commands=(COMMAND, MAX_LAG_TICS),
     tracks=(TRACK, PLAYERS + 1),  # The last is a false alarm's.
@@ -202,8 +207,6 @@ CLIENT = _record(
     pushing_tics="i8",
     stuck_tics="i8",
     fight_direction="c16",
-    last_enemy_place="c16",
-    last_enemy_tic="i8",
     lonely_tics="i8",
     reload_tics="i8",
     last_weapon="i8",
@@ -213,6 +216,7 @@ CLIENT = _record(
     fired="?",
     new_ground_tics=("i4", 1024),  # Each square counts as new ground again from this tic on.
     percept=PERCEPT,
+    recent=RECENT,
 )
 
 GAME = _record(

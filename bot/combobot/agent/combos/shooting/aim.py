@@ -1,15 +1,12 @@
-"""Where to point a weapon so that shot and enemy meet, and where a rocket would hurt us."""
+"""Where to point a weapon so that shot and enemy meet."""
 
 import math
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from combobot.world.controls import wrap_deg
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS
-from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Motion, Scene
+from combobot.world.scene import Enemy, Motion
 from combobot.world.weapons import Weapon
 
 EYE_UNITS = 41.0
@@ -24,12 +21,6 @@ AUTO_AIM_UNITS = 1024.0
 # A trace this near to a player's middle surely meets it, and one this far away surely does not.
 SURE_HIT_UNITS = 12.0
 SURE_MISS_UNITS = 26.0
-
-WALL_BEYOND_UNITS = 20.0  # A wall lies this far beyond the point that we could walk to.
-COASTING_TICS = 5.0  # After a launch, our momentum carries us towards the burst for this long.
-ENEMY_REACH_UNITS = 20.0  # An enemy this near to a rocket's path may step into it.
-FAR_UNITS = 600.0
-_WAYS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG))
 
 
 @dataclass(frozen=True)
@@ -85,29 +76,3 @@ def _allowing_for_auto_aim(turn_deg: float, enemy_place: complex, level: bool) -
     else:
         size_deg = min(size_deg, hit_deg)
     return wrap_deg(enemy_deg + math.copysign(size_deg, lead_deg))
-
-
-@dataclass(frozen=True)
-class Blast:
-    clear_units: float = 140.0  # No rocket is fired at anything nearer.
-    frail_clear_units: float = 230.0  # The margin grows to this as our health falls to 0.
-    sturdy_health: float = 90.0
-    width_units: float = 14.0  # A rocket bursts on anything this near to its path.
-
-    def spare_units(self, scene: Scene, launch_tics: int) -> NDArray[np.float64]:
-        """For each direction, return how far beyond the safe distance a rocket would burst."""
-        velocity, status = scene.motion.velocity, scene.status
-        walls = (scene.known.around.units + WALL_BEYOND_UNITS) * _WAYS
-        enemies = [vector(one.bearing_deg, one.range_units) for one in scene.enemies]
-        widths = np.full(len(walls) + len(enemies), self.width_units)
-        widths[len(walls) :] += ENEMY_REACH_UNITS
-        room = np.full(len(_WAYS), FAR_UNITS)
-        for moved in (0j, 0.7 * launch_tics * velocity):  # We may stop or run on before the launch.
-            offsets = (np.append(walls, enemies) - moved) / _WAYS[:, None]
-            in_way = (offsets.real > 0) & (np.abs(offsets.imag) < widths)
-            room = np.minimum(room, offsets.real.min(1, initial=FAR_UNITS, where=in_way))
-        frailty = max(0.0, 1 - status.health / self.sturdy_health)
-        needed = self.clear_units + frailty * (self.frail_clear_units - self.clear_units)
-        if not needed:
-            return room
-        return np.asarray(room - COASTING_TICS * (velocity / _WAYS).real.clip(0) - needed)

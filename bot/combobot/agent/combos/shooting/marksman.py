@@ -2,21 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from combobot.agent.combos.shooting.aim import Aim, Blast
+from combobot.agent.combos.shooting.aim import Aim
+from combobot.agent.combos.shooting.blast import ROCKETS, SPARE_TICS, Blast
 from combobot.agent.combos.shooting.lookout import Glancer, Lookout
 from combobot.agent.combos.shooting.targets import Priorities, Targets
 from combobot.world.controls import Controls
-from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Scene
+from combobot.world.scene import Enemy, Scene
 from combobot.world.weapons import WEAPON_STATS
 
 TAP_EVERY_TICS = 3  # At this period, the pistol and the chaingun both see the trigger released.
 SWITCH_TICS = 40  # Lowering one weapon and raising another takes this long.
-ROCKETS = "rocket_launcher"
-SPARE_TICS = 3  # The view is held for this long after a rocket should have left.
-UNSEEN_UNITS = 150.0  # We count this much less room in directions that are out of view.
-PLENTY_UNITS = 250.0  # More room than this beyond the blast is no safer.
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,9 @@ class Marksman:
         elif self._committed_tics <= 0:
             return replace(legs, look_deg=look_deg)
         if name == ROCKETS and (attack or self._committed_tics > 0):
-            safer_deg = self._safer_deg(scene, turn_deg)
+            safer_deg = self._settings.blast.safer_deg(
+                scene, target, turn_deg, self._committed_tics
+            )
             attack = attack and safer_deg is None
             # It is too late to hold the rocket back.
             if self._committed_tics > 0 and safer_deg is not None:
@@ -83,21 +80,6 @@ class Marksman:
             )
         look_deg = look_deg if motion.free_look else -motion.pitch_deg
         return replace(legs.turning(turn_deg), look_deg=look_deg, attack=attack, use=False)
-
-    def _safer_deg(self, scene: Scene, turn_deg: float) -> float | None:
-        """Return a safer direction for a rocket, or None if this one is safe."""
-        launch_tics = max(self._committed_tics - SPARE_TICS, 0)
-        if self._committed_tics <= 0:
-            launch_tics = WEAPON_STATS[ROCKETS].windup_tics
-        spare = self._settings.blast.spare_units(scene, launch_tics)
-        off_deg = np.abs((AROUND_BEARINGS_DEG - turn_deg + 180) % 360 - 180)
-        # What has just hidden the target is likely near, and the depth network blurs its edge.
-        hidden = self._target is None or self._target.unseen_tics > 1
-        if spare[off_deg.argmin()] > 0 and not (hidden and self._settings.blast.clear_units):
-            return None
-        worst = np.minimum.reduce([np.roll(spare, step) for step in (-2, 0, 2)])
-        worst = worst.clip(max=PLENTY_UNITS) - UNSEEN_UNITS * (np.abs(AROUND_BEARINGS_DEG) > 45)
-        return float(AROUND_BEARINGS_DEG[(worst - off_deg).argmax()])
 
     def _should_fire(self, scene: Scene, target: Enemy) -> bool:
         settings, weapon = self._settings, WEAPON_STATS[scene.known.weapon]

@@ -1,10 +1,11 @@
-"""Version 3 of what the ace's network reads and chooses. Stored networks depend on all of it.
+"""Version 4 of what the ace's network reads and chooses. Stored networks depend on all of it.
 
 A percept holds the facts that `PERCEPT` lists, and `encode` turns them into the network's input. In
 play it is a dictionary that is filled from a Scene. The training sandbox fills a record and
 compiles the same `encode` with numba, so that function keeps to loops, numbers and arrays.
 
-Vectors are complex numbers relative to the view: real is ahead, and imaginary to the right.
+Vectors are complex numbers relative to the view: real is ahead, and imaginary to the right. No
+input tells left from right, except by the order of the directions.
 """
 
 import cmath
@@ -14,10 +15,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-VERSION = "ace-3"
+from combobot.agent.policy.ace.recent import SECTORS, SIGHTINGS, sector_ahead
+
+VERSION = "ace-4"
 DECISION_TICS = 3
 
-DIRECTIONS = 16  # Evenly spaced, clockwise from straight ahead.
+DIRECTIONS = SECTORS  # Evenly spaced, clockwise from straight ahead.
 WAYS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
 ENEMIES = 3  # The nearest.
 THINGS = 32
@@ -57,7 +60,9 @@ PERCEPT = np.dtype(
         ("last_trigger", "?"),
         ("velocity", "c8"),
         ("fight_direction", "c8"),
-        ("vanished", "c8"),  # Where the last enemy went out of sight, or 0.
+        # These two are in the odometer's frame.
+        ("place", "c8"),
+        ("facing", "c8"),
         ("stuck_tics", "f4"),
         ("burns", "f4"),
         ("lonely_tics", "f4"),
@@ -84,20 +89,22 @@ PERCEPT = np.dtype(
 
 # The input is a row for each direction, a row for each enemy, and then our own state.
 (
-    _FREE_LEFT, _FREE, _FREE_RIGHT, _NOVELTY, _SPEED, _FIGHTS, _ENEMY, _VANISHED,
-    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _LAST_HEADING,
-    _MOST_FREE, _HURTING_FLOOR,
-) = range(18)  # fmt: skip
-PER_DIRECTION = 18
+    _FREE, _LEAST_FREE, _MOST_FREE, _BLOCKED, _NOVELTY, _HURTING_FLOOR, _LOOKED,
+    _SPEED, _LAST_HEADING, _SHORT_TRAVEL, _LONG_TRAVEL, _FIGHTS, _ENEMY, _ENEMY_SPEED, _SIGHTING,
+    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE,
+) = range(22)  # fmt: skip
+PER_DIRECTION = 22
 PER_ENEMY = 12  # The first says whether there is such an enemy.
 ENEMIES_START = DIRECTIONS * PER_DIRECTION
 OWN_START = ENEMIES_START + ENEMIES * PER_ENEMY
-_WEAPONS_START = OWN_START + 19
+_RECENT_START = OWN_START + 19
+_WEAPONS_START = _RECENT_START + 6
 SELECTABLE_START = _WEAPONS_START + 3 * WEAPON_COUNT  # Each is 1 if we can change to that weapon.
 SIZE = SELECTABLE_START + WEAPON_COUNT
 
 _HALF_NEARNESS_UNITS = 250.0
 _STALE_TICS = 30
+_PROTECTED_DECISIONS = 23
 _GAP_RATIO, _GAP_UNITS = 1.2, 20.0
 _LAUNCH_TICS = 8  # Before a rocket leaves, we run on at our present speed for about this long.
 _WALL_BEYOND_UNITS = 20.0  # A wall lies this far beyond the point that we could walk to.
@@ -105,33 +112,39 @@ _ROCKET_REACH_UNITS = 20.0
 _SAFE_BURST_UNITS = 300.0
 
 
-def encode(percept: Any, out: NDArray[np.float32]) -> None:
+def encode(percept: Any, recent: Any, out: NDArray[np.float32]) -> None:
     """Write the network's `SIZE` inputs, each of which lies roughly between -1 and 1."""
     out[:] = 0.0
     encode_directions(percept, out)
     encode_enemies(percept, out)
     encode_things(percept, out)
     encode_own_state(percept, out)
+    encode_recent(percept, recent, out)
 
 
 def encode_directions(percept: Any, out: NDArray[np.float32]) -> None:
     around, novelty = percept["around"], percept["novelty"]
     velocity, fights = complex(percept["velocity"]), complex(percept["fight_direction"])
-    heading = complex(percept["last_heading"])
+    heading, enemy_velocity = complex(percept["last_heading"]), 0j
+    if percept["enemy_count"]:
+        place = complex(percept["enemy_place"][0])
+        enemy_velocity = complex(percept["enemy_speed"][0]) * place / max(abs(place), 1.0)
     for direction in range(DIRECTIONS):
         row, back = direction * PER_DIRECTION, complex(WAYS[direction]).conjugate()
         middle = AROUND // 2 + direction * AROUND // DIRECTIONS
         odd = direction % 2  # An odd direction lies between two of `around`'s.
         free_units = (around[middle % AROUND] + around[(middle + odd) % AROUND]) / 2
+        side_units = min(around[(middle - 2 + odd) % AROUND], around[(middle + 2) % AROUND])
         out[row + _FREE] = openness(free_units)
-        out[row + _FREE_LEFT] = openness(around[(middle - 2 + odd) % AROUND])
-        out[row + _FREE_RIGHT] = openness(around[(middle + 2) % AROUND])
+        out[row + _LEAST_FREE] = openness(side_units)
         out[row + _MOST_FREE] = openness(around[longest_way(around, direction)])
-        out[row + _NOVELTY] = novelty[direction] - 0.5
+        out[row + _BLOCKED] = max(0.0, 1.5 - free_units / 40)
+        out[row + _NOVELTY] = 2 * novelty[direction] - 1
         out[row + _HURTING_FLOOR] = 1 - percept["floor_safety"][direction]
-        out[row + _SPEED] = (velocity * back).real / 24
-        out[row + _FIGHTS] = (fights * back).real / 2
+        out[row + _SPEED] = (velocity * back).real / 12
+        out[row + _FIGHTS] = (fights * back).real
         out[row + _LAST_HEADING] = max(0.0, 4 * (heading * back).real - 3)
+        out[row + _ENEMY_SPEED] = min(max((enemy_velocity * back).real / 12, -2.0), 2.0)
 
 
 def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
@@ -144,17 +157,15 @@ def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
         out[row + 2] = min(range_units / 400, 3.0) - 1
         out[row + 3] = max(0.0, 2 - range_units / 100)
         out[row + 4] = place.real / range_units
-        out[row + 5] = place.imag / range_units
+        out[row + 5] = min(4 * abs(place.imag) / range_units, 2.0)
         out[row + 6] = min(max(speed.real / 12, -2.0), 2.0)
-        out[row + 7] = min(max(speed.imag / 12, -2.0), 2.0)
+        out[row + 7] = min(abs(speed.imag) / 8, 2.0)
         out[row + 8] = percept["enemy_hidden"][number]
         out[row + 9] = percept["enemy_targeted"][number]
         out[row + 10] = 2 * percept["enemy_protected"][number]
         if percept["weapon"] == ROCKET_LAUNCHER:
             out[row + 11] = 2 * (1 - burst_units(percept, place) / _SAFE_BURST_UNITS)
         mark(out, _ENEMY, place, 1.0)
-    if percept["vanished"] != 0:
-        mark(out, _VANISHED, complex(percept["vanished"]), 1.0)
 
 
 def encode_things(percept: Any, out: NDArray[np.float32]) -> None:
@@ -208,6 +219,29 @@ def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
             out[SELECTABLE_START + weapon] = weapon != in_hand and not hidden
 
 
+def encode_recent(percept: Any, recent: Any, out: NDArray[np.float32]) -> None:
+    here, back = complex(percept["place"]), complex(percept["facing"]).conjugate()
+    short = (here - complex(recent["anchors"][0])) * back / 150
+    long = (here - complex(recent["anchors"][1])) * back
+    long /= max(abs(long) / 2, 400.0)
+    looked, ahead = recent["looked"], sector_ahead(percept)
+    for direction in range(DIRECTIONS):
+        row, way = direction * PER_DIRECTION, complex(WAYS[direction]).conjugate()
+        out[row + _LOOKED] = 2 * looked[(ahead + direction) % DIRECTIONS] - 1
+        out[row + _SHORT_TRAVEL] = (short * way).real
+        out[row + _LONG_TRAVEL] = (long * way).real
+    for slot in range(SIGHTINGS):
+        weight = float(recent["sighting_weight"][slot])
+        if 0 < weight < 1:  # At 1, that enemy is in view.
+            mark(out, _SIGHTING, (complex(recent["sighting_place"][slot]) - here) * back, weight)
+    out[_RECENT_START] = max(0.0, 2 - recent["decisions"] / _PROTECTED_DECISIONS)
+    out[_RECENT_START + 1] = recent["decisions"] < _PROTECTED_DECISIONS
+    out[_RECENT_START + 2] = recent["frags"]
+    out[_RECENT_START + 3] = min(math.sqrt(recent["damage_taken"] / 30), 2.0)
+    out[_RECENT_START + 4] = min(recent["damage_dealt"] / 50, 3.0)
+    out[_RECENT_START + 5] = min(math.sqrt(recent["vain_shots"]), 2.0)
+
+
 def longest_way(around: Any, direction: int) -> int:
     """Of the entries of `around` that are nearest to a direction, return the longest's index."""
     middle = AROUND // 2 + direction * AROUND // DIRECTIONS
@@ -242,7 +276,7 @@ def burst_units(percept: Any, place: complex) -> float:
 def mark(out: NDArray[np.float32], column: int, place: complex, weight: float) -> None:
     """Share a place's nearness between the two directions that it lies between."""
     position = cmath.phase(place) / (2 * math.pi) * DIRECTIONS + DIRECTIONS
-    first, value = int(position), 2 * weight * nearness(abs(place))
+    first, value = int(position), 4 * weight * nearness(abs(place))
     for direction in range(first, first + 2):
         index = direction % DIRECTIONS * PER_DIRECTION + column
         out[index] = max(out[index], value * (1 - abs(position - direction)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.agent.policy.ace import features
+from combobot.agent.policy.ace import features, recent
 from combobot.agent.policy.ace.features import AROUND, DIRECTIONS, ENEMIES, THINGS, WEAPONS
 from combobot.world import kinds
 from combobot.world.geometry import vector
@@ -40,9 +40,10 @@ def listed_enemies(scene: Scene) -> list[Enemy]:
     return sorted(scene.enemies, key=lambda enemy: enemy.range_units)[:ENEMIES]
 
 
-def network_input(scene: Scene, last: Decision) -> NDArray[np.float32]:
+def network_input(scene: Scene, last: Decision, record: np.void) -> NDArray[np.float32]:
+    """`record` is this life's `RECENT`, which is brought up to date."""
     status, known, motion, before = scene.status, scene.known, scene.motion, last.status
-    enemies, vanished = listed_enemies(scene), known.vanished
+    enemies = listed_enemies(scene)
     missiles = (one for one in scene.things if one.kind in kinds.MISSILES)
     things = (*missiles, *known.pickups)[:THINGS]
     heading_deg, around = last.heading_deg, known.around.units.tolist()
@@ -63,7 +64,8 @@ def network_input(scene: Scene, last: Decision) -> NDArray[np.float32]:
         "last_trigger": last.trigger,
         "velocity": motion.velocity,
         "fight_direction": known.lure,
-        "vanished": vector(vanished.bearing_deg, vanished.range_units) if vanished else 0j,
+        "place": motion.place,
+        "facing": vector(motion.facing_deg),
         "stuck_tics": motion.stuck_tics,
         "burns": known.peril.burns,
         "lonely_tics": known.lonely_tics,
@@ -86,5 +88,6 @@ def network_input(scene: Scene, last: Decision) -> NDArray[np.float32]:
         "thing_stale_tics": [one.stale_tics for one in things],
     }
     out = np.empty(features.SIZE, np.float32)
-    features.encode(percept, out)
+    recent.follow(record, percept)
+    features.encode(percept, record, out)
     return out

@@ -14,6 +14,7 @@ from combobot.agent.combos.steering import USE_UNITS
 from combobot.agent.policy.ace import features
 from combobot.agent.policy.ace.features import CHOICES, DECISION_TICS, DIRECTIONS, WEAPONS
 from combobot.agent.policy.ace.percept import Decision, listed_enemies, network_input
+from combobot.agent.policy.ace.recent import RECENT
 from combobot.agent.policy.choosers import ScriptedChooser
 from combobot.agent.policy.profiles import Profile
 from combobot.agent.policy.scheduler import Scheduler
@@ -43,11 +44,12 @@ class AceNetwork:
 
     def reset(self) -> None:
         self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
+        self._recent = np.zeros(1, RECENT)[0]
 
     def choose(self, scene: Scene, last: Decision) -> list[int]:
         """Draw the four numbers of `CHOICES`. The best logit plus Gumbel noise is a fair draw."""
         self.logits, self._state = self._model(
-            features=network_input(scene, last), state=self._state
+            features=network_input(scene, last, self._recent), state=self._state
         )
         noisy = self.logits + self._temperature * self._rng.gumbel(size=len(self.logits))
         return [int(noisy[head].argmax()) for head in _HEADS]
@@ -62,7 +64,7 @@ class AcePolicy:
         self.doing = "nothing"
         self.network = AceNetwork(model, profile.temperature, rng)
         self._sees_protection = profile.particles
-        self._shoot = DirectedShoot(profile.shoot.aim, profile.shoot.tap_beyond_units)
+        self._shooting = profile.shoot
         self._written = Scheduler(
             profile, ScriptedChooser(profile.script, profile.combo_names), rng
         )
@@ -83,6 +85,7 @@ class AcePolicy:
     def reset(self) -> None:
         self.network.reset()
         self._written.reset()
+        self._shoot = DirectedShoot(self._shooting)
         self._last: Decision | None = None
         self._next_decision_tic = 0
 
