@@ -180,6 +180,40 @@ def test_killed_as_a_child_starts_we_leave_nothing(box, when):
     box.assert_clean()
 
 
+SLOW_START = """
+import subprocess, time
+from pathlib import Path
+from combobot.arena.match.command import Command, run_command
+from combobot.engine.names import Address, Identity
+from combobot.engine.process import child
+from combobot.engine.process.parent import EngineProcess
+from combobot.engine.setup import GameFiles
+
+def start_slowly():
+    def slowly(*words, start=subprocess.Popen, **options):
+        process = start(*words, **options)
+        child.report("started")
+        time.sleep(1)
+        return process
+
+    subprocess.Popen, address = slowly, Address.parse("127.0.0.1:5029")
+    command = Command(("sleep", "60"), Path.cwd())
+    run_command(command, address, GameFiles.checked(), Identity("a"), {})
+
+if __name__ == "__main__":
+    import slow_start
+    process = EngineProcess(slow_start.start_slowly)
+    assert next(process.reports(60)) == "started"
+    process.close(30)
+"""
+
+
+def test_an_entrant_that_is_ended_as_it_starts_is_not_left_running(box):
+    (script := box.folder / "slow_start.py").write_text(SLOW_START)
+    box.start([sys.executable, script]).wait()
+    box.assert_clean()
+
+
 def test_another_wad_is_noticed_and_played_to_the_end(box, port):
     host = box.host(port, "--map", "map01", minutes=0.06)
     join = box.join(port, "--wad", assets.scenario("multi_deathmatch.wad"))

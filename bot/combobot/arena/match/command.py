@@ -115,20 +115,21 @@ def run_command(
         words = [_absolute(word, command.folder) for word in words]
     # Our standard error is a file, which the parent keeps as this entrant's log.
     with os.fdopen(os.dup(2), "rb") as output:
-        try:
-            process = subprocess.Popen(
-                words,
-                cwd=folder,
-                stdout=output,
-                stderr=output,
-                env=_DEFAULT_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
-                start_new_session=True,
-                creationflags=OWN_PROCESS_GROUP,
-            )
-        except OSError as error:
-            return f"could not be started: {error.strerror}"
-        tree = _ProcessTree(process.pid)
-        child.on_leaving(tree.stop)
+        with child.staying():
+            try:
+                process = subprocess.Popen(
+                    words,
+                    cwd=folder,
+                    stdout=output,
+                    stderr=output,
+                    env=_DEFAULT_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
+                    start_new_session=True,
+                    creationflags=OWN_PROCESS_GROUP,
+                )
+            except OSError as error:
+                return f"could not be started: {error.strerror}"
+            tree = _ProcessTree(process.pid)
+            child.on_leaving(tree.stop)
         while (status := process.poll()) is None:
             tree.scan()
             with suppress(subprocess.TimeoutExpired):

@@ -9,7 +9,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NoReturn
@@ -92,6 +92,11 @@ def next_order() -> object:
 def on_leaving(clean_up: Callable[[], None]) -> None:
     """Have this called when the work ends, or the parent ends it or dies."""
     _parent.clean_ups.append(clean_up)
+
+
+def staying() -> AbstractContextManager[bool]:
+    """Put off leaving while something is started whose clean-up is not yet registered."""
+    return _parent.leaving
 
 
 def main() -> NoReturn:
