@@ -18,6 +18,7 @@ from combobot_training.run import Run
 
 SAVE_EVERY_S = 30.0
 MIN_MUON_INPUTS = 16
+MIN_WARM_UP_STEPS = 20  # AdamW's first steps, at the full rate, would undo a trained network.
 READ_LOSS_EVERY_STEPS = 20  # Each reading waits until a GPU has caught up.
 
 
@@ -78,9 +79,9 @@ def fit(
             network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), schedule.max_gradient_norm)
+            share = min(schedule.share_of_rate(progress), (step + 1) / MIN_WARM_UP_STEPS)
             for optimiser in optimisers.values():
-                rate = optimiser.defaults["lr"] * schedule.share_of_rate(progress)
-                optimiser.param_groups[0]["lr"] = rate
+                optimiser.param_groups[0]["lr"] = share * optimiser.defaults["lr"]
                 optimiser.step()
 
             checkpoint.step = step + 1
