@@ -56,9 +56,9 @@ def test_a_seed_repeats_a_game_with_the_users_screen_and_frame_skip():
             assert game.get_state().screen_buffer.shape == (3, 300, 400)
             return played, game.get_game_variable(vizdoom.GameVariable.DAMAGECOUNT)
 
-    (first, damage), (again, _), (other, _) = actions(1, 200), actions(1, 60), actions(2, 60)
-    assert first[:60] == again != other
-    assert damage >= 50
+    (first, damage), (again, _), (other, more) = actions(1, 200), actions(1, 60), actions(2, 200)
+    assert first[:60] == again != other[:60]
+    assert damage + more >= 100  # One game may pass in an empty part of the map.
 
 
 def test_skipping_frames_without_saying_so_warns_once():
