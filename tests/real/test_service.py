@@ -181,7 +181,7 @@ def test_killed_as_a_child_starts_we_leave_nothing(box, when):
 
 
 SLOW_START = """
-import subprocess, time
+import os, subprocess, time
 from pathlib import Path
 from combobot.arena.match.command import Command, run_command
 from combobot.engine.names import Address, Identity
@@ -198,7 +198,7 @@ def start_slowly():
 
     subprocess.Popen, address = slowly, Address.parse("127.0.0.1:5029")
     command = Command(("sleep", "60"), Path.cwd())
-    run_command(command, address, GameFiles.checked(), Identity("a"), {})
+    run_command(command, address, GameFiles.checked(), Identity("a"), dict(os.environ))
 
 if __name__ == "__main__":
     import slow_start
