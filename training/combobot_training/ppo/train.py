@@ -34,7 +34,7 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     checkpoint = run.open("ace", model, settings, maps=[one.key for one in maps], features=VERSION)
     if checkpoint.finished:
         return checkpoint
-    if run.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+    if run.device.type == "cpu" and run.has_bfloat16:
         model.policy.ring_type = torch.bfloat16  # An update then takes two thirds of the time.
     optimisers = _optimisers(model, settings)
     for name, optimiser in optimisers.items():

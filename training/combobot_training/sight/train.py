@@ -75,7 +75,7 @@ def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
 
     def loss_of(examples: Examples, width_px: int) -> Tensor:
         batch = augmented(examples, design, settings.lighting, settings.coarse_share, width_px)
-        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.device.type == "cuda"):
+        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.has_bfloat16):
             answer = network(batch.frames, batch.bands, batch.columns)
         ours, theirs = network.space(answer.columns), batch.space
         loss = walk_weight * error(ours.walk, theirs.walk)
