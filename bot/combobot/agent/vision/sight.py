@@ -13,7 +13,8 @@ from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot.world.scene import Scene
 
-QUIET_TICS = 2  # The fast size leaves out at most this many tics in a row.
+# After a look, the fast size leaves out this many tics, without and with a threat in view.
+QUIET_TICS, ALERT_TICS = 2, 1
 _THREATS = frozenset((ENEMY, *MISSILES))
 
 
@@ -51,16 +52,16 @@ class NetworkSight(ABC):
 class JointSight(NetworkSight):
     """One network gives both the boxes and the free space.
 
-    While no enemy or missile is in view, the fast size looks only on the tics of a depth pass.
+    The fast size leaves out some of the tics between depth passes, which the tracker bridges.
     """
 
     def __init__(self, model: Model, min_score: float) -> None:
         super().__init__([model], Rendering(sharp=model.metadata.inputs["band"][1] > FRAME_WIDTH))
         self._model, self._min_score = model, min_score
-        self._quiet_tics = range(0)
+        self._unseen_tics = range(0)
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
-        if not depth_pass and observation.tic in self._quiet_tics:
+        if not depth_pass and observation.tic in self._unseen_tics:
             self.latest = (), self._space
             return compose_scene(observation.status, *self.latest)
         return super().see(observation, depth_pass)
@@ -72,8 +73,9 @@ class JointSight(NetworkSight):
         boxes, scores, depth, walk, pitch = model(**inputs)
         self._space = Space(depth, walk, pitch.item())
         found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
-        quiet = not self.rendering.sharp and not any(box.kind in _THREATS for box in found)
-        self._quiet_tics = range(observation.tic + 1, observation.tic + 1 + QUIET_TICS * quiet)
+        if not self.rendering.sharp:
+            tics = ALERT_TICS if any(box.kind in _THREATS for box in found) else QUIET_TICS
+            self._unseen_tics = range(observation.tic + 1, observation.tic + 1 + tics)
         return clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
 
     def find_space(self, observation: Observation) -> Space:
