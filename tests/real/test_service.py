@@ -274,7 +274,8 @@ def test_an_organisers_container_waits_for_a_late_host_and_rejoins(box, port):
     (box.cwd / "_vizdoom.ini").write_text("[Doom.AgentSpec]\nname=stale\n")
     box.cwd.chmod(0o555)
     before, alive = set(box.cwd.iterdir()), box.folder / "alive"
-    env = {"CROWDAI_AGENT_NAME": "Team Zoë", "COMBOBOT_FOREVER": "1", "COMBOBOT_TIMEOUT": "4"}
+    # On a busy machine a host takes 4 s to start, and it must not appear just as the wait ends.
+    env = {"CROWDAI_AGENT_NAME": "Team Zoë", "COMBOBOT_FOREVER": "1", "COMBOBOT_TIMEOUT": "8"}
     join = box.bot("join", "--json", "--heartbeat", alive, env=env)
     wait_until(join.results, "the first time-out")
     for _ in range(2):
