@@ -77,7 +77,7 @@ def play_alone(wad, tics, only=None, far_units=math.inf):
 
     Says how far it came, and gives its ledger.
     """
-    agent, books = load_agent(AgentSpec.checked(device="cpu"), 0), Bookkeeper()
+    agent, books = load_agent(AgentSpec.checked("champion", device="cpu"), 0), Bookkeeper()
     if only:
         agent.policy.chooser = ScriptedChooser(lambda *_: only, agent.profile.combo_names)
     setup = Setup(GameFiles.checked(wad), "map01", Rules(5, 1), 0, 1)
@@ -113,7 +113,7 @@ def hold_the_trigger(wad):
 
 def face_a_mirror(wad):
     """For each tic of a sidestep and an advance: do we see an enemy, and believe in one?"""
-    agent = load_agent(AgentSpec.checked(device="cpu"), 0)
+    agent = load_agent(AgentSpec.checked("champion", device="cpu"), 0)
     steps, beliefs = [Controls(right=0.2)] * 25 + [Controls(forward=0.3)] * 20, []
     setup = Setup(GameFiles.checked(wad), "map01", bots=0)
     with lockstep_game(setup, False, agent.rendering) as game:

@@ -15,7 +15,7 @@ TICS, SEED = 36, 1
 
 
 def record(path):
-    player = AgentSpec.checked(device="cpu")
+    player = AgentSpec.checked("champion", device="cpu")
     scout, fresh, snapshots = load_agent(player, SEED), load_agent(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)
     with lockstep_game(setup, False, scout.rendering, hears=scout.profile.hears) as game:

@@ -63,7 +63,7 @@ def test_each_skill_reacts_sooner_and_aims_better_than_the_last():
     ],
 )
 def test_the_shipped_supervisor_makes_the_plain_choices(wanted, enemies, known):
-    chooser = load_agent(AgentSpec.checked(device="cpu"), 0).policy.chooser
+    chooser = load_agent(AgentSpec.checked("champion", device="cpu"), 0).policy.chooser
     scene = replace(holding("shotgun", *enemies, free=lambda b: 250, **known), doing="roam")
     choices = [chooser.choose(scene) for _ in range(3)]
     assert CHAMPION.combo_names[choices[-1]] == wanted
