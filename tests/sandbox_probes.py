@@ -1,10 +1,12 @@
 """The engine's side of the sandbox's tests. Each function runs in an `EngineProcess`."""
 
+import numpy as np
 from vizdoom import GameVariable
 
 from builders import lumps_of, wad_bytes
+from combobot.engine import launch, player
 from combobot.engine.lockstep import lockstep_game
-from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.engine.setup import Bot, GameFiles, Rules, Setup
 from combobot.world.controls import Controls
 from rooms import WIDTH, write_rooms
 
@@ -70,3 +72,24 @@ def run_a_course(wad, map_name, legs):
             game.act(Controls.running(heading_deg, turn_deg))
             game.act(Controls.running(heading_deg - turn_deg), 2)
     return states
+
+
+def watch_bots(wad, map_name, steps):
+    """We stand among seven bots. Returns their facings and velocities every three tics, and
+    their deaths. Each life is a column, with NaN outside it."""
+    bots = tuple(Bot(f"Bot{number}", 100) for number in range(7))
+    setup = Setup(GameFiles.checked(wad), map_name, Rules(60, respawn_delay_s=0), bots, seed=1)
+    game, lives = launch.new_hosted_game(setup, slots=1), {}
+    player.configure(game)
+    game.set_objects_info_enabled(True)
+    with launch.running(game):
+        launch.add_bots(game, setup)
+        for step in range(steps):
+            game.make_action(player.action(Controls()), 3)
+            here = game.get_game_variable(GameVariable.POSITION_X)
+            for one in game.get_state().objects:
+                if one.name == "DoomPlayer" and one.position_x != here:
+                    life = lives.setdefault(one.id, np.full((2, steps), np.nan, complex))
+                    facing = np.exp(1j * np.radians(one.angle))
+                    life[:, step] = facing, complex(one.velocity_x, one.velocity_y)
+    return *np.stack(list(lives.values()), 2), len(lives) - len(bots)

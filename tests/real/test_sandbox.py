@@ -17,7 +17,7 @@ from combobot.agent.policy.ace.features import (
     longest_way,
 )
 from combobot.agent.policy.ace.percept import Decision, network_input
-from combobot.agent.policy.ace.recent import RECENT
+from combobot.agent.policy.ace.recent import new_recent
 from combobot.agent.vision.model import Model
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
@@ -34,9 +34,9 @@ from combobot_training.commands import train
 from combobot_training.sandbox import weapons
 from combobot_training.sandbox.blueprint import Blueprint
 from combobot_training.sandbox.generator import generate
-from combobot_training.sandbox.sandbox import Sandbox, Variety
-from combobot_training.sandbox.state import DAMAGE
-from combobot_training.sandbox.terrain import Terrain
+from combobot_training.sandbox.sandbox import PLAIN_MAPS, Sandbox, Variety
+from combobot_training.sandbox.state import DAMAGE, DEATHS
+from combobot_training.sandbox.terrain import TELEPORT_DESTINATION, Terrain
 from harness import ROOT
 from rooms import write_rooms
 
@@ -129,6 +129,51 @@ def test_each_gun_does_nearly_the_same_damage_at_each_range(tmp_path):
     assert gun_results(wad) == pytest.approx(in_engine, rel=0.33)
 
 
+def habits_of_bots(facings, velocities, deaths):
+    """The share of steps in which a bot does not turn, its speed, and the deaths in all."""
+    unturned = np.abs(np.diff(facings, axis=0)) < 1e-3
+    return np.mean(unturned[np.isfinite(facings[1:])]), np.nanmean(np.abs(velocities)), deaths
+
+
+@pytest.mark.parametrize("map_name", ["map01", "map02"])
+def test_the_bots_turn_run_and_die_about_as_the_engines_do(map_name, steps=1400, games=8):
+    """On the first map they have rocket launchers, and on the second mostly guns.
+
+    The engine's own deaths vary by a factor of two from seed to seed.
+    """
+    wad = assets.default_wad()
+    in_engine = habits_of_bots(*call_in_child(probes.watch_bots, wad, map_name, steps))
+    variety = replace(
+        PLAIN_MAPS, learners=(1,), players=(8,), bot_skills=(1.0,), respawn_delays_s=(0,)
+    )
+    sandbox = Sandbox([Terrain.build(Blueprint.read(Wad.open(wad), map_name))], variety, games, 0)
+    sandbox.games["rules"]["end_tic"], states = 10**6, []
+    for _ in range(steps):
+        sandbox.step(np.tile((STAND, 0, 0, 0), (games, 1)))
+        states.append(sandbox.games["players"][:, 1:].copy())
+    bots = np.stack(states)
+    deaths = bots["events"][-1, ..., DEATHS].sum() / games
+    ours = habits_of_bots(bots["command"]["facing"], bots["velocity"], deaths)
+    assert ours[0] == pytest.approx(in_engine[0], abs=0.1)
+    assert np.abs(np.log2(np.divide(ours, in_engine))).max() < 1
+
+
+@pytest.mark.parametrize(("start_x", "way", "end_x"), [(200, 1, 1000), (400, -1, 100)])
+def test_a_teleport_takes_only_those_who_cross_it_from_its_front(tmp_path, start_x, way, end_x):
+    rooms, doors = [(300, {}), (500, {}), (400, {"id": 7})], {1: {"special": 70, "arg0": 7}}
+    wad = write_rooms(tmp_path / "a.wad", rooms, start_x, doors)
+    blueprint = Blueprint.read(Wad.open(wad), "map01")
+    things = np.vstack((blueprint.things, (1000, 100, 0, TELEPORT_DESTINATION)))
+    terrain = Terrain.build(replace(blueprint, things=things))
+    sandbox = Sandbox([terrain], replace(PLAIN_MAPS, learners=(2,), players=(2,)), 1, 0)
+    sandbox.games["rules"]["end_tic"], sandbox.games["clients"]["facing"] = 10**6, way
+    sandbox.games["players"]["place"][:, 1] = -1000
+    for _ in range(15):
+        sandbox.step(np.array([(0, 0, 0, 0), (STAND, 0, 0, 0)]))
+    x = (sandbox.games["players"]["place"][0, 0] + terrain.corner).real
+    assert (x - end_x) * way > 0
+
+
 def play_at_random(sandbox, steps):
     """Run about and shoot the nearest enemy. Yields after each step."""
     rng, count = np.random.default_rng(0), len(sandbox.inputs)
@@ -157,7 +202,8 @@ def scene_of(percept):
         stocks=(p["fired"], *stocks[1:]),
     )
     enemies = [
-        enemy(bearing_of(place), 0, abs(place), track=n, unseen_tics=p["enemy_hidden"][n],
+        enemy(bearing_of(place), 0, abs(place), track=p["enemy_track"][n],
+              unseen_tics=p["enemy_hidden"][n],
               outward_speed=p["enemy_speed"][n].real, rightward_speed=p["enemy_speed"][n].imag,
               protected=p["enemy_protected"][n])
         for n, place in enumerate(p["enemy_place"][: p["enemy_count"]])
@@ -183,22 +229,25 @@ def scene_of(percept):
         floor_safety=partial(np.copy, floor_safety),
         lure=p["fight_direction"],
         reload_tics=p["reload_tics"],
+        company=p["company"],
+        crowding=p["crowding"],
     )
     motion = Motion(
         p["velocity"], p["place"], bearing_of(p["facing"]), p["stuck_tics"], p["lag_tics"]
     )
     whole = replace(scene(*enemies), status=now, things=tuple(things), motion=motion, known=known)
-    track = next((one.track for one in enemies if p["enemy_targeted"][one.track]), None)
+    track = next((one.track for n, one in enumerate(enemies) if p["enemy_targeted"][n]), None)
     heading_deg = bearing_of(p["last_heading"] * p["facing"]) if p["last_heading"] else None
     return whole, Decision(before, heading_deg, track, p["last_trigger"])
 
 
 def test_the_sandbox_gives_the_features_that_the_runtime_computes_from_a_scene():
     sandbox, enemies = generated_sandbox(3, seed=1), 0
-    records = np.zeros(len(sandbox.inputs), RECENT)
+    records = [new_recent() for _ in sandbox.inputs]
     for percepts in play_at_random(sandbox, 150):
         enemies += percepts["enemy_count"].sum()
-        records[sandbox.new_lives] = np.zeros((), RECENT)
+        for row in np.flatnonzero(sandbox.new_lives):
+            records[row] = new_recent()
         for percept, record, inputs in zip(percepts, records, sandbox.inputs, strict=True):
             np.testing.assert_allclose(network_input(*scene_of(percept), record), inputs, atol=1e-3)
     assert enemies > 50

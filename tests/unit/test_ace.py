@@ -14,7 +14,7 @@ from combobot.agent.agent import load_agent, load_policy
 from combobot.agent.policy.ace import features
 from combobot.agent.policy.ace.features import DIRECTIONS, PER_DIRECTION, SELECTABLE_START
 from combobot.agent.policy.ace.percept import Decision, network_input
-from combobot.agent.policy.ace.recent import RECENT
+from combobot.agent.policy.ace.recent import new_recent
 from combobot.agent.policy.difficulty import Difficulty
 from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper
@@ -29,12 +29,12 @@ def ace(profile=None, models=None):
     return load_policy(spec, profile or spec.profile, random.Random(0))
 
 
-LOOKED, SHORT_TRAVEL, SIGHTING = 6, 9, 14
+LOOKED, SHORT_TRAVEL, SIGHTING, HAUNT = 6, 9, 14, 22
 
 
 def inputs_of(*scenes):
     """The input at the last of one life's decisions."""
-    record, before = np.zeros(1, RECENT)[0], scenes[0].status
+    record, before = new_recent(), scenes[0].status
     for scene in scenes:
         inputs, before = network_input(scene, Decision(before), record), scene.status
     return inputs
@@ -85,18 +85,36 @@ def test_it_forgets_the_enemy_whom_it_has_fragged(frags, remembered):
     assert rows[:, SIGHTING].any() == remembered
 
 
-def test_version_4_of_the_features_keeps_its_values():
+def test_it_remembers_for_long_where_it_saw_enemies():
+    rows = directions_of(*[knowing(enemy(90, 0, 800))] * 30, *[knowing()] * 200)
+    assert not rows[:, SIGHTING].max() > 0.01
+    assert rows[:, HAUNT].argmax() == 4 and rows[4, HAUNT] > 0.3
+
+
+def test_damage_and_vain_shots_are_put_down_to_the_enemy_that_it_aimed_at():
+    record, both = new_recent(), (enemy(0, 0, 200, track=7), enemy(9, 0, 300, track=8))
+    scene = knowing(*both)
+    fired = replace(scene.status, stocks=(1, *scene.status.stocks[1:]))
+    network_input(scene, Decision(replace(fired, damage=-30), track=7), record)
+    inputs = network_input(scene, Decision(fired, track=8), record)
+    rows = inputs[features.ENEMIES_START : features.OWN_START].reshape(3, -1)
+    assert rows[:, 12:14].tolist() == [[1, 0], [0, 1], [0, 0]]
+
+
+def test_version_5_of_the_features_keeps_its_values():
     scene = knowing(
         enemy(0, 0, 250, rightward_speed=6, protected=0.4), free=lambda b: 600 if b == 90 else 150
     )
     inputs = inputs_of(scene)
-    assert len(inputs) == 445
+    assert len(inputs) == 475
     assert directions_of(scene)[4, :4] == pytest.approx([1, 0, 1, 0])
     assert directions_of(scene)[:, 12] == pytest.approx([2] + [0] * 15)
     assert directions_of(scene)[::4, 13] == pytest.approx([0, 0.5, 0, -0.5], abs=1e-6)
-    assert inputs[352:364] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.75, 0, 0, 0.8, 0])
-    own = [0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1, -1]
-    assert inputs[388:413] == pytest.approx([*own, 2 - 1 / 23, 1, 0, 0, 0, 0])
+    assert inputs[368:380] == pytest.approx([1, 0, -0.375, 0, 1, 0, 0, 0.75, 0, 0, 0.8, 0])
+    assert inputs[380:383] == pytest.approx([0, 0, 1 / 23])
+    own = [0.5, 0, 1, 0, 1, *[0] * 5, -1, 0, 0, 0, 0, 1, 0, 1, -1, -1.5, -1.2]
+    assert inputs[413:441] == pytest.approx([*own, 2 - 1 / 23, 1, 0, 0, 0, 0, 0])
+    assert inputs[441:443] == pytest.approx(0.03**0.5 * np.array([250 / 650, 1 - 250 / 800]))
 
 
 @pytest.mark.parametrize(("speed", "warning"), [(0, 0), (10j, 2 * (1 - 80 / 300)), (-10j, 0)])
@@ -179,6 +197,13 @@ def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_re
         ace(models=models)
     (models / "ace.onnx").unlink()
     assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
+
+
+def test_the_ace_is_the_default_unless_the_model_folder_is_from_before_it(tmp_path):
+    models = copied_models(tmp_path / "models")
+    assert {AgentSpec.checked(None, one).source for one in (None, "fast", models)} == {"ace"}
+    (models / "ace.onnx").unlink()
+    assert AgentSpec.checked(None, models).supervisor == models / "champion.onnx"
 
 
 @pytest.mark.parametrize(("particles", "chance"), [(True, 0.2), (False, 0.0)])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.overrides import check_ranges, overridden
 from combobot_training.ppo.network import Design
-from combobot_training.sandbox.sandbox import Variety
+from combobot_training.sandbox.sandbox import PLAIN_MAPS, Variety
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Rewards:
 
     def weights(self) -> NDArray[np.float32]:
         return np.array(astuple(self), np.float32)
+
+
+# The rewards that teach a beginner to get about would keep a good player from the fights.
+LATER_REWARDS = Rewards(damage=0.002, dead_s=-0.22, weapons=0.05, new_ground=0.002, turns=-0.001)
 
 
 @dataclass(frozen=True)
@@ -82,16 +86,20 @@ class PpoSettings:
 def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) -> PpoSettings:
     """The defaults for this kind of run, with the user's `KEY=VALUE` changes."""
     settings = PpoSettings()
-    if init is not None:  # What has been learnt needs smaller steps, and less chance to find more.
+    if init is not None:  # What has been learnt needs smaller steps, and less guidance.
         design = Checkpoint.load(init, "ace").settings(PpoSettings).design
         settings = replace(
-            settings, design=design, adam_rate=0.0005, muon_rate=0.003, entropy_weight=0.01
+            settings,
+            design=design,
+            adam_rate=0.0006,
+            muon_rate=0.004,
+            entropy_weight=0.004,
+            progress_weight=0.02,
+            rewards=LATER_REWARDS,
+            games=640,
         )
-    if own_maps:  # The maps are learnt just as they are.
-        variety = Variety(
-            rockets_only_share=0.0, restocked_share=0.0, shuffled_share=0.0, scarce_share=0.0
-        )
+    if own_maps:
         settings = replace(
-            settings, variety=variety, stretched_copies=0, generated_maps=0, favoured_maps=()
+            settings, variety=PLAIN_MAPS, stretched_copies=0, generated_maps=0, favoured_maps=()
         )
     return overridden(settings, assignments)

@@ -10,13 +10,16 @@ from typing import Any, TypeVar, cast
 import numba
 
 from combobot.agent.combos.shooting import aim
+from combobot.agent.memory import pace
 from combobot.agent.policy.ace import features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba notices a change in a cached function's own file, but not in the files that it calls or
 # takes constants from. So each state of these files gets a cache of its own.
-_FOLDERS = Path(__file__).parent, Path(features.__file__).parent, Path(aim.__file__).parent
+_FOLDERS = [
+    Path(path).parent for path in (__file__, features.__file__, aim.__file__, pace.__file__)
+]
 _SOURCES = [path for folder in _FOLDERS for path in sorted(folder.glob("*.py"))]
 _DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 numba.config.CACHE_DIR = str(Path(__file__).with_name("__pycache__") / f"numba-{_DIGEST}")  # type: ignore[attr-defined]

@@ -1,7 +1,7 @@
 """Being hurt, dying, and who gets the frag."""
 
-from combobot.world.observation import PROTECTED_TICS, TICS_PER_SECOND
-from combobot_training.sandbox.compiling import compiled, roll, unit
+from combobot.world.observation import PROTECTED_TICS, SPAWN_FREEZE_TICS, TICS_PER_SECOND
+from combobot_training.sandbox.compiling import compiled, unit
 from combobot_training.sandbox.rays import body_cell
 from combobot_training.sandbox.state import (
     DAMAGE,
@@ -16,9 +16,8 @@ from combobot_training.sandbox.state import (
 
 KNOCK_BACK = 0.125  # In units a tic, for each point of damage.
 BURN_EVERY_TICS = 32
-SHORTEST_DEATH_TICS = TICS_PER_SECOND
+SHORTEST_DEATH_TICS = 2
 MOST_PAIN_TICS = 100
-BOT_DELAY_TICS = 30  # A built-in bot waits up to this much longer.
 
 
 @compiled
@@ -43,9 +42,9 @@ def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: 
     if victim.health > 0:
         return
     dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
-    victim.alive, victim.spawn_tic = False, game.tic + dead_tics + roll(BOT_DELAY_TICS)
+    victim.alive, victim.spawn_tic = False, game.tic + dead_tics
     victim.events[DEATHS] += 1
-    victim.events[DEAD_S] += dead_tics / TICS_PER_SECOND
+    victim.events[DEAD_S] += (dead_tics + SPAWN_FREEZE_TICS) / TICS_PER_SECOND
     attacker.frags += -1 if victim_seat == attacker_seat else 1
     attacker.events[SUICIDES if victim_seat == attacker_seat else FRAGS] += 1
 

@@ -5,7 +5,7 @@ import random
 from combobot.agent.memory.surroundings import UNKNOWN_UNITS
 from combobot.agent.policy.ace.features import DECISION_TICS, FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.sandbox import bots, client, damage, observation, sight, weapons
-from combobot_training.sandbox.compiling import compiled, entry_point, length, rotation
+from combobot_training.sandbox.compiling import compiled, entry_point, rotation
 from combobot_training.sandbox.guidance import tell_progress
 from combobot_training.sandbox.movement import move
 from combobot_training.sandbox.pickups import pick_up
@@ -106,36 +106,37 @@ def _spawn(game: Record, cells: Records, seat: int) -> None:
     weapon = ROCKET_LAUNCHER if game.rules.rockets_only else PISTOL
     player.held[FIST], player.held[weapon] = not game.rules.rockets_only, True
     player.ammo[weapons.AMMO_TYPE[weapon]] = 10 if game.rules.rockets_only else 50
-    gun, bot = player.gun, player.bot
+    gun = player.gun
     gun.weapon, gun.next_weapon = weapon, weapon
     gun.phase, gun.phase_tics = weapons.RAISING, weapons.SWITCH_TICS
     _stand_still(player.command, level.spawn_facings[start])
-    bot.sees_enemy, bot.goal_item, bot.goal_tic, bot.course = (
-        False,
-        NOBODY,
-        0,
-        player.command.facing,
-    )
-    bot.side, bot.sway = 1.0, 1.0
+    bots.start_life(player.bot, player.command.facing)
     if seat < game.rules.learners:
         _forget_life(game.clients[seat], player)
 
 
 @compiled
 def _farthest_start(game: Record) -> int:
-    """Chance stands in for the spectating host, which a real game counts as a player."""
-    best, best_units = 0, -1.0
-    for start in range(game.level.spawn_count):
-        units = FAR_AWAY
+    """A spectating host counts as a player who stays on its own start."""
+    level, best, best_units = game.level, 0, -1.0
+    for start in range(level.spawn_count):
+        place, units = level.spawn_places[start], FAR_AWAY
+        if game.rules.host_start != NOBODY:
+            units = _rough_length(level.spawn_places[game.rules.host_start] - place)
         for seat in range(game.rules.players):
             if game.players[seat].alive:
-                units = min(
-                    units, length(game.players[seat].place - game.level.spawn_places[start])
-                )
-        units *= random.uniform(0.7, 1.0)
+                units = min(units, _rough_length(game.players[seat].place - place))
+        units += random.random()  # The first player's start is drawn by chance.
         if units > best_units:
             best, best_units = start, units
     return best
+
+
+@compiled
+def _rough_length(vector: complex) -> float:
+    """This is the engine's own estimate."""
+    x, y = abs(vector.real), abs(vector.imag)
+    return x + y - min(x, y) / 2
 
 
 @compiled
@@ -163,7 +164,9 @@ def _forget_life(memory: Record, player: Record) -> None:
     memory.still, memory.last_health, recent = False, player.health, memory.recent
     recent.looked[:], recent.anchors[:], recent.sighting_weight[:] = 0.0, 0j, 0.0
     recent.decisions = recent.frags = recent.damage_taken = recent.damage_dealt = 0.0
-    recent.vain_shots = 0.0
+    recent.vain_shots = recent.old_frags = 0.0
+    recent.haunt_weight[:], recent.target_track[:], recent.aimed_track = 0.0, 0, 0
+    recent.target_seen[:] = 0.0
     memory.last_weapon, memory.last_held, memory.last_ammo = player.gun.weapon, 2, 0
 
 

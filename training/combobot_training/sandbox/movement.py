@@ -56,7 +56,11 @@ def _try_step(game: Record, cells: Records, seat: int, step: complex) -> bool:
         game.door_open_until[here.door] = max(game.door_open_until[here.door], game.tic + 2)
     if not admits(game, cell, player.height) or _meets_someone(game, seat, place):
         return False
-    if cell.teleport and not here.teleport:
+    if seat >= game.rules.learners and cell.burn and not here.burn:
+        player.bot.goal_tic = game.tic  # The engine stops a bot here, and it gives its goal up.
+        return False
+    arrives = cell.teleport and not here.teleport
+    if arrives and (step * rotation(cell.teleport_way * -360 / 256)).real > 0:
         place, player.velocity = game.level.teleport_places[cell.teleport], 0j
         player.height = body_cell(game, cells, place).floor
     else:

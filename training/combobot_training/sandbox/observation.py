@@ -2,6 +2,7 @@
 
 import random
 
+from combobot.agent.memory import pace
 from combobot.agent.policy.ace import features, recent
 from combobot.agent.policy.ace.features import ENEMIES, MISSILE, PLASMA_RIFLE, THINGS, WEAPON_COUNT
 from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
@@ -26,6 +27,8 @@ for _function in (
     *(features.encode, features.encode_directions, features.encode_enemies),
     *(features.encode_things, features.encode_own_state, features.encode_recent),
     *(recent.follow, recent.follow_enemies, recent.sector_ahead),
+    *(recent.follow_haunts, recent.follow_targets, recent.target_slot, recent.least),
+    *(features.encode_haunts, features.encode_targets, pace.follow_pace),
     *(features.mark, features.nearness, features.openness),
     *(features.longest_way, features.course, features.burst_units),
 ):
@@ -54,10 +57,14 @@ def follow_status(game: Record, seat: int) -> None:
     else:
         client.reload_tics = 0 if player.gun.phase == READY else max(client.reload_tics - 1, 0)
     client.last_weapon, client.last_held, client.last_ammo = weapon, held, ammo
-    client.lonely_tics += 1
+    enemies = 0
     for number in range(PLAYERS + 1):
-        if is_believed(client.tracks[number]):
-            client.lonely_tics = 0
+        enemies += is_believed(client.tracks[number])
+    client.lonely_tics = 0 if enemies else client.lonely_tics + 1
+    client.watched_tics += 1
+    client.company, client.crowding = pace.follow_pace(
+        client.company, client.crowding, client.watched_tics, enemies
+    )
 
 
 @compiled
@@ -70,6 +77,7 @@ def observe(game: Record, cells: Records, seat: int, out: Records) -> None:
     _report_things(game, cells, seat)
     _report_status(game, player, client)
     recent.follow(client.recent, client.percept)
+    out[:] = 0.0
     features.encode(client.percept, client.recent, out)
 
 
@@ -88,6 +96,7 @@ def _report_enemies(client: Record, eye: complex) -> None:
         if nearest != NOBODY:
             track = client.tracks[nearest]
             percept.enemy_count += 1
+            percept.enemy_track[rank] = track.number
             percept.enemy_place[rank] = (track.place - eye) * back
             percept.enemy_speed[rank] = track.velocity * unit(track.place - eye).conjugate()
             percept.enemy_hidden[rank] = track.unseen_tics > 0
@@ -151,4 +160,5 @@ def _report_status(game: Record, player: Record, client: Record) -> None:
     percept.place, percept.facing = client.place, client.facing
     percept.stuck_tics, percept.burns = client.stuck_tics, player.burns
     percept.lonely_tics, percept.lag_tics = client.lonely_tics, game.rules.lag_tics
+    percept.company, percept.crowding = client.company, client.crowding
     percept.dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)

@@ -21,19 +21,21 @@ from combobot_training.sandbox.weapons import NO_AMMO, ROCKETS
 class Variety:
     """What the matches are like. Each tuple is drawn from evenly, so repeats give weight."""
 
-    learners: tuple[int, ...] = (1, 1, 2, 2, 2, 4)  # The games go round these.
-    players: tuple[int, ...] = (2, 4, 8, 8, 8, 8, 8)
-    # At 0.5 they frag each other about as often as the engine's do.
-    bot_skills: tuple[float, ...] = (0.3, 0.5, 0.5, 0.7, 1.0)
+    learners: tuple[int, ...] = (1, 1, 1, 1, 1, 2, 2, 4)  # The games go round these.
+    players: tuple[int, ...] = (2, 2, 4, 8, 8, 8, 8, 8)
+    # A skill is quickness and hardiness. The engine's stock bots have about 0.6.
+    bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
     # The reach of sight, as a multiple of that of the `rpnmini` models.
-    acuities: tuple[float, ...] = (1.0, 1.5, 1.8, 2.0, 2.4)
+    acuities: tuple[float, ...] = (1.0, 1.6, 1.8, 1.8, 2.0, 2.2)
     sparkles: tuple[float, ...] = (0.0,)  # The shipped networks cannot see protection.
+    hosted_share: float = 0.8  # Of the matches, in which a spectating host keeps spawns away.
     auto_aim_share: float = 0.4
     rockets_only_share: float = 0.07
     restocked_share: float = 0.5  # Of the matches, in which the weapons are drawn anew.
     shuffled_share: float = 0.3  # Of the matches, in which the pickups change places.
+    reordered_share: float = 0.5  # Of the matches, in which the bots gather in other places.
     scarce_share: float = 0.15  # Of the matches, in which most weapons are left out.
     decoy_share: float = 0.08  # For each pickup, there is this much scenery that looks like one.
     minutes: float = 3.0
@@ -55,6 +57,11 @@ class Variety:
         if not 0.1 <= self.minutes <= 60:
             raise ValueError("minutes must lie between 0.1 and 60")
 
+
+# With this, each map is played just as it is.
+PLAIN_MAPS = Variety(
+    rockets_only_share=0, restocked_share=0, shuffled_share=0, reordered_share=0, scarce_share=0
+)
 
 # How often each weapon is drawn, from the shotgun to the BFG.
 _RESTOCK_SHARES = np.array((0.24, 0.28, 0.2, 0.14, 0.1, 0.04))
@@ -116,6 +123,10 @@ class Sandbox:
         rules["players"] = max(rng.choice(variety.players), rules["learners"])
         rules["bot_skill"] = rng.choice(variety.bot_skills)
         rules["respawn_delay_tics"] = TICS_PER_SECOND * rng.choice(variety.respawn_delays_s)
+        hosted = rng.random() < variety.hosted_share
+        rules["host_start"] = (
+            rng.integers(match["level"]["spawn_count"]) if hosted else state.NOBODY
+        )
         rules["lag_tics"] = rng.choice(variety.lags_tics)
         rules["acuity"] = rng.choice(variety.acuities)
         rules["sparkle"] = rng.choice(variety.sparkles)
@@ -127,7 +138,10 @@ class Sandbox:
 
     def _stock(self, level: Record, rules: Record) -> None:
         variety, rng = self._variety, self._rng
-        types = level["items"]["type"][: level["item_count"]]
+        items = level["items"][: level["item_count"]]
+        if rng.random() < variety.reordered_share:
+            items[:] = rng.permutation(items)
+        types = items["type"]
         if rng.random() < variety.shuffled_share:
             rng.shuffle(types)
         weapons = KIND[types] < features.HEALTH

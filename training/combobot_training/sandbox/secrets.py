@@ -25,7 +25,7 @@ def tell_secrets(game: Record, seat: int, out: Records) -> None:
             out[2] += 2 * near**2 * _frailty(other)
             out[3] += near**2 * (player.velocity * unit(offset).conjugate()).real / 4
             out[4] += 2 / PLAYERS
-            if number >= rules.learners and other.bot.sees_enemy and other.bot.enemy == seat:
+            if number >= rules.learners and other.bot.enemy == seat:
                 aim = (other.command.facing * -unit(offset).conjugate()).real
                 out[5] += 2 * near
                 out[6] += 3 * near * max(0.0, 8 * aim - 7) * (other.gun.weapon > PISTOL)

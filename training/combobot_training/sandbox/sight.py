@@ -45,8 +45,11 @@ PROTECTED_LOGIT = -1.5
 PROTECTION_GAIN = TrackerSettings.protection_gain
 
 # The depth at which half of the pickups are found, for the weapons and then each other kind.
-ITEM_REACH_UNITS = np.array((450.0,) * HEALTH + (380.0, 450.0, 200.0, 340.0))
+ITEM_REACH_UNITS = np.array((450.0,) * HEALTH + (420.0, 450.0, 260.0, 340.0))
 ITEM_FIND_CHANCE = 0.7
+# A pickup's score falls with its depth, from the best to the least. Acuity raises the best.
+LEAST_SCORE, BEST_SCORE, BEST_SCORE_GAIN = 0.35, 0.65, 0.35
+DECOY_SCORE_SHARE = 0.7
 ITEM_RANGE_DEVIATION = 0.1
 WRONG_WEAPON_CHANCE = 0.15
 FALSE_ITEM_CHANCE = 0.05  # At each decision.
@@ -111,6 +114,7 @@ def track_enemies(game: Record, cells: Records, seat: int) -> None:
 def _sight(track: Record, eye: complex, place: complex, velocity: complex) -> None:
     way = unit(place - eye)
     if not track.sightings:
+        track.number = roll(2**30)
         track.range_error, track.velocity = 1 + RANGE_DEVIATION * noise(), 0j
     change = (velocity - track.velocity) * way.conjugate()
     change += SPEED_DEVIATION * complex(2 * noise(), noise())
@@ -145,6 +149,7 @@ def _imagine_enemy(game: Record, client: Record, eye: complex) -> None:
     track = client.tracks[PLAYERS]
     if game.tic >= client.false_alarm_tic and random.random() < FALSE_ALARM_CHANCE:
         client.false_alarm_tic = game.tic + roll(FALSE_ALARM_TICS)
+        track.number = roll(2**30)
         track.place, track.velocity = _somewhere_in_view(client, eye), 0j
     if game.tic < client.false_alarm_tic and in_view(
         (track.place - eye) * client.facing.conjugate()
@@ -165,6 +170,7 @@ def remember_pickups(game: Record, cells: Records, seat: int, fighting: bool) ->
     """One decision's worth of the detector and the pickup memory."""
     player, client, level = game.players[seat], game.clients[seat], game.level
     eye, back = eye_place(game, player), client.facing.conjugate()
+    best_score = min(BEST_SCORE + BEST_SCORE_GAIN * (game.rules.acuity - 1), 1.0)
     for number in range(level.item_count):
         item, mark = level.items[number], client.marks[number]
         offset, kind = (item.place - eye) * back, KIND[item.type]
@@ -180,13 +186,15 @@ def remember_pickups(game: Record, cells: Records, seat: int, fighting: bool) ->
             if kind < HEALTH and random.random() < WRONG_WEAPON_CHANCE:
                 kind = random.randint(SHOTGUN, BFG)
             place = eye + (item.place - eye) * (1 + ITEM_RANGE_DEVIATION * noise())
-            _remember(game, mark, kind, place, 0.75 - 0.42 * offset.real / reach_units)
+            best = best_score * (DECOY_SCORE_SHARE if item.decoy else 1.0)
+            score = best + (LEAST_SCORE - best) * (offset.real / reach_units) ** 2
+            _remember(game, mark, kind, place, score)
         if mark.forget_tic > game.tic:
             _age(mark, (mark.place - eye) * back, found, fighting)
     if random.random() < FALSE_ITEM_CHANCE:
         mark, kind = client.marks[ITEMS + roll(FALSE_ITEMS) - 1], random.randint(SHOTGUN, BONUS)
         mark.forget_tic = 0
-        _remember(game, mark, kind, _somewhere_in_view(client, eye), random.uniform(0.3, 0.45))
+        _remember(game, mark, kind, _somewhere_in_view(client, eye), random.uniform(0.3, 0.55))
     for number in range(ITEMS, ITEMS + FALSE_ITEMS):
         mark = client.marks[number]
         if mark.forget_tic > game.tic:

@@ -17,8 +17,8 @@ from combobot_training.sandbox.state import CELL_UNITS, SOLID, Record, Records
 
 DEATHMATCH_START = 11
 TELEPORT_DESTINATION = 14
-OBSTACLES = (
-    *(2035, 70, 2028, 85, 86, 35, 44, 45, 46, 55, 56, 57, 48, 30, 31, 32, 33, 36, 37, 41, 42, 43),
+OBSTACLES = (  # Barrels are left out, since they soon explode and do not come back.
+    *(70, 2028, 85, 86, 35, 44, 45, 46, 55, 56, 57, 48, 30, 31, 32, 33, 36, 37, 41, 42, 43),
     *(47, 54, 25, 26, 27, 28, 29),
 )
 MARGIN_UNITS = 64.0
@@ -78,9 +78,9 @@ class Terrain:
             -1j * np.radians(blueprint.things[starts, 2])
         )
 
-        # Past the limit, bonuses are left out first.
+        # Past the limit, bonuses are left out first. The order matters to the built-in bots.
         things, types = np.nonzero(kinds[:, None] == DOOM_NUMBER)
-        order = np.argsort(KIND[types] == BONUS, kind="stable")[: state.ITEMS]
+        order = np.sort(np.argsort(KIND[types] == BONUS, kind="stable")[: state.ITEMS])
         things, items = things[order], level["items"][: len(order)]
         level["item_count"], items["type"], items["place"] = (
             len(order),
@@ -143,6 +143,7 @@ def _line_cells(blueprint: Blueprint, sectors: Records, angles_deg: Records) -> 
         left["lift"] | right["lift"],
     )
     cells["wall_deg"] = angles_deg.round() % 180
+    cells["teleport_way"] = ((angles_deg - 90) * 256 / 360).round() % 256
     return cells
 
 
@@ -164,7 +165,8 @@ def _stamp(grid: Records, start: Records, end: Records, edges: Records, reach_un
                     cell.floor = max(cell.floor, edge.floor)
                     cell.ceiling = min(cell.ceiling, edge.ceiling)
                     cell.door, cell.lift = max(cell.door, edge.door), cell.lift or edge.lift
-                    cell.teleport = max(cell.teleport, edge.teleport)
+                    if edge.teleport:
+                        cell.teleport, cell.teleport_way = edge.teleport, edge.teleport_way
 
 
 def _clear_cells(grid: Records) -> NDArray[np.uint8]:

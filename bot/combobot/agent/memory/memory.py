@@ -8,6 +8,7 @@ from combobot.agent.memory.fight_direction import FightDirection
 from combobot.agent.memory.hazards import Hazards
 from combobot.agent.memory.mirrors import Mirrors
 from combobot.agent.memory.odometer import Odometer
+from combobot.agent.memory.pace import follow_pace
 from combobot.agent.memory.pickups import PickupMemory
 from combobot.agent.memory.surroundings import Surroundings
 from combobot.agent.memory.tracker import Tracker, TrackerSettings
@@ -33,6 +34,7 @@ class Memory:
         self._odometer = Odometer()
         self._hazards = Hazards()
         self._arsenal = Arsenal()
+        self._pace, self._watched_tics = (0.0, 0.0), 0
         self.reset()
 
     def reset(self) -> None:
@@ -82,6 +84,8 @@ class Memory:
             sightings = self.tracked
         scene = replace(scene, enemies=self.tracked, walk=self._mirrors.walled(scene.walk, motion))
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
+        self._watched_tics += 1
+        self._pace = follow_pace(*self._pace, self._watched_tics, len(scene.enemies))
         surroundings.follow(motion)
         if depth_pass:
             danger = self._hazards.floors.danger(observation.frame)
@@ -105,6 +109,8 @@ class Memory:
             lure=self._fight_direction.follow(observation, sightings, motion.facing_deg),
             reload_tics=self._arsenal.reload_tics,
             floor_safety=partial(surroundings.floor_safety, motion.facing_deg),
+            company=self._pace[0],
+            crowding=self._pace[1],
         )
         self._health = scene.status.health
         return replace(scene, known=known)

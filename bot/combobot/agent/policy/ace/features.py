@@ -1,4 +1,4 @@
-"""Version 4 of what the ace's network reads and chooses. Stored networks depend on all of it.
+"""Version 5 of what the ace's network reads and chooses. Stored networks depend on all of it.
 
 A percept holds the facts that `PERCEPT` lists, and `encode` turns them into the network's input. In
 play it is a dictionary that is filled from a Scene. The training sandbox fills a record and
@@ -13,11 +13,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from combobot.agent.policy.ace.recent import SECTORS, SIGHTINGS, sector_ahead
+from combobot.agent.policy.ace.recent import HAUNTS, SECTORS, SIGHTINGS, sector_ahead, target_slot
 
-VERSION = "ace-4"
+VERSION = "ace-5"
 DECISION_TICS = 3
 
 DIRECTIONS = SECTORS  # Evenly spaced, clockwise from straight ahead.
@@ -69,10 +68,13 @@ PERCEPT = np.dtype(
         ("roamed_units", "f4"),
         ("dead_tics", "f4"),
         ("lag_tics", "f4"),
+        ("company", "f4"),
+        ("crowding", "f4"),
         ("around", "f4", AROUND),
         ("novelty", "f4", DIRECTIONS),  # Each is that of the direction's `longest_way`.
         ("floor_safety", "f4", DIRECTIONS),
         ("enemy_count", "i4"),
+        ("enemy_track", "i4", ENEMIES),  # Tracks are numbered from 1.
         ("enemy_place", "c8", ENEMIES),
         ("enemy_speed", "c8", ENEMIES),  # Real is outward, and imaginary to the right.
         ("enemy_hidden", "u1", ENEMIES),
@@ -91,20 +93,21 @@ PERCEPT = np.dtype(
 (
     _FREE, _LEAST_FREE, _MOST_FREE, _BLOCKED, _NOVELTY, _HURTING_FLOOR, _LOOKED,
     _SPEED, _LAST_HEADING, _SHORT_TRAVEL, _LONG_TRAVEL, _FIGHTS, _ENEMY, _ENEMY_SPEED, _SIGHTING,
-    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE,
-) = range(22)  # fmt: skip
-PER_DIRECTION = 22
-PER_ENEMY = 12  # The first says whether there is such an enemy.
+    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _HAUNT,
+) = range(23)  # fmt: skip
+PER_DIRECTION = 23
+PER_ENEMY = 15  # The first says whether there is such an enemy.
 ENEMIES_START = DIRECTIONS * PER_DIRECTION
 OWN_START = ENEMIES_START + ENEMIES * PER_ENEMY
-_RECENT_START = OWN_START + 19
-_WEAPONS_START = _RECENT_START + 6
+_RECENT_START = OWN_START + 21
+_WEAPONS_START = _RECENT_START + 9
 SELECTABLE_START = _WEAPONS_START + 3 * WEAPON_COUNT  # Each is 1 if we can change to that weapon.
 SIZE = SELECTABLE_START + WEAPON_COUNT
 
 _HALF_NEARNESS_UNITS = 250.0
 _STALE_TICS = 30
 _PROTECTED_DECISIONS = 23
+_HAUNT_UNITS = 400.0
 _GAP_RATIO, _GAP_UNITS = 1.2, 20.0
 _LAUNCH_TICS = 8  # Before a rocket leaves, we run on at our present speed for about this long.
 _WALL_BEYOND_UNITS = 20.0  # A wall lies this far beyond the point that we could walk to.
@@ -112,17 +115,18 @@ _ROCKET_REACH_UNITS = 20.0
 _SAFE_BURST_UNITS = 300.0
 
 
-def encode(percept: Any, recent: Any, out: NDArray[np.float32]) -> None:
-    """Write the network's `SIZE` inputs, each of which lies roughly between -1 and 1."""
-    out[:] = 0.0
+def encode(percept: Any, recent: Any, out: Any) -> None:
+    """Write the network's `SIZE` inputs over zeros. Each lies roughly between -1 and 1."""
     encode_directions(percept, out)
     encode_enemies(percept, out)
     encode_things(percept, out)
     encode_own_state(percept, out)
     encode_recent(percept, recent, out)
+    encode_haunts(percept, recent, out)
+    encode_targets(percept, recent, out)
 
 
-def encode_directions(percept: Any, out: NDArray[np.float32]) -> None:
+def encode_directions(percept: Any, out: Any) -> None:
     around, novelty = percept["around"], percept["novelty"]
     velocity, fights = complex(percept["velocity"]), complex(percept["fight_direction"])
     heading, enemy_velocity = complex(percept["last_heading"]), 0j
@@ -147,7 +151,7 @@ def encode_directions(percept: Any, out: NDArray[np.float32]) -> None:
         out[row + _ENEMY_SPEED] = min(max((enemy_velocity * back).real / 12, -2.0), 2.0)
 
 
-def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
+def encode_enemies(percept: Any, out: Any) -> None:
     for number in range(percept["enemy_count"]):
         place = complex(percept["enemy_place"][number])
         speed = complex(percept["enemy_speed"][number])
@@ -168,10 +172,10 @@ def encode_enemies(percept: Any, out: NDArray[np.float32]) -> None:
         mark(out, _ENEMY, place, 1.0)
 
 
-def encode_things(percept: Any, out: NDArray[np.float32]) -> None:
+def encode_things(percept: Any, out: Any) -> None:
     for number in range(percept["thing_count"]):
         kind, place = percept["thing_kind"][number], complex(percept["thing_place"][number])
-        weight = min(max(2.5 * percept["thing_score"][number] - 0.4, 0.0), 1.0)
+        weight = min(max(1.8 * percept["thing_score"][number] - 0.35, 0.0), 1.1)
         if percept["thing_stale_tics"][number] >= _STALE_TICS:
             weight *= 0.3
         if kind >= HEALTH:
@@ -184,7 +188,7 @@ def encode_things(percept: Any, out: NDArray[np.float32]) -> None:
             out[index] = max(out[index], 2 * weight * nearness(abs(place)))
 
 
-def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
+def encode_own_state(percept: Any, out: Any) -> None:
     held, shots, in_hand = percept["held"], percept["shots"], percept["weapon"]
     state = (
         percept["health"] / 50 - 1.5,
@@ -206,6 +210,8 @@ def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
         min(percept["lag_tics"] - 3.0, 1.0) / 2,
         min(shots[in_hand] / 8, 1.0),
         min(percept["roamed_units"] / 600, 2.0) - 1,
+        4 * percept["company"] - 1.5,
+        4 * math.sqrt(percept["crowding"]) - 1.2,
     )
     for index in range(len(state)):
         out[OWN_START + index] = state[index]
@@ -219,7 +225,7 @@ def encode_own_state(percept: Any, out: NDArray[np.float32]) -> None:
             out[SELECTABLE_START + weapon] = weapon != in_hand and not hidden
 
 
-def encode_recent(percept: Any, recent: Any, out: NDArray[np.float32]) -> None:
+def encode_recent(percept: Any, recent: Any, out: Any) -> None:
     here, back = complex(percept["place"]), complex(percept["facing"]).conjugate()
     short = (here - complex(recent["anchors"][0])) * back / 150
     long = (here - complex(recent["anchors"][1])) * back
@@ -240,6 +246,31 @@ def encode_recent(percept: Any, recent: Any, out: NDArray[np.float32]) -> None:
     out[_RECENT_START + 3] = min(math.sqrt(recent["damage_taken"] / 30), 2.0)
     out[_RECENT_START + 4] = min(recent["damage_dealt"] / 50, 3.0)
     out[_RECENT_START + 5] = min(math.sqrt(recent["vain_shots"]), 2.0)
+    out[_RECENT_START + 6] = 2 * recent["old_frags"]
+
+
+def encode_haunts(percept: Any, recent: Any, out: Any) -> None:
+    """Those that lie away from us pull in their direction, and the rest say that we are there."""
+    here, back = complex(percept["place"]), complex(percept["facing"]).conjugate()
+    pull, heat = 0j, 0.0
+    for slot in range(HAUNTS):
+        offset = (complex(recent["haunt_place"][slot]) - here) * back
+        weight, units = math.sqrt(recent["haunt_weight"][slot]), abs(offset)
+        pull += weight * offset / (_HAUNT_UNITS + units)
+        heat += weight * max(0.0, 1 - units / (2 * _HAUNT_UNITS))
+    for direction in range(DIRECTIONS):
+        out[direction * PER_DIRECTION + _HAUNT] = (pull * complex(WAYS[direction]).conjugate()).real
+    out[_RECENT_START + 7] = abs(pull)
+    out[_RECENT_START + 8] = heat
+
+
+def encode_targets(percept: Any, recent: Any, out: Any) -> None:
+    for number in range(percept["enemy_count"]):
+        row = ENEMIES_START + number * PER_ENEMY
+        slot = target_slot(recent, percept["enemy_track"][number])
+        out[row + 12] = min(math.sqrt(recent["target_damage"][slot] / 30), 2.0)
+        out[row + 13] = min(math.sqrt(recent["target_vain_shots"][slot]), 2.0)
+        out[row + 14] = min(recent["target_decisions"][slot] / _PROTECTED_DECISIONS, 1.5)
 
 
 def longest_way(around: Any, direction: int) -> int:
@@ -273,7 +304,7 @@ def burst_units(percept: Any, place: complex) -> float:
     return units
 
 
-def mark(out: NDArray[np.float32], column: int, place: complex, weight: float) -> None:
+def mark(out: Any, column: int, place: complex, weight: float) -> None:
     """Share a place's nearness between the two directions that it lies between."""
     position = cmath.phase(place) / (2 * math.pi) * DIRECTIONS + DIRECTIONS
     first, value = int(position), 4 * weight * nearness(abs(place))

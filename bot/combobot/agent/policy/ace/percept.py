@@ -1,6 +1,7 @@
 """Filling the ace's percept from a Scene."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def listed_enemies(scene: Scene) -> list[Enemy]:
     return sorted(scene.enemies, key=lambda enemy: enemy.range_units)[:ENEMIES]
 
 
-def network_input(scene: Scene, last: Decision, record: np.void) -> NDArray[np.float32]:
+def network_input(scene: Scene, last: Decision, record: dict[str, Any]) -> NDArray[np.float32]:
     """`record` is this life's `RECENT`, which is brought up to date."""
     status, known, motion, before = scene.status, scene.known, scene.motion, last.status
     enemies = listed_enemies(scene)
@@ -72,10 +73,13 @@ def network_input(scene: Scene, last: Decision, record: np.void) -> NDArray[np.f
         "roamed_units": known.roamed_units,
         "dead_tics": known.peril.dead_tics,
         "lag_tics": motion.lag_tics,
+        "company": known.company,
+        "crowding": known.crowding,
         "around": around,
         "novelty": known.novelty()[longest].tolist(),
         "floor_safety": known.floor_safety()[_MIDDLE_INDICES].tolist(),
         "enemy_count": len(enemies),
+        "enemy_track": [one.track for one in enemies],
         "enemy_place": [vector(one.bearing_deg, one.range_units) for one in enemies],
         "enemy_speed": [complex(one.outward_speed, one.rightward_speed) for one in enemies],
         "enemy_hidden": [one.unseen_tics > 0 for one in enemies],
@@ -87,7 +91,7 @@ def network_input(scene: Scene, last: Decision, record: np.void) -> NDArray[np.f
         "thing_score": [one.score for one in things],
         "thing_stale_tics": [one.stale_tics for one in things],
     }
-    out = np.empty(features.SIZE, np.float32)
+    out = [0.0] * features.SIZE
     recent.follow(record, percept)
     features.encode(percept, record, out)
-    return out
+    return np.array(out, np.float32)

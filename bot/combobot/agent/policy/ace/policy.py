@@ -14,7 +14,7 @@ from combobot.agent.combos.steering import USE_UNITS
 from combobot.agent.policy.ace import features
 from combobot.agent.policy.ace.features import CHOICES, DECISION_TICS, DIRECTIONS, WEAPONS
 from combobot.agent.policy.ace.percept import Decision, listed_enemies, network_input
-from combobot.agent.policy.ace.recent import RECENT
+from combobot.agent.policy.ace.recent import new_recent
 from combobot.agent.policy.choosers import ScriptedChooser
 from combobot.agent.policy.profiles import Profile
 from combobot.agent.policy.scheduler import Scheduler
@@ -44,7 +44,7 @@ class AceNetwork:
 
     def reset(self) -> None:
         self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
-        self._recent = np.zeros(1, RECENT)[0]
+        self._recent = new_recent()
 
     def choose(self, scene: Scene, last: Decision) -> list[int]:
         """Draw the four numbers of `CHOICES`. The best logit plus Gumbel noise is a fair draw."""
