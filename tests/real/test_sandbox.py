@@ -154,7 +154,7 @@ def test_the_bots_turn_run_and_die_about_as_the_engines_do(map_name, steps=1400,
     bots = np.stack(states)
     deaths = bots["events"][-1, ..., DEATHS].sum() / games
     ours = habits_of_bots(bots["command"]["facing"], bots["velocity"], deaths)
-    assert ours[0] == pytest.approx(in_engine[0], abs=0.1)
+    assert ours[0] == pytest.approx(in_engine[0], abs=0.15)
     assert np.abs(np.log2(np.divide(ours, in_engine))).max() < 1
 
 

@@ -36,7 +36,7 @@ for _function in (
 
 RELOAD_TICS = tuple(WEAPON_STATS[name].reload_tics for name in features.WEAPONS)
 SURE_SIGHTINGS = 1.5
-MISSILE_REACH_UNITS = 500.0
+MISSILE_REACH_UNITS = 600.0
 MISSILE_FIND_CHANCE = 0.5
 
 

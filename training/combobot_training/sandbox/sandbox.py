@@ -27,8 +27,8 @@ class Variety:
     bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
-    # The reach of sight, as a multiple of that of the `rpnmini` models.
-    acuities: tuple[float, ...] = (1.0, 1.6, 1.8, 1.8, 2.0, 2.2)
+    # The reach of sight, as a multiple of that of the `rpnmini` models. The default's is 1.5.
+    acuities: tuple[float, ...] = (1.0, 1.4, 1.5, 1.5, 1.7, 2.0)
     sparkles: tuple[float, ...] = (0.0,)  # The shipped networks cannot see protection.
     hosted_share: float = 0.8  # Of the matches, in which a spectating host keeps spawns away.
     auto_aim_share: float = 0.4

@@ -1,7 +1,7 @@
 """What a learner notices of enemies and pickups, with the errors of the networks and the tracker.
 
-The figures were fitted to the `rpnmini` models, in lockstep games on five training maps. Those
-of the sparks, the rate of false alarms and the effect of `acuity` are assumed.
+The figures were fitted in lockstep games, to the `rpnmini` models at an acuity of 1 and to the
+default ones at 1.5. Those of the sparks and the rate of false enemies are assumed.
 """
 
 import math
@@ -26,7 +26,7 @@ REACH_DEVIATION = 0.35  # Of its logarithm.
 REACH_CHANGE_CHANCE = 0.05
 GLIMPSE_SHARE = 1.45  # Out to this multiple of the reach, an enemy is detected but not believed.
 MISS_CHANCE = 0.05
-RANGE_DEVIATION = 0.06
+RANGE_DEVIATION = 0.08
 BEARING_DEVIATION_UNITS = 1.4
 SPEED_DEVIATION = 1.2
 SPEED_GAIN = 0.35
@@ -48,9 +48,9 @@ PROTECTION_GAIN = TrackerSettings.protection_gain
 ITEM_REACH_UNITS = np.array((450.0,) * HEALTH + (420.0, 450.0, 260.0, 340.0))
 ITEM_FIND_CHANCE = 0.7
 # A pickup's score falls with its depth, from the best to the least. Acuity raises the best.
-LEAST_SCORE, BEST_SCORE, BEST_SCORE_GAIN = 0.35, 0.65, 0.35
+LEAST_SCORE, BEST_SCORE, BEST_SCORE_GAIN = 0.35, 0.65, 0.55
 DECOY_SCORE_SHARE = 0.7
-ITEM_RANGE_DEVIATION = 0.1
+ITEM_RANGE_DEVIATION = 0.17
 WRONG_WEAPON_CHANCE = 0.15
 FALSE_ITEM_CHANCE = 0.05  # At each decision.
 # These are the rules of the agent's pickup memory.

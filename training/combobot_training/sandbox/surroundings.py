@@ -37,8 +37,10 @@ from combobot_training.sandbox.compiling import compiled, length, noise
 from combobot_training.sandbox.rays import body_cell, walk_units
 from combobot_training.sandbox.state import (
     BUMPS,
+    CELL_UNITS,
     EARLIER_TICS,
     FAR_AWAY,
+    SOLID,
     TRAIL_POINTS,
     Record,
     Records,
@@ -54,8 +56,11 @@ SAME_WAY_COSINE = math.cos(math.radians(NEW_WAY_DEG))
 # The logarithm of what the depth network says, from those of the true distances. The offset is
 # added to each distance first.
 OFFSET_UNITS = 20.0
-OWN_WEIGHT, NEIGHBOUR_WEIGHT, BIAS = 0.54, 0.1, 1.45
-FRAME_DEVIATION, RAY_DEVIATION = 0.25, 0.22
+NEIGHBOUR_WEIGHT = 0.11
+FRAME_DEVIATION, RAY_DEVIATION = 0.2, 0.22
+# It leans towards the usual distance by this share, divided by the square of the acuity.
+USUAL_LOGARITHM, USUAL_SHARE = 5.5, 0.24
+CLIMB_UNITS, CLIMB_SHARE = 32, 0.65  # A way that climbs more than this looks so much shorter.
 # Some stretches of wall look like open space for a whole match, as mirrors and windows do.
 FALSE_OPENING_SHARE, FALSE_OPENING_WIDTH_UNITS, FALSE_OPENING_DEPTH_UNITS = 0.03, 128, 400.0
 FLOOR_VIEW_UNITS = (55, 330, 36)  # The floor's colour is read from, up to and every so far.
@@ -119,15 +124,15 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
         client.around[index] = UNKNOWN_UNITS + kept * (units - UNKNOWN_UNITS)
         client.floor_danger[index] *= kept
     first = round(_ring_position(client.facing)) - HALF_VIEW_STEPS
-    error, blur = BIAS + FRAME_DEVIATION * noise(), 1 / game.rules.acuity
+    error, lean = FRAME_DEVIATION * noise(), min(USUAL_SHARE / game.rules.acuity**2, 0.5)
     left = middle = _log_walk(game, cells, player, first)
     ray_error, before = noise(), 0.0
     for index in range(first, first + 2 * HALF_VIEW_STEPS + 1, 2):
         last = index == first + 2 * HALF_VIEW_STEPS
         right = middle if last else _log_walk(game, cells, player, index + 2)
         ray_error = 0.7 * (ray_error + noise())
-        logarithm = OWN_WEIGHT * middle + NEIGHBOUR_WEIGHT * (left + right) + error
-        logarithm = middle + blur * (logarithm + RAY_DEVIATION * ray_error - middle)
+        logarithm = middle + NEIGHBOUR_WEIGHT * (left + right - 2 * middle)
+        logarithm += lean * (USUAL_LOGARITHM - middle) + error + RAY_DEVIATION * ray_error
         seen = math.exp(logarithm) - OFFSET_UNITS
         seen = min(max(seen, 0.0), WALK_LIMIT_UNITS)
         _blend(client, index, seen)
@@ -142,7 +147,10 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
 @compiled
 def _log_walk(game: Record, cells: Records, player: Record, index: int) -> float:
     units = walk_units(game, cells, player.place, RING[index % AROUND])
-    wall = (player.place + units * RING[index % AROUND]) * (1 / FALSE_OPENING_WIDTH_UNITS)
+    end = player.place + max(units - CELL_UNITS, 0.0) * RING[index % AROUND]
+    if player.height + CLIMB_UNITS < body_cell(game, cells, end).floor < SOLID:
+        units *= CLIMB_SHARE
+    wall = end * (1 / FALSE_OPENING_WIDTH_UNITS)
     draw = (int(wall.real) * 7919 + int(wall.imag) * 104_729 + game.rules.seed) % 65_521
     if draw * draw % 1009 < 1009 * FALSE_OPENING_SHARE:
         units = min(units + FALSE_OPENING_DEPTH_UNITS, WALK_LIMIT_UNITS)

@@ -11,6 +11,7 @@ from combobot.agent.combos.paper import Forward, Rotate, Turn
 from combobot.agent.combos.roam import Roam
 from combobot.agent.combos.shooting.marksman import MarksmanSettings
 from combobot.agent.combos.shooting.paper import ShootSettings
+from combobot.agent.combos.shooting.targets import Priorities
 from combobot.agent.combos.traps import Climb, Escape, Trace, Wade
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.policy.choosers import Script
@@ -143,7 +144,8 @@ CHAMPION = Profile(
 ACE = Profile(
     (Learnt(), Trace(), Climb(), Wade(), Escape()),
     AceScript(),
-    shoot=MarksmanSettings(),
+    # It may hold its fire for a while, so it is given longer to hit an enemy who stands still.
+    shoot=MarksmanSettings(priorities=Priorities(still_patience_tics=100)),
     exploration=0.0,
     network="ace",
 )
