@@ -62,9 +62,7 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
                 raise CheckFailed(f"{error}, so nothing was written") from None
         for path in Path(scratch).iterdir():
             write_atomically(out / path.name, path.read_bytes())
-    # Beside a newly trained champion, a copy of the ace would play in its place by default.
-    left_out = ("sight", "ace") if "champion" in held else ("sight",)
-    others = [path for path in shipped_models().glob("*.onnx") if path.stem not in left_out]
+    others = [path for path in shipped_models().glob("*.onnx") if path.stem != "sight"]
     for shipped in (*others, *vision_paths(shipped_models() / RPNMINI if separate else None)):
         if not (out / shipped.name).exists():
             log.info("no checkpoint for %s: copying the shipped one", shipped.name)

@@ -199,13 +199,6 @@ def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_re
     assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
 
 
-def test_the_ace_is_the_default_unless_the_model_folder_is_from_before_it(tmp_path):
-    models = copied_models(tmp_path / "models")
-    assert {AgentSpec.checked(None, one).source for one in (None, "fast", models)} == {"ace"}
-    (models / "ace.onnx").unlink()
-    assert AgentSpec.checked(None, models).supervisor == models / "champion.onnx"
-
-
 @pytest.mark.parametrize(("particles", "chance"), [(True, 0.2), (False, 0.0)])
 def test_it_hears_of_protection_only_where_the_sparks_are_drawn(particles, chance):
     policy, told = ace(replace(Profile.named("ace"), particles=particles)), []

@@ -20,8 +20,7 @@ from combobot.support.dotted_keys import with_value
 from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
 
-DEFAULT_PROFILE = "ace"
-WRITTEN_PROFILE = "champion"  # This plays by default with files from before the ace.
+DEFAULT_PROFILE = "champion"
 ChooserKind = Literal["network", "script", "chance"]
 NetworkName = Literal["supervisor", "champion", "ace"]
 

@@ -65,11 +65,6 @@ def model_path(folder: Path | str | None, name: str) -> Path:
     return path
 
 
-def lacks_an_ace(folder: Path | str | None) -> bool:
-    found = _model_folder(folder)
-    return found.parent != shipped_models().absolute() and not (found / "ace.onnx").exists()
-
-
 def vision_paths(folder: Path | str | None) -> tuple[Path, ...]:
     """Return the folder's sight network or, if it has either, a detector and a depth network."""
     held = {path.stem for path in _model_folder(folder).glob("*.onnx")}
