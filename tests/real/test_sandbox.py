@@ -229,8 +229,8 @@ def scene_of(percept):
         floor_safety=partial(np.copy, floor_safety),
         lure=p["fight_direction"],
         reload_tics=p["reload_tics"],
-        company=p["company"],
-        crowding=p["crowding"],
+        enemy_share=p["enemy_share"],
+        crowd_share=p["crowd_share"],
     )
     motion = Motion(
         p["velocity"], p["place"], bearing_of(p["facing"]), p["stuck_tics"], p["lag_tics"]

@@ -29,7 +29,7 @@ def ace(profile=None, models=None):
     return load_policy(spec, profile or spec.profile, random.Random(0))
 
 
-LOOKED, SHORT_TRAVEL, SIGHTING, HAUNT = 6, 9, 14, 22
+LOOKED, SHORT_TRAVEL, SIGHTING, HOTSPOT = 6, 9, 14, 22
 
 
 def inputs_of(*scenes):
@@ -88,7 +88,7 @@ def test_it_forgets_the_enemy_whom_it_has_fragged(frags, remembered):
 def test_it_remembers_for_long_where_it_saw_enemies():
     rows = directions_of(*[knowing(enemy(90, 0, 800))] * 30, *[knowing()] * 200)
     assert not rows[:, SIGHTING].max() > 0.01
-    assert rows[:, HAUNT].argmax() == 4 and rows[4, HAUNT] > 0.3
+    assert rows[:, HOTSPOT].argmax() == 4 and rows[4, HOTSPOT] > 0.3
 
 
 def test_damage_and_vain_shots_are_put_down_to_the_enemy_that_it_aimed_at():

@@ -109,8 +109,8 @@ class Knowledge:
     # This is the floor's part of `novelty`: 1 where it looks safe, and near 0 where it has hurt.
     floor_safety: Callable[[], NDArray[np.float32]] = field(default_factory=lambda: _all_ones)
     # These are the shares of the last minutes with an enemy in view, and with several.
-    company: float = 0.0
-    crowding: float = 0.0
+    enemy_share: float = 0.0
+    crowd_share: float = 0.0
 
 
 _NOTHING_KNOWN = Knowledge(

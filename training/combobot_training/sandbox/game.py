@@ -134,7 +134,7 @@ def _farthest_start(game: Record) -> int:
 
 @compiled
 def _rough_length(vector: complex) -> float:
-    """This is the engine's own estimate."""
+    """The engine compares starts by this approximate distance."""
     x, y = abs(vector.real), abs(vector.imag)
     return x + y - min(x, y) / 2
 
@@ -164,9 +164,9 @@ def _forget_life(memory: Record, player: Record) -> None:
     memory.still, memory.last_health, recent = False, player.health, memory.recent
     recent.looked[:], recent.anchors[:], recent.sighting_weight[:] = 0.0, 0j, 0.0
     recent.decisions = recent.frags = recent.damage_taken = recent.damage_dealt = 0.0
-    recent.vain_shots = recent.old_frags = 0.0
-    recent.haunt_weight[:], recent.target_track[:], recent.aimed_track = 0.0, 0, 0
-    recent.target_seen[:] = 0.0
+    recent.vain_shots = recent.slow_frags = 0.0
+    recent.hotspot_weight[:], recent.target_track[:], recent.aimed_track = 0.0, 0, 0
+    recent.target_last_listed[:] = 0.0
     memory.last_weapon, memory.last_held, memory.last_ammo = player.gun.weapon, 2, 0
 
 

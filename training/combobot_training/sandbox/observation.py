@@ -27,8 +27,8 @@ for _function in (
     *(features.encode, features.encode_directions, features.encode_enemies),
     *(features.encode_things, features.encode_own_state, features.encode_recent),
     *(recent.follow, recent.follow_enemies, recent.sector_ahead),
-    *(recent.follow_haunts, recent.follow_targets, recent.target_slot, recent.least),
-    *(features.encode_haunts, features.encode_targets, pace.follow_pace),
+    *(recent.follow_hotspots, recent.follow_targets, recent.target_slot, recent.argmin),
+    *(features.encode_hotspots, features.encode_targets, pace.follow_pace),
     *(features.mark, features.nearness, features.openness),
     *(features.longest_way, features.course, features.burst_units),
 ):
@@ -62,8 +62,8 @@ def follow_status(game: Record, seat: int) -> None:
         enemies += is_believed(client.tracks[number])
     client.lonely_tics = 0 if enemies else client.lonely_tics + 1
     client.watched_tics += 1
-    client.company, client.crowding = pace.follow_pace(
-        client.company, client.crowding, client.watched_tics, enemies
+    client.enemy_share, client.crowd_share = pace.follow_pace(
+        client.enemy_share, client.crowd_share, client.watched_tics, enemies
     )
 
 
@@ -160,5 +160,5 @@ def _report_status(game: Record, player: Record, client: Record) -> None:
     percept.place, percept.facing = client.place, client.facing
     percept.stuck_tics, percept.burns = client.stuck_tics, player.burns
     percept.lonely_tics, percept.lag_tics = client.lonely_tics, game.rules.lag_tics
-    percept.company, percept.crowding = client.company, client.crowding
+    percept.enemy_share, percept.crowd_share = client.enemy_share, client.crowd_share
     percept.dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)

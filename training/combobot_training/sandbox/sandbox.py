@@ -23,7 +23,7 @@ class Variety:
 
     learners: tuple[int, ...] = (1, 1, 1, 1, 1, 2, 2, 4)  # The games go round these.
     players: tuple[int, ...] = (2, 2, 4, 8, 8, 8, 8, 8)
-    # A skill is quickness and hardiness. The engine's stock bots have about 0.6.
+    # A skilled bot reacts sooner and fires through more pain. The stock bots have about 0.6.
     bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)

@@ -58,9 +58,9 @@ SAME_WAY_COSINE = math.cos(math.radians(NEW_WAY_DEG))
 OFFSET_UNITS = 20.0
 NEIGHBOUR_WEIGHT = 0.11
 FRAME_DEVIATION, RAY_DEVIATION = 0.2, 0.22
-# It leans towards the usual distance by this share, divided by the square of the acuity.
+# An estimate is pulled towards the usual distance by this share over the square of the acuity.
 USUAL_LOGARITHM, USUAL_SHARE = 5.5, 0.24
-CLIMB_UNITS, CLIMB_SHARE = 32, 0.65  # A way that climbs more than this looks so much shorter.
+CLIMB_UNITS, CLIMB_SHARE = 32, 0.65  # A way that climbs more seems this share of its length.
 # Some stretches of wall look like open space for a whole match, as mirrors and windows do.
 FALSE_OPENING_SHARE, FALSE_OPENING_WIDTH_UNITS, FALSE_OPENING_DEPTH_UNITS = 0.03, 128, 400.0
 FLOOR_VIEW_UNITS = (55, 330, 36)  # The floor's colour is read from, up to and every so far.

@@ -109,8 +109,8 @@ class Memory:
             lure=self._fight_direction.follow(observation, sightings, motion.facing_deg),
             reload_tics=self._arsenal.reload_tics,
             floor_safety=partial(surroundings.floor_safety, motion.facing_deg),
-            company=self._pace[0],
-            crowding=self._pace[1],
+            enemy_share=self._pace[0],
+            crowd_share=self._pace[1],
         )
         self._health = scene.status.health
         return replace(scene, known=known)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from combobot.agent.policy.ace.recent import HAUNTS, SECTORS, SIGHTINGS, sector_ahead, target_slot
+from combobot.agent.policy.ace.recent import HOTSPOTS, SECTORS, SIGHTINGS, sector_ahead, target_slot
 
 VERSION = "ace-5"
 DECISION_TICS = 3
@@ -68,8 +68,8 @@ PERCEPT = np.dtype(
         ("roamed_units", "f4"),
         ("dead_tics", "f4"),
         ("lag_tics", "f4"),
-        ("company", "f4"),
-        ("crowding", "f4"),
+        ("enemy_share", "f4"),
+        ("crowd_share", "f4"),
         ("around", "f4", AROUND),
         ("novelty", "f4", DIRECTIONS),  # Each is that of the direction's `longest_way`.
         ("floor_safety", "f4", DIRECTIONS),
@@ -93,7 +93,7 @@ PERCEPT = np.dtype(
 (
     _FREE, _LEAST_FREE, _MOST_FREE, _BLOCKED, _NOVELTY, _HURTING_FLOOR, _LOOKED,
     _SPEED, _LAST_HEADING, _SHORT_TRAVEL, _LONG_TRAVEL, _FIGHTS, _ENEMY, _ENEMY_SPEED, _SIGHTING,
-    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _HAUNT,
+    _WEAPON, _STRONG_WEAPON, _HEALTH, _ARMOR, _AMMO, _BONUS, _MISSILE, _HOTSPOT,
 ) = range(23)  # fmt: skip
 PER_DIRECTION = 23
 PER_ENEMY = 15  # The first says whether there is such an enemy.
@@ -107,7 +107,7 @@ SIZE = SELECTABLE_START + WEAPON_COUNT
 _HALF_NEARNESS_UNITS = 250.0
 _STALE_TICS = 30
 _PROTECTED_DECISIONS = 23
-_HAUNT_UNITS = 400.0
+_HOTSPOT_UNITS = 400.0
 _GAP_RATIO, _GAP_UNITS = 1.2, 20.0
 _LAUNCH_TICS = 8  # Before a rocket leaves, we run on at our present speed for about this long.
 _WALL_BEYOND_UNITS = 20.0  # A wall lies this far beyond the point that we could walk to.
@@ -122,7 +122,7 @@ def encode(percept: Any, recent: Any, out: Any) -> None:
     encode_things(percept, out)
     encode_own_state(percept, out)
     encode_recent(percept, recent, out)
-    encode_haunts(percept, recent, out)
+    encode_hotspots(percept, recent, out)
     encode_targets(percept, recent, out)
 
 
@@ -210,8 +210,8 @@ def encode_own_state(percept: Any, out: Any) -> None:
         min(percept["lag_tics"] - 3.0, 1.0) / 2,
         min(shots[in_hand] / 8, 1.0),
         min(percept["roamed_units"] / 600, 2.0) - 1,
-        4 * percept["company"] - 1.5,
-        4 * math.sqrt(percept["crowding"]) - 1.2,
+        4 * percept["enemy_share"] - 1.5,
+        4 * math.sqrt(percept["crowd_share"]) - 1.2,
     )
     for index in range(len(state)):
         out[OWN_START + index] = state[index]
@@ -246,20 +246,22 @@ def encode_recent(percept: Any, recent: Any, out: Any) -> None:
     out[_RECENT_START + 3] = min(math.sqrt(recent["damage_taken"] / 30), 2.0)
     out[_RECENT_START + 4] = min(recent["damage_dealt"] / 50, 3.0)
     out[_RECENT_START + 5] = min(math.sqrt(recent["vain_shots"]), 2.0)
-    out[_RECENT_START + 6] = 2 * recent["old_frags"]
+    out[_RECENT_START + 6] = 2 * recent["slow_frags"]
 
 
-def encode_haunts(percept: Any, recent: Any, out: Any) -> None:
-    """Those that lie away from us pull in their direction, and the rest say that we are there."""
+def encode_hotspots(percept: Any, recent: Any, out: Any) -> None:
+    """Write the direction to the hotspots, and how strong those are that we stand in."""
     here, back = complex(percept["place"]), complex(percept["facing"]).conjugate()
     pull, heat = 0j, 0.0
-    for slot in range(HAUNTS):
-        offset = (complex(recent["haunt_place"][slot]) - here) * back
-        weight, units = math.sqrt(recent["haunt_weight"][slot]), abs(offset)
-        pull += weight * offset / (_HAUNT_UNITS + units)
-        heat += weight * max(0.0, 1 - units / (2 * _HAUNT_UNITS))
+    for slot in range(HOTSPOTS):
+        offset = (complex(recent["hotspot_place"][slot]) - here) * back
+        weight, units = math.sqrt(recent["hotspot_weight"][slot]), abs(offset)
+        pull += weight * offset / (_HOTSPOT_UNITS + units)
+        heat += weight * max(0.0, 1 - units / (2 * _HOTSPOT_UNITS))
     for direction in range(DIRECTIONS):
-        out[direction * PER_DIRECTION + _HAUNT] = (pull * complex(WAYS[direction]).conjugate()).real
+        out[direction * PER_DIRECTION + _HOTSPOT] = (
+            pull * complex(WAYS[direction]).conjugate()
+        ).real
     out[_RECENT_START + 7] = abs(pull)
     out[_RECENT_START + 8] = heat
 

@@ -12,7 +12,7 @@ import numpy as np
 
 SECTORS = 16
 SIGHTINGS = 4
-HAUNTS = 6
+HOTSPOTS = 6
 TARGETS = 5
 
 # It is all zeros at the start of a life. Places and sectors are in the odometer's frame.
@@ -24,18 +24,18 @@ RECENT = np.dtype(
         ("sighting_place", "c8", SIGHTINGS),
         ("sighting_weight", "f4", SIGHTINGS),
         # Enemies were seen round these places in the last half minute or so.
-        ("haunt_place", "c8", HAUNTS),
-        ("haunt_weight", "f4", HAUNTS),
-        # These are for the tracks that were listed last.
+        ("hotspot_place", "c8", HOTSPOTS),
+        ("hotspot_weight", "f4", HOTSPOTS),
+        # These are kept for each of the enemies that the network was told of last.
         ("target_track", "i4", TARGETS),
-        ("target_seen", "f4", TARGETS),  # At this decision.
+        ("target_last_listed", "f4", TARGETS),  # The number of that decision.
         ("target_decisions", "f4", TARGETS),
         ("target_damage", "f4", TARGETS),
         ("target_vain_shots", "f4", TARGETS),
         ("aimed_track", "i4"),
         # These are fading sums.
         ("frags", "f4"),
-        ("old_frags", "f4"),  # It lasts until the victim may be back.
+        ("slow_frags", "f4"),  # This fades over the seconds that a respawn may take.
         ("damage_taken", "f4"),
         ("damage_dealt", "f4"),  # Since the last frag.
         # These count from the last hit. They hint at spawn protection, or a false enemy.
@@ -51,8 +51,8 @@ _REACHED_UNITS = 60.0
 _RUNS_ON_TICS = 6  # An enemy who goes out of sight is looked for this far along its way.
 _JUST_FRAGGED = 0.6
 _CROSSHAIR_TANGENT = 0.3
-_SAME_HAUNT_UNITS = 450.0
-_HAUNT_GAIN, _HAUNT_FADING = 0.03, 0.003
+_SAME_HOTSPOT_UNITS = 450.0
+_HOTSPOT_GAIN, _HOTSPOT_FADING = 0.03, 0.003
 
 
 def new_recent() -> dict[str, Any]:
@@ -72,13 +72,13 @@ def follow(recent: Any, percept: Any) -> None:
         anchors[number] += _ANCHOR_GAINS[number] * (percept["place"] - anchors[number])
     fragged, hit = percept["frags"] > 0, percept["damage_dealt"] > 0
     recent["frags"] = 1.0 if fragged else 0.85 * recent["frags"]
-    recent["old_frags"] = 1.0 if fragged else 0.975 * recent["old_frags"]
+    recent["slow_frags"] = 1.0 if fragged else 0.975 * recent["slow_frags"]
     recent["damage_taken"] = 0.85 * recent["damage_taken"] + percept["damage_taken"]
     dealt = 0.96 * recent["damage_dealt"] + percept["damage_dealt"]
     recent["damage_dealt"] = 0.0 if fragged else dealt
     recent["vain_shots"] = 0.0 if hit else 0.93 * recent["vain_shots"] + percept["fired"]
     follow_enemies(recent, percept)
-    follow_haunts(recent, percept)
+    follow_hotspots(recent, percept)
     follow_targets(recent, percept)
 
 
@@ -90,7 +90,7 @@ def follow_enemies(recent: Any, percept: Any) -> None:
     for number in range(percept["enemy_count"]):
         offset = complex(percept["enemy_place"][number]) * facing
         stretch = _RUNS_ON_TICS * complex(percept["enemy_speed"][number]) / max(abs(offset), 1.0)
-        place, slot = here + offset * (1 + stretch), least(weights)
+        place, slot = here + offset * (1 + stretch), argmin(weights)
         for other in range(SIGHTINGS):
             if 0 < weights[other] < 1 and abs(places[other] - place) < _SAME_ENEMY_UNITS:
                 slot = other
@@ -102,18 +102,18 @@ def follow_enemies(recent: Any, percept: Any) -> None:
             weights[slot] = 0.0
 
 
-def follow_haunts(recent: Any, percept: Any) -> None:
-    places, weights = recent["haunt_place"], recent["haunt_weight"]
-    for slot in range(HAUNTS):
-        weights[slot] *= 1 - _HAUNT_FADING
+def follow_hotspots(recent: Any, percept: Any) -> None:
+    places, weights = recent["hotspot_place"], recent["hotspot_weight"]
+    for slot in range(HOTSPOTS):
+        weights[slot] *= 1 - _HOTSPOT_FADING
     for number in range(percept["enemy_count"]):
         offset = complex(percept["enemy_place"][number]) * complex(percept["facing"])
-        place, slot, weight = complex(percept["place"]) + offset, least(weights), 0.0
-        for other in range(HAUNTS):
-            if weights[other] > weight and abs(places[other] - place) < _SAME_HAUNT_UNITS:
+        place, slot, weight = complex(percept["place"]) + offset, argmin(weights), 0.0
+        for other in range(HOTSPOTS):
+            if weights[other] > weight and abs(places[other] - place) < _SAME_HOTSPOT_UNITS:
                 slot, weight = other, weights[other]
-        places[slot] += (place - places[slot]) * _HAUNT_GAIN / (weight / 2 + _HAUNT_GAIN)
-        weights[slot] = weight + _HAUNT_GAIN * (1 - weight)
+        places[slot] += (place - places[slot]) * _HOTSPOT_GAIN / (weight / 2 + _HOTSPOT_GAIN)
+        weights[slot] = weight + _HOTSPOT_GAIN * (1 - weight)
 
 
 def follow_targets(recent: Any, percept: Any) -> None:
@@ -124,7 +124,7 @@ def follow_targets(recent: Any, percept: Any) -> None:
         if recent["target_track"][slot] != track:
             recent["target_track"][slot], recent["target_decisions"][slot] = track, 0.0
             recent["target_damage"][slot] = recent["target_vain_shots"][slot] = 0.0
-        recent["target_seen"][slot] = recent["decisions"]
+        recent["target_last_listed"][slot] = recent["decisions"]
         recent["target_decisions"][slot] += 1
         if percept["enemy_targeted"][number]:
             recent["aimed_track"] = track
@@ -140,14 +140,14 @@ def target_slot(recent: Any, track: int) -> int:
     for slot in range(TARGETS):
         if recent["target_track"][slot] == track:
             return slot
-    return least(recent["target_seen"])
+    return argmin(recent["target_last_listed"])
 
 
 def sector_ahead(percept: Any) -> int:
     return round(cmath.phase(complex(percept["facing"])) / (2 * math.pi) * SECTORS) % SECTORS
 
 
-def least(values: Any) -> int:
+def argmin(values: Any) -> int:
     """Return the index of the first of the smallest values, in a list or an array."""
     best = 0
     for index in range(1, len(values)):
