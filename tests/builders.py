@@ -14,17 +14,20 @@ from combobot.agent.vision.model_files import model_path, shipped_models
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
 from combobot.world.controls import wrap_deg
-from combobot.world.detections import Space
+from combobot.world.detections import Detection, Situation, Space, Truth
 from combobot.world.geometry import bearing_of
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import BAND_TOP, Observation, Rendering, Status
 from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Knowledge, Motion
+from combobot_training.data.shard import Shard, ShardWriter
 
 # Each shipped network's folder and name.
 SHIPPED = [
-    *((None, name) for name in ("sight", "detector", "depth", "supervisor", "champion", "drqn")),
+    *((None, name) for name in ("sight", "refiner", "detector", "depth")),
+    *((None, name) for name in ("supervisor", "champion", "drqn")),
     ("fast", "sight"),
 ]
 BLANK = np.zeros((180, 320, 3), np.uint8)
+SHARP = Rendering(sharp=True, extras=frozenset(["particles"]))
 LOADED = {"stocks": (0, *[100] * 6)}
 
 
@@ -61,6 +64,24 @@ def heading(controls):
 
 def observation(tic=1, **status):
     return Observation(tic, BLANK, Status(**status))
+
+
+def shard_of_a_white_enemy(folder, rendering, x=96, pitch_deg=0.0):
+    """The way ahead is free only towards the enemy."""
+    screen, walk = np.zeros((360, 640, 3), np.uint8), np.zeros(40, np.float32)
+    screen[160:200, 2 * x : 2 * x + 32], walk[x // 8 : x // 8 + 2] = 255, 640
+    band = screen[2 * BAND_TOP : -2 * BAND_TOP] if rendering.sharp else None
+    truth = Truth(
+        (Detection("enemy", x, 80, 16, 20, 1.0, 400.0, protected=1.0),),
+        Space(np.zeros((3, 6), np.float32), walk, pitch_deg),
+        Situation(frozenset(), (0, 0), 0),
+    )
+    folder.mkdir(exist_ok=True)
+    writer = ShardWriter(folder, 2, rendering)
+    for tic in range(2):
+        writer.add(Observation(tic, screen[1::2, ::2].copy(), Status(), band=band), truth)
+    writer.finish("map", "train", 0)
+    return Shard.open(folder)
 
 
 def wad_bytes(lumps, kind=b"PWAD"):

@@ -8,6 +8,7 @@ import torch
 
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import (
+    JOINT_NETWORKS,
     LAYOUTS,
     Q_NETWORKS,
     RPNMINI,
@@ -62,12 +63,21 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
                 raise CheckFailed(f"{error}, so nothing was written") from None
         for path in Path(scratch).iterdir():
             write_atomically(out / path.name, path.read_bytes())
-    others = [path for path in shipped_models().glob("*.onnx") if path.stem != "sight"]
-    for shipped in (*others, *vision_paths(shipped_models() / RPNMINI if separate else None)):
+    if "sight" in graphs and "refiner" not in graphs and "refiner" in held:
+        log.warning("refiner.onnx was trained for an earlier sight network: train it again")
+    _fill_with_shipped(out, separate, own_sight="sight" in held)
+    return errors
+
+
+def _fill_with_shipped(out: Path, separate: bool, own_sight: bool) -> None:
+    """The shipped refiner would overrule what a sight network has learnt of other art."""
+    paths = [path for path in shipped_models().glob("*.onnx") if path.stem not in JOINT_NETWORKS]
+    if separate or not own_sight:
+        paths += vision_paths(shipped_models() / RPNMINI if separate else None)
+    for shipped in paths:
         if not (out / shipped.name).exists():
             log.info("no checkpoint for %s: copying the shipped one", shipped.name)
             write_atomically(out / shipped.name, shipped.read_bytes())
-    return errors
 
 
 def _ensemble(folder: Path, name: str, members: int) -> Graph:

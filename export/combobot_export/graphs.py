@@ -14,6 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from combobot.agent.policy.ace import features
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
+from combobot.agent.vision.refiner import CROP_PX
 from combobot.support import formats
 from combobot.world.kinds import KINDS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
@@ -23,9 +24,11 @@ from combobot_training.detector import network as detector
 from combobot_training.drqn.actor import load_ensemble
 from combobot_training.layers import Stem
 from combobot_training.ppo import network as ace
+from combobot_training.refiner import network as refiner
 from combobot_training.sight import network as sight
 
 OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime accepts.
+USUAL_CROPS = 4  # The refiner's GFLOP are counted for this many.
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Graph:
     example: tuple[Tensor, ...]
     labels: list[str]
     senses: Sequence[str] = ()
+    batched: bool = False  # The first axis of each input and output may have any length.
 
 
 def load_graph(*checkpoints: Checkpoint) -> Graph:
@@ -50,6 +54,8 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         return _ace_graph(last)
     if last.network == "sight":
         return _sight_graph(last)
+    if last.network == "refiner":
+        return _refiner_graph(last)
     module: detector.FrameDetector | depth.FrameDepth
     if last.network == "detector":
         design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
@@ -70,6 +76,15 @@ def _sight_graph(checkpoint: Checkpoint) -> Graph:
     return Graph([checkpoint], module.eval(), example, list(KINDS))
 
 
+def _refiner_graph(checkpoint: Checkpoint) -> Graph:
+    design = TypeAdapter(refiner.Design).validate_python(checkpoint.recipe["design"])
+    module = refiner.BoxRefiner(refiner.RefinerNetwork(design))
+    checkpoint.restore("network", module.network)
+    crops = torch.stack([_frame(CROP_PX, CROP_PX)] * USUAL_CROPS)
+    example = crops, torch.ones(USUAL_CROPS, 5)
+    return Graph([checkpoint], module.eval(), example, list(module.labels), batched=True)
+
+
 def _ace_graph(checkpoint: Checkpoint) -> Graph:
     design = TypeAdapter(ace.Design).validate_python(checkpoint.recipe["design"])
     model = ace.ActorCritic(design)
@@ -84,6 +99,7 @@ def to_onnx(
     example: tuple[Tensor, ...],
     inputs: Sequence[str] | None = None,
     outputs: Sequence[str] | None = None,
+    batched: bool = False,
 ) -> tuple[onnx.ModelProto, float]:
     """Return the graph, and the GFLOP of its convolutions and matrix products."""
     stems = [layer for layer in module.modules() if isinstance(layer, Stem)]
@@ -99,6 +115,7 @@ def to_onnx(
             input_names=inputs,
             output_names=outputs,
             opset_version=OPSET,
+            dynamic_shapes=[{0: "count"}] * len(example) if batched else None,
             verbose=False,
         )
     for stem in stems:
@@ -113,7 +130,7 @@ def to_onnx(
 
 def write_onnx(graph: Graph, path: Path) -> None:
     last = graph.checkpoints[-1]
-    model, gflop = to_onnx(graph.module, graph.example, *LAYOUTS[last.network])
+    model, gflop = to_onnx(graph.module, graph.example, *LAYOUTS[last.network], graph.batched)
     metadata = Metadata(
         format=formats.MODEL.version,
         network=last.network,

@@ -40,6 +40,22 @@ def test_a_remix_changes_the_looks_of_one_map_and_not_its_shape(tmp_path, wad, n
     assert all(np.array_equal(before[key], after[key]) for key in before)
 
 
+def test_a_remix_scatters_pickups_that_are_mostly_weapons(tmp_path):
+    source, path = Wad.open(Wad.open(assets.freedoom()).without_art(tmp_path)), tmp_path / "a.wad"
+    settings = RemixSettings(scattered_pickups=(200,))
+    path.write_bytes(
+        Remix(Wad.open(assets.freedoom()), random.Random(0), settings).wad(source, "map13")
+    )
+    before, after = (
+        np.frombuffer(wad.read(lump), "<i2")[3::5]
+        for wad in (source, Wad.open(path))
+        for lump in wad.map_lumps("map13")
+        if lump.name == "THINGS"
+    )
+    assert len(after) == len(before) + 200
+    assert np.isin(after[len(before) :], (2001, 82, 2002, 2003, 2004, 2006)).sum() > 100
+
+
 def test_a_stretched_map_is_larger_and_its_labels_still_hold(tmp_path):
     source, path = Wad.open(Wad.open(assets.freedoom()).without_art(tmp_path)), tmp_path / "big.wad"
     remix = Remix(Wad.open(assets.freedoom()), random.Random(0), RemixSettings(stretches=(1.5,)))

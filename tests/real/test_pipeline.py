@@ -8,6 +8,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from builders import BLANK, SHIPPED, crashing_wad, shipped_checkpoint
+from combobot import Detector
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import model_path, shipped_models
 from combobot.arena.jobs.executor import Executor
@@ -52,6 +53,7 @@ def test_collect_train_export_and_play(box):
     assert detector.train_detector(data, settings, fed).finished
     errors = box.bot("export", "--out", "mine", "--json").result()["max_error"]
     assert set(errors) == {"detector", "depth"}
+    assert not (box.cwd / "mine/refiner.onnx").exists()
     assert Model(box.cwd / "mine/depth.onnx", "depth").metadata.recipe["seed"] == 5
     assert all(b"combobot_training" not in file.read_bytes() for file in box.cwd.glob("mine/*"))
     players = box.bot("match", "--models", "mine", "--minutes", 0.03, "--json").result()["players"]
@@ -65,6 +67,14 @@ def test_collect_train_export_and_play(box):
         export_models(box.cwd / "tuned", box.cwd / "mine")
     assert export_models(box.cwd / "tuned", box.cwd / "tuned")["sight"] < 1e-3
     assert Model(box.cwd / "tuned/sight.onnx", "sight").metadata.inputs["band"] == [64, 320, 3]
+    assert not (box.cwd / "tuned/refiner.onnx").exists()
+
+    flags = "--models", "tuned", "--init", shipped_checkpoint(None, "refiner"), "--out", "second"
+    box.bot("train", "refiner", *flags, "--steps", 3, "--threads", 1).wait()
+    assert export_models(box.cwd / "second", box.cwd / "tuned")["refiner"] < 1e-3
+    frames = (shard.frame(index) for shard in training for index in range(40))
+    detect = Detector.load(models=box.cwd / "tuned")
+    assert any(found.kind == "enemy" for frame in frames for found in detect(frame))
 
     shutil.copy(box.cwd / "runs/depth.safetensors", box.cwd / "tuned")
     assert set(export_models(box.cwd / "tuned", box.cwd / "both")) == {"sight", "depth"}

@@ -4,14 +4,13 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import BLANK, copied_models
+from builders import BLANK, SHARP, copied_models, shard_of_a_white_enemy
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model_files import (
@@ -22,35 +21,14 @@ from combobot.agent.vision.model_files import (
 )
 from combobot.agent.vision.sight import open_sight
 from combobot.support.errors import BadInput
-from combobot.world.detections import Detection, Situation, Space, Truth
-from combobot.world.observation import BAND_TOP, PLAIN, Observation, Rendering, Status
+from combobot.world.observation import PLAIN, Observation, Rendering, Status
 from combobot_training.data.augment import Lighting
-from combobot_training.data.shard import Shard, ShardWriter
 from combobot_training.sight.augment import augmented
 from combobot_training.sight.loss import nearest_boxes
 from combobot_training.sight.network import Design, cell_grid
 from combobot_training.sight.pool import Pool
 
 CPU = torch.device("cpu")
-SHARP = Rendering(sharp=True, extras=frozenset(["particles"]))
-
-
-def shard_of_a_white_enemy(folder, rendering, x=96, pitch_deg=0.0):
-    """The way ahead is free only towards the enemy."""
-    screen, walk = np.zeros((360, 640, 3), np.uint8), np.zeros(40, np.float32)
-    screen[160:200, 2 * x : 2 * x + 32], walk[x // 8 : x // 8 + 2] = 255, 640
-    band = screen[2 * BAND_TOP : -2 * BAND_TOP] if rendering.sharp else None
-    truth = Truth(
-        (Detection("enemy", x, 80, 16, 20, 1.0, 400.0, protected=1.0),),
-        Space(np.zeros((3, 6), np.float32), walk, pitch_deg),
-        Situation(frozenset(), (0, 0), 0),
-    )
-    folder.mkdir(exist_ok=True)
-    writer = ShardWriter(folder, 2, rendering)
-    for tic in range(2):
-        writer.add(Observation(tic, screen[1::2, ::2].copy(), Status(), band=band), truth)
-    writer.finish("map", "train", 0)
-    return Shard.open(folder)
 
 
 @pytest.mark.parametrize("rendering", [SHARP, PLAIN])
@@ -115,7 +93,7 @@ def test_a_folder_wins_over_the_shipped_one_of_its_name(tmp_path, monkeypatch):
     assert AgentSpec.checked(models="fast").vision == (shipped_models() / "fast/sight.onnx",)
     assert models_beside(tmp_path, Path("fast")) == Path("fast")
     own = copied_models(tmp_path / "fast")
-    assert AgentSpec.checked(models="fast").vision == (own / "sight.onnx",)
+    assert AgentSpec.checked(models="fast").vision == (own / "sight.onnx", own / "refiner.onnx")
     assert models_beside(tmp_path, Path("fast")) == own
     with pytest.raises(BadInput, match="no model folder slow"):
         AgentSpec.checked(models="slow")

@@ -52,7 +52,7 @@ class AgentSpec:
 
     source: str | Path
     skill: str
-    vision: tuple[Path, ...]  # This is a sight network, or a detector and a depth network.
+    vision: tuple[Path, ...]  # They are as `vision_paths` gives them.
     supervisor: Path | None
     device: str
     changes: tuple[tuple[str, object], ...] = ()  # These are passed to `Profile.changed`.

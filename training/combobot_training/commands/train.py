@@ -84,6 +84,34 @@ def sight(
 
 
 @app.command()
+def refiner(
+    data: Data = DATA,
+    out: Out = RUNS,
+    steps: Steps = 20_000,
+    models: Annotated[
+        Path | None,
+        Option(help="Holds the sight network. Default: the shipped one.", metavar="DIR"),
+    ] = None,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """The network that takes a close look at the sight network's doubtful boxes."""
+    require_extra("train")
+    from combobot.agent.vision.model_files import model_path
+    from combobot_training.overrides import overridden
+    from combobot_training.refiner.train import RefinerSettings, train_refiner
+    from combobot_training.run import Run
+
+    settings = overridden(RefinerSettings(steps, seed), assignments or ())
+    sight_path, run = model_path(models, "sight"), Run.prepare(out, device, threads, init)
+    _print(train_refiner(data, sight_path, settings, run), out, as_json)
+
+
+@app.command()
 def detector(
     data: Data = DATA,
     out: Out = RUNS,

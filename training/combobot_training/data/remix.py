@@ -30,6 +30,7 @@ _FENCES = (b"MID", b"BRNSMAL")
 _WEAPONS = (2001, 82, 2002, 2003, 2004, 2006, 2005)
 _SUPPLIES = (2007, 2048, 2008, 2049, 2010, 2046, 2047, 17, 8, 2011, 2012, 2014, 2015, 2018, 2019)
 _SPHERES = (2013, 83, 2023, 2025, 2026)
+_SCATTERED = 5 * _WEAPONS[:6] + _SUPPLIES + _SPHERES[:2] + (2001,)  # The shotgun is the faintest.
 _SCENERY = (
     *(2035, 70, 2028, 85, 86, 34, 35, 44, 45, 46, 55, 56, 57, 48, 30, 31, 32, 33, 36, 37, 41, 42),
     *(43, 47, 54, 25, 26, 27, 28, 29, 49, 50, 51, 52, 53, 59, 60, 61, 62, 63, 73, 74, 75, 76, 77),
@@ -47,6 +48,9 @@ class RemixSettings:
     min_light: int = 80
     supplies_to_scenery: float = 0.2
     monsters_to_things: float = 0.3
+    # A map gets one of these numbers of further pickups, since weapons are otherwise rare in view.
+    scattered_pickups: tuple[int, ...] = (0, 100, 200, 300)
+    scatter_units: float = 160.0  # This is their deviation from the things that were there.
     # A map takes one of these shares of its textures from invented ones.
     invented_shares: tuple[float, ...] = (0.0, 0.0, 0.25, 0.5, 0.9)
     # A map's floor plan is stretched by one of these, which puts its players farther apart.
@@ -141,8 +145,13 @@ class Remix:
                 kind = rng.choice(_SCENERY if scenery else 3 * _SUPPLIES + _SPHERES)
             elif kind in _MONSTERS and rng.random() < self._settings.monsters_to_things:
                 kind, flags = rng.choice(_SCENERY + _SUPPLIES + _WEAPONS), _EVERY_MODE
-            things.append(_THING.pack(x, y, angle, kind, flags))
-        return b"".join(things)
+            things.append((x, y, angle, kind, flags))
+        places = [thing[:2] for thing in things]
+        for place in rng.choices(places, k=rng.choice(self._settings.scattered_pickups)):
+            x, y = (round(rng.gauss(part, self._settings.scatter_units)) for part in place)
+            if max(abs(x), abs(y)) < 2**15:
+                things.append((x, y, 0, rng.choice(_SCATTERED), _EVERY_MODE))
+        return b"".join(_THING.pack(*thing) for thing in things)
 
     def _text_map(self, text: bytes) -> bytes:
         def texture(match: re.Match[bytes]) -> bytes:

@@ -56,8 +56,8 @@ def augmented(
             2, sources(pixels.shape[2]).long()[:, None].expand(*pixels.shape[:2], -1)
         )
 
-    palettes = _relit(examples.palettes, lighting)
-    frames = _painted(cut(examples.frames), palettes)
+    palettes = relit(examples.palettes, lighting)
+    frames = painted(cut(examples.frames), palettes)
     bands = cut(examples.bands[:, 1::2, ::2])  # The engine draws these pixels at a frame's size.
     if design.shrink == 1:
         coarse = torch.rand(count, 1, 1, device=device) < coarse_share
@@ -71,7 +71,7 @@ def augmented(
     depth = torch.where(flips[..., None], examples.depth.flip(-1), examples.depth)
     return Batch(
         frames,
-        _painted(bands, palettes),
+        painted(bands, palettes),
         firsts + torch.arange(width_px // cell_px, device=device),
         _clipped(boxes, firsts * cell_px, width_px),
         Spaces(depth, lower.lerp(upper, ways.frac()), examples.pitch).normalised(),
@@ -102,7 +102,7 @@ def _clipped(boxes: Tensor, starts_px: Tensor, width_px: int) -> Tensor:
     )
 
 
-def _relit(palettes: Tensor, lighting: Lighting) -> Tensor:
+def relit(palettes: Tensor, lighting: Lighting) -> Tensor:
     def normal(deviation: float, channels: int) -> Tensor:
         return deviation * torch.randn(len(palettes), 1, channels, device=palettes.device)
 
@@ -111,7 +111,7 @@ def _relit(palettes: Tensor, lighting: Lighting) -> Tensor:
     return (255 * light.clamp(max=1)).round()
 
 
-def _painted(pixels: Tensor, palettes: Tensor) -> Tensor:
+def painted(pixels: Tensor, palettes: Tensor) -> Tensor:
     count, colours, _ = palettes.shape
     firsts = colours * torch.arange(count, dtype=torch.int32, device=pixels.device)
     return functional.embedding(firsts[:, None, None] + pixels, palettes.flatten(0, 1))

@@ -15,7 +15,7 @@ from combobot.world.observation import BAND_HEIGHT, BAND_TOP
 from combobot_training.data.shard import Shard
 from combobot_training.detector.crops import VEILS, is_veiled
 
-MOST_BOXES = 24  # In a frame with more, the smallest pickups count as background.
+MOST_BOXES = 40  # In a frame with more, the smallest pickups count as background.
 MEMORY_SHARE = 0.5  # The pool takes at most this share of the device's free memory.
 SOUGHT_AREA_PX = 20.0
 

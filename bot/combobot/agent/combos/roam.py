@@ -50,7 +50,8 @@ class Roam:
                 self.persistence * pace * onward + self.whim * noise
             )
             # Smoothing makes the middle of a gap win over its edges.
-            appeal = 2 * appeal + np.roll(appeal, 1) + np.roll(appeal, -1)
+            ring = np.concatenate((appeal[-1:], appeal, appeal[:1]))
+            appeal = 2 * appeal + ring[:-2] + ring[2:]
             return float(around.bearings_deg[appeal.argmax()])
 
         scene = yield from travel(scene, pilot, self.tics, self.gait)

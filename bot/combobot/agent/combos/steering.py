@@ -39,7 +39,7 @@ def drive(scene: Scene, heading_deg: float, turn_deg: float = 0.0) -> Controls:
         bearing_of(way * complex(1, -DRIFT_GAIN * drift)), wrap_deg(turn_deg)
     )
     at_wall = abs(turn_deg) < 20 and scene.walk.towards(0.0) < USE_UNITS
-    return replace(controls, use=at_wall and not scene.known.peril.exit_kills)
+    return replace(controls, use=True) if at_wall and not scene.known.peril.exit_kills else controls
 
 
 @dataclass(frozen=True)

@@ -70,19 +70,21 @@ class Memory:
         if depth_pass:
             self._tics_since_pass, self._pass_facing_deg = 0, self._facing_deg
             self._odometer.check(observation, scene)
-            self._depth, self._walk = scene.depth, scene.walk
+            depth, walk = self._depth, self._walk = scene.depth, scene.walk
         else:  # The distances are those of the last pass, and we may have turned since.
             turned_deg = wrap_deg(self._facing_deg - self._pass_facing_deg)
             depth, walk = self._depth.after_turn(turned_deg), self._walk.after_turn(turned_deg)
-            scene = replace(scene, depth=depth, walk=walk)
         self._tics_since_pass += 1
         motion = self._odometer.follow(observation, surroundings.free_units)
         sightings = scene.enemies
-        scene = self._tracker.follow(replace(scene, motion=motion), observation.tic)
+        scene = replace(scene, depth=depth, walk=walk, motion=motion)
+        scene = self._tracker.follow(scene, observation.tic)
         self.tracked = self._mirrors.real(scene)
         if self.tracked != scene.enemies:  # Our reflection must not count as a fight to go to.
             sightings = self.tracked
-        scene = replace(scene, enemies=self.tracked, walk=self._mirrors.walled(scene.walk, motion))
+        walk = self._mirrors.walled(scene.walk, motion)
+        if walk is not scene.walk or self.tracked != scene.enemies:
+            scene = replace(scene, enemies=self.tracked, walk=walk)
         self._lonely_tics = 0 if scene.enemies else self._lonely_tics + 1
         self._watched_tics += 1
         self._pace = follow_pace(*self._pace, self._watched_tics, len(scene.enemies))

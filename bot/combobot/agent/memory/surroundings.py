@@ -16,9 +16,8 @@ TRAIL_EVERY_TICS = 7
 TRAIL_POINTS = 90
 RECENT_TRAIL_POINTS = 50
 TRAIL_RADIUS_UNITS = 170.0
-FLOOR_DANGER_WEIGHT = (
-    30.0  # A floor that hurts is as unwelcome as a place where we have long stayed.
-)
+# A floor that hurts is as unwelcome as a place where we have long stayed.
+FLOOR_DANGER_WEIGHT = 30.0
 BUMP_TICS = 70  # We believe for this long in an unseen obstacle that stopped us.
 BUMP_HALF_WIDTH_UNITS = 36.0
 
@@ -33,9 +32,7 @@ class Surroundings:
 
     def __init__(self) -> None:
         self._units = np.full(len(_DIRECTIONS), UNKNOWN_UNITS)
-        self._floor_danger = np.zeros(
-            len(_DIRECTIONS)
-        )  # This is the floor's danger in each direction.
+        self._floor_danger = np.zeros(len(_DIRECTIONS))
         self._place = 0j
         self._trail = np.zeros(1, complex)
         self._bumps: deque[tuple[int, complex]] = deque(maxlen=4)
@@ -81,16 +78,18 @@ class Surroundings:
         return float(np.abs(self._trail[:RECENT_TRAIL_POINTS] - self._place).max())
 
     def novelty(self, around: Fan, facing_deg: float) -> NDArray[np.float32]:
-        ends = self._place + 0.85 * around.units * _DIRECTIONS * vector(facing_deg)
-        apart = ends[:, None] - self._trail
-        nearness = 1 - (apart.real**2 + apart.imag**2) / TRAIL_RADIUS_UNITS**2
-        visited = np.maximum(nearness, 0.0) @ _TRAIL_WEIGHTS[: len(self._trail)]
+        ends = around.units * _DIRECTIONS * vector(facing_deg, 0.85 / TRAIL_RADIUS_UNITS)
+        trail = (self._trail - self._place) * (1 / TRAIL_RADIUS_UNITS)
+        # This is 1 less each squared distance. As a matrix product, it takes a third of the time.
+        nearness = (2 * ends).view(float).reshape(-1, 2) @ trail.view(float).reshape(-1, 2).T
+        nearness += 1 - np.abs(trail) ** 2
+        nearness -= np.abs(ends)[:, None] ** 2
+        visited = np.maximum(nearness, 0.0, out=nearness) @ _TRAIL_WEIGHTS[: len(trail)]
         return np.asarray(1 / (1 + (visited + self._floor_penalty(facing_deg))), np.float32)
 
     def floor_safety(self, facing_deg: float) -> NDArray[np.float32]:
         return np.asarray(1 / (1 + self._floor_penalty(facing_deg)), np.float32)
 
     def _floor_penalty(self, facing_deg: float) -> NDArray[np.float64]:
-        return (
-            FLOOR_DANGER_WEIGHT * np.roll(self._floor_danger, -round(facing_deg / _STEP_DEG)) ** 2
-        )
+        turned = self._floor_danger.take(_RING[:-1] + round(facing_deg / _STEP_DEG), mode="wrap")
+        return np.asarray(FLOOR_DANGER_WEIGHT * turned**2)

@@ -75,6 +75,8 @@ class Tracker:
         """Return the scene with only the believed enemies. A first sighting becomes a glimpse."""
         settings, tics = self._settings, max(1, tic - self._tic)
         self._tic = tic
+        if not (self._tracks or scene.enemies or scene.glimpses):
+            return scene
         for track in self._tracks:
             moved_deg = track.bearing_deg + track.bearing_rate_deg * tics
             place = vector(moved_deg, max(1.0, track.range_units + track.range_rate_units * tics))

@@ -36,13 +36,14 @@ def find_difficulty(name: str) -> Difficulty:
 class Handicap:
     def __init__(self, difficulty: Difficulty, rng: random.Random) -> None:
         self._difficulty = difficulty
+        self._is_full = difficulty == Difficulty()
         self._rng = rng
         self._alert_tics = 0.0
         self._error = 0.0
 
     def applied(self, scene: Scene) -> Scene:
         difficulty = self._difficulty
-        if difficulty == Difficulty():
+        if self._is_full:
             return scene
         alert_tics = self._alert_tics + (1 if scene.enemies else -FORGETTING)
         self._alert_tics = min(max(alert_tics, 0.0), difficulty.reaction_tics + 1)

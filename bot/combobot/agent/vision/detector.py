@@ -10,19 +10,22 @@ from numpy.typing import NDArray
 from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import vision_paths
+from combobot.agent.vision.refiner import LEAST_SCORES, distinct, refined
 from combobot.support.errors import BadInput
-from combobot.world.detections import Detection
-from combobot.world.observation import BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH, Frame
+from combobot.world.detections import Detection, Space
+from combobot.world.kinds import KINDS
+from combobot.world.observation import BAND_SHAPE, BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH, Frame
 
 MAX_OVERLAP = 0.4  # Two boxes that overlap more show the same thing.
 VOTE_OVERLAP = 0.5
+_LEAST_SCORES = np.array([[LEAST_SCORES.get(kind, 1.0)] for kind in KINDS], np.float32)
 
 
 class Detector:
     """Finds enemies, pickups and missiles in a frame of Freedoom's art."""
 
-    def __init__(self, model: Model, min_score: float) -> None:
-        self._model = model
+    def __init__(self, model: Model, min_score: float, refiner: Model | None = None) -> None:
+        self._model, self._refiner = model, refiner
         self._min_score = min_score
 
     @classmethod
@@ -32,8 +35,9 @@ class Detector:
         """Load the network from the folder `models`, or the one that is shipped."""
         if not 0.0 <= min_score <= 1.0:
             raise BadInput(f"min_score must lie between 0 and 1, not {min_score}")
-        path = vision_paths(models)[0]
-        return cls(Model(path, path.stem, device), min_score)
+        paths = (path for path in vision_paths(models) if path.stem != "depth")
+        model, *refiner = (Model(path, path.stem, device) for path in paths)
+        return cls(model, min_score, *refiner)
 
     def __call__(self, frame: Frame) -> list[Detection]:
         """Detect in an H x W x 3 RGB uint8 frame. Boxes are in its own pixels, the surest first."""
@@ -44,14 +48,28 @@ class Detector:
         size = model.frame_height, model.frame_width
         if "band" in model.metadata.inputs:
             top = frame.shape[0] * BAND_TOP // FRAME_HEIGHT
-            band = frame[top : frame.shape[0] - top]
-            inputs = sight_inputs(resized(frame, FRAME_HEIGHT, FRAME_WIDTH), band, size)
+            band = resized(frame[top : frame.shape[0] - top], *BAND_SHAPE[:2])
+            pictures = resized(frame, FRAME_HEIGHT, FRAME_WIDTH), band
+            found, _ = look(model, self._refiner, *pictures, self._min_score)
             size = FRAME_HEIGHT, FRAME_WIDTH  # A sight network of any size answers in these pixels.
         else:
-            inputs = {"frame": resized(frame, *size)}
-        boxes, scores, *_ = model(**inputs)
-        found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
+            boxes, scores = model(frame=resized(frame, *size))
+            found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
         return clipped(found, size, (frame.shape[0] / size[0], frame.shape[1] / size[1]))
+
+
+def look(
+    sight: Model, refiner: Model | None, frame: Frame, band: Frame | None, min_score: float
+) -> tuple[list[Detection], Space]:
+    """Run a sight network, and then the refiner if there is one."""
+    size = sight.frame_height, sight.frame_width
+    boxes, scores, depth, walk, pitch = sight(**sight_inputs(frame, band, size))
+    if refiner is None:
+        found = select_detections(boxes, scores, sight.metadata.labels, min_score)
+    else:
+        found = refined(refiner, select_proposals(boxes, scores, min_score), frame, band)
+        found = distinct(found, min_score)
+    return found, Space(depth, walk, pitch.item())
 
 
 def clipped(
@@ -68,22 +86,33 @@ def clipped(
     return inside
 
 
+def select_proposals(
+    boxes: NDArray[np.float32], scores: NDArray[np.float32], min_score: float
+) -> list[Detection]:
+    """Return a sight network's detections, and also the faint ones that the refiner looks at."""
+    return select_detections(boxes, scores, KINDS, np.minimum(_LEAST_SCORES, min_score))
+
+
 def select_detections(
-    boxes: NDArray[np.float32], scores: NDArray[np.float32], kinds: Sequence[str], min_score: float
+    boxes: NDArray[np.float32],
+    scores: NDArray[np.float32],
+    kinds: Sequence[str],
+    min_score: float | NDArray[np.float32],
 ) -> list[Detection]:
     """Drop low scores, then suppress overlaps. Both arrays have a column for each anchor.
 
     A box is x, y, width, height and depth, and from a sight network also spawn protection.
     Enemies, the first kind, are sought apart from the rest, since they stand on pickups.
+    `min_score` may be a column with a row for each kind.
     """
-    found = []
-    for first, rows in ((0, scores[:1]), (1, scores[1:])):
-        best = rows.max(0, initial=-1.0)
-        likely = np.flatnonzero(best >= min_score)
+    found, enough = [], scores >= min_score
+    for first, end in ((0, 1), (1, len(scores))):
+        likely = np.flatnonzero(enough[first:end].any(0))
         if not len(likely):
             continue
-        places, confidences = boxes[:, likely].T.tolist(), best[likely].tolist()
-        numbers = (first + rows[:, likely].argmax(0)).tolist()
+        rows = scores[first:end, likely]
+        places, confidences = boxes[:, likely].T.tolist(), rows.max(0).tolist()
+        numbers = (first + rows.argmax(0)).tolist()
         for index in cv2.dnn.NMSBoxes(
             [place[:4] for place in places], confidences, 0.0, MAX_OVERLAP
         ):

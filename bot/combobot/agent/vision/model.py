@@ -63,8 +63,8 @@ class Model:
             raise BadInput(f"model {self.path} lacks the metadata of `bot export`") from None
         if metadata.network != network:
             raise BadInput(f"model {self.path} is a {metadata.network} network, not a {network}")
-        inputs = {port.name: port.shape for port in self._session.get_inputs()}
-        outputs = {port.name: port.shape for port in self._session.get_outputs()}
+        inputs = {port.name: _shape(port) for port in self._session.get_inputs()}
+        outputs = {port.name: _shape(port) for port in self._session.get_outputs()}
         declared = (inputs, outputs) == (metadata.inputs, metadata.outputs)
         if not declared or (tuple(inputs), tuple(outputs)) != LAYOUTS[network]:
             raise BadInput(f"model {self.path} lacks the inputs and outputs of a {network} network")
@@ -76,9 +76,15 @@ def blank_runner(path: Path, device: str) -> Callable[[], object]:
     return _on_blanks(_open_session(path, device))
 
 
+def _shape(port: Any) -> list[int]:
+    return [size if isinstance(size, int) else 0 for size in port.shape]
+
+
 def _on_blanks(session: Any) -> Callable[[], object]:
     blanks = {
-        port.name: np.zeros(port.shape, np.uint8 if "uint8" in port.type else np.float32)
+        port.name: np.zeros(
+            [size or 1 for size in _shape(port)], np.uint8 if "uint8" in port.type else np.float32
+        )
         for port in session.get_inputs()
     }
     return partial(session.run, None, blanks)

@@ -17,9 +17,11 @@ LAYOUTS = {
     "detector": (("frame",), ("boxes", "scores")),
     "depth": (("frame",), ("depth", "walk", "pitch")),
     "sight": (("frame", "band"), ("boxes", "scores", "depth", "walk", "pitch")),
+    "refiner": (("crops", "proposals"), ("boxes", "scores")),
     "ace": (("features", "state"), ("logits", "next_state")),
     **dict.fromkeys(Q_NETWORKS, (("frame", "status", "state"), ("q", "next_state"))),
 }
+JOINT_NETWORKS = ("sight", "refiner")  # The second is optional.
 SEPARATE_NETWORKS = ("detector", "depth")  # Together they do the work of a sight network.
 
 # These lie among the shipped models, and hold other networks for vision.
@@ -33,7 +35,7 @@ _LATER_MODELS = ("champion", "ace")  # A model folder from an earlier release la
 class Metadata(BaseModel):
     format: int
     network: str
-    inputs: dict[str, list[int]]  # Each input and output has its shape.
+    inputs: dict[str, list[int]]  # Each input and output has its shape. 0 means any size.
     outputs: dict[str, list[int]]
     labels: list[str]  # These are a detector's kinds, or a Q-network's actions.
     # These feature sets follow health and ammunition in a Q-network's `status`. The ace has one.
@@ -66,10 +68,14 @@ def model_path(folder: Path | str | None, name: str) -> Path:
 
 
 def vision_paths(folder: Path | str | None) -> tuple[Path, ...]:
-    """Return the folder's sight network or, if it has either, a detector and a depth network."""
+    """Return the folder's sight network, with its refiner if it has one.
+
+    If the folder has a detector or a depth network, that pair is returned instead.
+    """
     held = {path.stem for path in _model_folder(folder).glob("*.onnx")}
-    joint = "sight" in held and held.isdisjoint(SEPARATE_NETWORKS)
-    return tuple(model_path(folder, name) for name in (("sight",) if joint else SEPARATE_NETWORKS))
+    if "sight" in held and held.isdisjoint(SEPARATE_NETWORKS):
+        return tuple(model_path(folder, name) for name in JOINT_NETWORKS if name in held)
+    return tuple(model_path(folder, name) for name in SEPARATE_NETWORKS)
 
 
 def shipped_folder_with(hashes: Mapping[str, str]) -> str | None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from combobot.agent.vision.camera import compose_scene, resized, sight_inputs
-from combobot.agent.vision.detector import Detector, clipped, select_detections
+from combobot.agent.vision.camera import compose_scene, resized
+from combobot.agent.vision.detector import Detector, clipped, look
 from combobot.agent.vision.model import Model
 from combobot.world.detections import Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
@@ -55,9 +55,10 @@ class JointSight(NetworkSight):
     The fast size leaves out some of the tics between depth passes, which the tracker bridges.
     """
 
-    def __init__(self, model: Model, min_score: float) -> None:
-        super().__init__([model], Rendering(sharp=model.metadata.inputs["band"][1] > FRAME_WIDTH))
-        self._model, self._min_score = model, min_score
+    def __init__(self, model: Model, min_score: float, refiner: Model | None = None) -> None:
+        rendering = Rendering(sharp=model.metadata.inputs["band"][1] > FRAME_WIDTH)
+        super().__init__([model, refiner] if refiner else [model], rendering)
+        self._model, self._refiner, self._min_score = model, refiner, min_score
         self._unseen_tics = range(0)
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
@@ -67,12 +68,8 @@ class JointSight(NetworkSight):
         return super().see(observation, depth_pass)
 
     def find_boxes(self, observation: Observation) -> list[Detection]:
-        model = self._model
-        size = model.frame_height, model.frame_width
-        inputs = sight_inputs(observation.frame, observation.band, size)
-        boxes, scores, depth, walk, pitch = model(**inputs)
-        self._space = Space(depth, walk, pitch.item())
-        found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
+        pictures = observation.frame, observation.band
+        found, self._space = look(self._model, self._refiner, *pictures, self._min_score)
         if not self.rendering.sharp:
             tics = ALERT_TICS if any(box.kind in _THREATS for box in found) else QUIET_TICS
             self._unseen_tics = range(observation.tic + 1, observation.tic + 1 + tics)
@@ -101,4 +98,6 @@ class SeparateSight(NetworkSight):
 def open_sight(paths: Sequence[Path], device: str, min_score: float) -> NetworkSight:
     """`paths` are as `vision_paths` gives them."""
     first, *rest = (Model(path, path.stem, device) for path in paths)
-    return SeparateSight(first, rest[0], min_score) if rest else JointSight(first, min_score)
+    if first.metadata.network == "sight":
+        return JointSight(first, min_score, *rest)
+    return SeparateSight(first, rest[0], min_score)

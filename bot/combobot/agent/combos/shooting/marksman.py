@@ -45,7 +45,8 @@ class Marksman:
 
     def filter_enemies(self, scene: Scene) -> Scene:
         self._tics += 1
-        scene = replace(scene, enemies=self._targets.credible(scene))
+        if (credible := self._targets.credible(scene)) != scene.enemies:
+            scene = replace(scene, enemies=credible)
         self._target = self._targets.choose(scene)
         self._held_tics = self._held_tics + bool(self._target) if scene.status.attack_ready else 0
         return scene
@@ -55,7 +56,8 @@ class Marksman:
 
     def add_aim(self, scene: Scene, legs: Controls) -> Controls:
         target, motion, name = self._target, scene.motion, scene.known.weapon
-        legs = replace(legs, weapon_slot=self._better_slot(scene))
+        if (slot := self._better_slot(scene)) != legs.weapon_slot:
+            legs = replace(legs, weapon_slot=slot)
         self._committed_tics -= 1
         if (glance_deg := self._glancer.turn_deg(scene, target)) is not None:
             return replace(legs.turning(glance_deg), use=False)

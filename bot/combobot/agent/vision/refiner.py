@@ -1,0 +1,86 @@
+"""The second stage of the detector: a close look at each doubtful box of the sight network's."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from combobot.agent.vision.model import Model
+from combobot.world.detections import Detection
+from combobot.world.kinds import ENEMY, PICKUPS, WEAPONS
+from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, Frame
+
+CROP_PX = 32
+LEAST_SIDE_PX = CROP_PX / 2  # A window of this size shows the band pixel for pixel.
+SIDE_RATIO = 1.35  # A window is this many times as wide as its box's longer side.
+BAND_OVERHANG = 0.2  # A window that sticks out of the band by this share is still cut from it.
+
+# From these scores on, a box is a proposal.
+LEAST_SCORES = {**dict.fromkeys(PICKUPS, 0.08), **dict.fromkeys(WEAPONS, 0.012), ENEMY: 0.004}
+SURE_SCORE = 0.85  # A pickup with this score needs no second look.
+MOST_CROPS = 6
+MAX_OVERLAP = 0.45  # Two refined boxes that overlap more show the same thing.
+
+Window = tuple[float, float, float]  # It is a square: its left, top and side, in a frame's pixels.
+
+
+def proposals(found: Sequence[Detection]) -> list[Detection]:
+    """Return the boxes that deserve a close look, the most deserving first."""
+    doubtful = (
+        box
+        for box in found
+        if box.score >= LEAST_SCORES.get(box.kind, math.inf)
+        if box.kind == ENEMY or box.score < SURE_SCORE
+    )
+    return sorted(doubtful, key=lambda box: LEAST_SCORES[box.kind] / box.score)
+
+
+def window_round(x: float, y: float, width: float, height: float) -> Window:
+    """Its corner lies on the band's grid of pixels."""
+    side = max(SIDE_RATIO * width, SIDE_RATIO * height, LEAST_SIDE_PX)
+    return round(2 * x + width - side) / 2, round(2 * y + height - side) / 2, side
+
+
+def cut(frame: Frame, band: Frame | None, window: Window, out: NDArray[np.uint8]) -> None:
+    """Write a window's pixels to `out`. As in the engine, shrinking smooths nothing."""
+    left, top, side = window
+    reach_px = abs(top + side / 2 - FRAME_HEIGHT / 2) + (0.5 - BAND_OVERHANG) * side
+    if band is not None and reach_px <= BAND_HEIGHT / 2:
+        frame, left, top, side = band, 2 * left, 2 * (top - BAND_TOP), 2 * side
+    step = side / CROP_PX
+    sources = np.array(((step, 0, left + (step - 1) / 2), (0, step, top + (step - 1) / 2)))
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    cv2.warpAffine(frame, sources, (CROP_PX, CROP_PX), out, flags, cv2.BORDER_REPLICATE)
+
+
+def refined(
+    model: Model, found: Sequence[Detection], frame: Frame, band: Frame | None
+) -> list[Detection]:
+    """Return the boxes with new scores, kinds and edges for the first proposals among them."""
+    chosen = proposals(found)[:MOST_CROPS]
+    if not chosen:
+        return list(found)
+    crops = np.empty((len(chosen), CROP_PX, CROP_PX, 3), np.uint8)
+    rows = []
+    for box, crop in zip(chosen, crops, strict=True):
+        window = window_round(box.x, box.y, box.width, box.height)
+        cut(frame, band, window, crop)
+        rows.append((*window, box.score, box.kind == ENEMY))
+    boxes, scores = model(crops=crops, proposals=np.array(rows, np.float32))
+    answers = zip(chosen, boxes.tolist(), scores.argmax(1), scores.max(1).tolist(), strict=True)
+    kinds = model.metadata.labels
+    again = [
+        Detection(kinds[kind], x, y, width, height, score, depth_units, old.protected)
+        for old, (x, y, width, height, depth_units), kind, score in answers
+    ]
+    return [*again, *(box for box in found if not any(box is old for old in chosen))]
+
+
+def distinct(found: Sequence[Detection], min_score: float) -> list[Detection]:
+    """Drop low scores and duplicates, and put the surest first. An enemy may stand on a pickup."""
+    places = [(box.x, box.y, box.width, box.height) for box in found]
+    scores, groups = [box.score for box in found], [int(box.kind == ENEMY) for box in found]
+    kept = cv2.dnn.NMSBoxesBatched(places, scores, groups, min_score, MAX_OVERLAP)
+    return [found[index] for index in kept]

@@ -1,0 +1,1 @@
+"""The network that takes a close look at doubtful boxes."""
