@@ -78,7 +78,8 @@ class Surroundings:
         return float(np.abs(self._trail[:RECENT_TRAIL_POINTS] - self._place).max())
 
     def novelty(self, around: Fan, facing_deg: float) -> NDArray[np.float32]:
-        ends = around.units * _DIRECTIONS * vector(facing_deg, 0.85 / TRAIL_RADIUS_UNITS)
+        ways = _DIRECTIONS.astype(complex) * vector(facing_deg, 0.85 / TRAIL_RADIUS_UNITS)
+        ends = around.units * ways
         trail = (self._trail - self._place) * (1 / TRAIL_RADIUS_UNITS)
         # This is 1 less each squared distance. As a matrix product, it takes a third of the time.
         nearness = (2 * ends).view(float).reshape(-1, 2) @ trail.view(float).reshape(-1, 2).T
