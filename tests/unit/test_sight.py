@@ -112,12 +112,18 @@ def test_a_recordings_hashes_lead_back_to_the_shipped_folder(name):
 
 @pytest.mark.parametrize(
     ("models", "min_score", "looks"),
-    [("fast", 0.9, [1, 4, 5, 9]), ("fast", 0.0, [1, 3, 5, 9]), (None, 0.9, [1, 2, 3])],
+    [
+        ("fast", 0.9, [1, 4, 5, 9]),
+        ("fast", 0.0, [1, 3, 5, 9]),
+        (None, 0.9, [1, 4, 5, 9]),
+        (None, 0.0, [1, 2, 3, 4, 5, 6, 9]),
+        ("rpnmini", 0.9, [1, 2, 3, 4, 5, 6, 9]),
+    ],
 )
-def test_only_the_fast_size_leaves_out_tics_and_fewer_with_a_threat(models, min_score, looks):
+def test_a_sight_network_leaves_out_tics_and_fewer_with_a_threat(models, min_score, looks):
     sight, looked = open_sight(vision_paths(models), "cpu", min_score), []
     find_boxes = sight.find_boxes
     sight.find_boxes = lambda seen: looked.append(seen.tic) or find_boxes(seen)
-    for tic in (1, 2, 3, 4, 5, 6, 9) if models else (1, 2, 3):
+    for tic in (1, 2, 3, 4, 5, 6, 9):
         sight.see(Observation(tic, BLANK, Status()), depth_pass=tic == 5)
     assert looked == looks

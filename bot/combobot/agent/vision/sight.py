@@ -13,8 +13,8 @@ from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot.world.scene import Scene
 
-# After a look, the fast size leaves out this many tics, without and with a threat in view.
-QUIET_TICS, ALERT_TICS = 2, 1
+# After a look, so many tics are left out. With a threat in view, only the fast size leaves any.
+QUIET_TICS, FAST_ALERT_TICS = 2, 1
 _THREATS = frozenset((ENEMY, *MISSILES))
 
 
@@ -52,7 +52,7 @@ class NetworkSight(ABC):
 class JointSight(NetworkSight):
     """One network gives both the boxes and the free space.
 
-    The fast size leaves out some of the tics between depth passes, which the tracker bridges.
+    It leaves out some of the tics between depth passes, which the tracker bridges.
     """
 
     def __init__(self, model: Model, min_score: float, refiner: Model | None = None) -> None:
@@ -70,9 +70,9 @@ class JointSight(NetworkSight):
     def find_boxes(self, observation: Observation) -> list[Detection]:
         pictures = observation.frame, observation.band
         found, self._space = look(self._model, self._refiner, *pictures, self._min_score)
-        if not self.rendering.sharp:
-            tics = ALERT_TICS if any(box.kind in _THREATS for box in found) else QUIET_TICS
-            self._unseen_tics = range(observation.tic + 1, observation.tic + 1 + tics)
+        alert_tics = 0 if self.rendering.sharp else FAST_ALERT_TICS
+        tics = alert_tics if any(box.kind in _THREATS for box in found) else QUIET_TICS
+        self._unseen_tics = range(observation.tic + 1, observation.tic + 1 + tics)
         return clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
 
     def find_space(self, observation: Observation) -> Space:
