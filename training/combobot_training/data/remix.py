@@ -24,7 +24,7 @@ _SKIES = (b"SKY1", b"SKY2", b"SKY3")
 # These follow from a map's vertices. The engine builds them when they are empty.
 _DERIVED = ("SEGS", "SSECTORS", "NODES", "BLOCKMAP")
 _MAX_SPAN_UNITS = 24_000
-_FENCES = (b"MID", b"BRNSMAL")
+FENCES = (b"MID", b"BRNSMAL")
 
 # Doom's numbers for the things in a map.
 _WEAPONS = (2001, 82, 2002, 2003, 2004, 2006, 2005)
@@ -65,11 +65,11 @@ class Remix:
         self._invented_share = rng.choice(settings.invented_shares)
         if rng.random() < self._invented_share:
             self._invented = dict.fromkeys(_SKIES, invented_texture(rng.getrandbits(32)))
-        walls, flats = list(_wall_textures(iwad)), list(_flats(iwad))
-        solid = [name for name in walls if not name.startswith(_FENCES)]
+        walls, floors = list(wall_textures(iwad)), list(flats(iwad))
+        solid = [name for name in walls if not name.startswith(FENCES)]
         self._wall = self._shuffle(solid, self._invented_share)
-        self._fence = self._shuffle([name for name in walls if name.startswith(_FENCES)], 0.0)
-        self._flat = self._shuffle(flats, self._invented_share)
+        self._fence = self._shuffle([name for name in walls if name.startswith(FENCES)], 0.0)
+        self._flat = self._shuffle(floors, self._invented_share)
         self._light_shift = rng.gauss(0, settings.light_per_map)
 
     def wad(self, source: Wad, map_name: str) -> bytes:
@@ -155,7 +155,7 @@ class Remix:
 
     def _text_map(self, text: bytes) -> bytes:
         def texture(match: re.Match[bytes]) -> bytes:
-            swap = self._fence if match[3].upper().startswith(_FENCES) else self._wall
+            swap = self._fence if match[3].upper().startswith(FENCES) else self._wall
             swap = self._flat if match[2].lower() in (b"floor", b"ceiling") else swap
             return match[1] + swap(match[3]) + b'"'
 
@@ -187,7 +187,7 @@ def _stretched(vertices: bytes, things: bytes, factor: float) -> dict[str, bytes
     }
 
 
-def _wall_textures(iwad: Wad) -> Iterator[bytes]:
+def wall_textures(iwad: Wad) -> Iterator[bytes]:
     for lump in iwad.lumps:
         if lump.name in ("TEXTURE1", "TEXTURE2"):
             table = iwad.read(lump)
@@ -197,7 +197,7 @@ def _wall_textures(iwad: Wad) -> Iterator[bytes]:
                 yield table[offset : offset + 8].split(b"\0")[0].upper()
 
 
-def _flats(iwad: Wad) -> Iterator[bytes]:
+def flats(iwad: Wad) -> Iterator[bytes]:
     onwards = dropwhile(lambda lump: lump.name != "F_START", iwad.lumps)
     for lump in takewhile(lambda lump: lump.name != "F_END", onwards):
         if lump.size and lump.name != "F_SKY1":
