@@ -18,9 +18,9 @@ SIDE_RATIO = 1.35  # A window is this many times as wide as its box's longer sid
 BAND_OVERHANG = 0.2  # A window that sticks out of the band by this share is still cut from it.
 
 # From these scores on, a box is a proposal.
-LEAST_SCORES = {**dict.fromkeys(PICKUPS, 0.08), **dict.fromkeys(WEAPONS, 0.012), ENEMY: 0.004}
+LEAST_SCORES = {**dict.fromkeys(PICKUPS, 0.08), **dict.fromkeys(WEAPONS, 0.005), ENEMY: 0.002}
 SURE_SCORE = 0.85  # A pickup with this score needs no second look.
-MOST_CROPS = 6
+MOST_CROPS = 8
 MAX_OVERLAP = 0.45  # Two refined boxes that overlap more show the same thing.
 
 Window = tuple[float, float, float]  # It is a square: its left, top and side, in a frame's pixels.
