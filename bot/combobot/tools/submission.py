@@ -22,8 +22,8 @@ _OWN_PROFILE = "bot/combobot/own_profile.py"  # The image has it under the same 
 _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.txt", "bot")
 
 _ABOUT = (
-    "The agent plays from the screen and its own status alone. On every tic a convolutional "
-    "network finds enemies, a tracker follows them, and free space is estimated likewise.",
+    "The agent plays from the screen and its own status alone. Convolutional "
+    "networks find enemies, a tracker follows them, and free space is estimated likewise.",
     "While it has a target, the agent aims ahead and fires. With <i>ace.onnx</i>, a recurrent "
     "network that learnt in a model of the game chooses where to run, where to look and whom to "
     "shoot. Otherwise the agent moves by Combo-Actions, each a short scripted move, which a "
