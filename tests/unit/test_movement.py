@@ -128,13 +128,20 @@ def test_fight_keeps_its_momentum(side):
 
 
 def test_fight_backs_off_while_it_cannot_fire():
-    scenes = (holding("super_shotgun", enemy(), reload_tics=tics) for tics in (50, 5))
-    assert [round(abs(heading(first(Fight(), scene)))) for scene in scenes] == [135, 45]
+    near = enemy(range_units=100)
+    scenes = (holding("super_shotgun", near, reload_tics=tics) for tics in (50, 5))
+    assert [round(abs(heading(first(Fight(), scene)))) for scene in scenes] == [130, 90]
+
+
+@pytest.mark.parametrize("reload_tics", [0, 50])
+def test_fight_runs_nearly_straight_at_a_far_enemy(reload_tics):
+    scene = holding("super_shotgun", enemy(range_units=750), reload_tics=reload_tics)
+    assert round(abs(heading(first(Fight(), scene)))) == 14
 
 
 def test_where_the_dead_respawn_at_once_fight_charges():
     scene = holding("super_shotgun", enemy(), reload_tics=50, peril=HazardState(dead_tics=40))
-    assert round(abs(heading(first(Fight(), scene)))) == 14
+    assert round(abs(heading(first(Fight(), scene)))) == 7
     scenes = (
         holding("chaingun", enemy(range_units=450), peril=HazardState(dead_tics=n))
         for n in (40, 350)
@@ -149,7 +156,7 @@ def test_where_the_dead_respawn_at_once_fight_charges():
 def test_fight_steps_away_from_a_rocket_unless_it_goes_wide_or_is_ours(weapon, rocket_deg, side):
     scene = holding(weapon, enemy(range_units=500), motion=Motion(velocity=9j))
     scene = replace(scene, things=(Thing("rocket", rocket_deg, 0, 250),))
-    assert side * heading(first(Fight(), scene)) > 0
+    assert side * heading(first(Fight(most_closing=1), scene)) > 0
 
 
 def test_trace_keeps_the_wall_on_one_side_and_turns_away_from_a_corner():

@@ -19,13 +19,15 @@ class Fight:
     name: str = "fight"
     min_tics: int = 10
     max_tics: int = 24
-    strafe: float = 1.0  # This is the sideways effort. Closing in or backing off is at most 1.
+    strafe: float = 1.0  # This is the sideways effort. Backing off is at most 1.
+    most_closing: float = 4.0  # Closing in is at most this, so we run straighter at a far enemy.
     range_share: float = 1.0  # We fight at this share of the weapon's best range.
-    slack_units: float = 120.0  # This far from that range, we close in or back off fully.
+    slack_units: float = 120.0  # This far from that range, the effort to return to it is 1.
     room_units: float = 70.0  # With less room than this to one side, we go to the other.
     cover_units: float = 220.0  # We also change sides if a wall this near would come between us.
     onward_speed: float = 2.0  # Above this sideways speed we keep going, since reversing stops us.
-    wary_units: float = 800.0  # We back off to this range while we cannot fire.
+    # We back off to this range while we cannot fire. From much farther, no shotgun's shot kills.
+    wary_units: float = 200.0
     ready_tics: int = 12  # We stop backing off this long before we can fire.
     # If the dead respawn this soon, we fight boldly and never back off to reload.
     cheap_death_tics: int = 140
@@ -56,7 +58,8 @@ class Fight:
                 side = -side
             strafe = self.dodge_strafe if dodge else self.strafe
             strafe *= self.bold_strafe_share if self._bold(scene) else 1.0
-            way = complex(self._closing(scene, enemy), side * strafe)
+            closing = min(self._closing(scene, enemy), 1.0 if dodge else self.most_closing)
+            way = complex(closing, side * strafe)
             heading_deg = enemy.bearing_deg + bearing_of(way)
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
 
@@ -69,8 +72,7 @@ class Fight:
             wanted_units *= self.bold_range_share
         elif scene.known.reload_tics > self.ready_tics:
             wanted_units = max(wanted_units, self.wary_units)
-        closing = (enemy.range_units - wanted_units) / self.slack_units
-        return min(max(closing, -1.0), 1.0)
+        return max((enemy.range_units - wanted_units) / self.slack_units, -1.0)
 
     def _away_from_rocket(self, scene: Scene, enemy: Enemy) -> int:
         """Return the side to dodge to: -1 for left, 1 for right, or 0 if there is no need.
