@@ -27,6 +27,7 @@ from combobot_training.drqn.scenario import Episodes
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.train import train
 from combobot_training.run import Run
+from combobot_training.sight.space import space_settings
 from harness import wait_until
 from probes import first_scenario_frame
 
@@ -86,6 +87,22 @@ def test_collect_train_export_and_play(box):
     about = Model(run.out / "detector.onnx", "detector").metadata
     assert (about.labels, about.outputs["scores"]) == (["enemy"], [1, 4 * 23 * 40])
     assert Model(run.out / "depth.onnx", "depth").metadata.inputs["frame"] == [144, 256, 3]
+
+
+def test_free_space_is_trained_on_a_plain_map_and_leaves_the_boxes_alone(box):
+    box.bot("collect", "--wad", CIG, "--map", "map01", "--plain", "--frames", 20).wait()
+    start = shipped_checkpoint("fast", "sight")
+    flags = "--init", start, "--steps", 3, "--threads", 1
+    box.bot("train", "space", *flags, "--set", "design.detail_width=8").wait()
+    before, after = (
+        Checkpoint.load(path, "sight").tensors
+        for path in (start, box.cwd / "runs/sight.safetensors")
+    )
+    changed = (key for key in after if key not in before or not after[key].equal(before[key]))
+    layers = {key.removeprefix("network/").partition(".")[0] for key in changed}
+    assert layers == {"fold", "detail", "bearings", "along", "space_head"}
+    with pytest.raises(BadInput, match="only space_width and detail_width"):
+        space_settings(start, 3, 0, ["design.band_width=8"])
 
 
 def test_a_supervisor_imitates_plays_its_copies_and_resumes_after_a_kill(box):

@@ -34,7 +34,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for kernel in group["params"]:
+            for kernel in (one for one in group["params"] if one.grad is not None):
                 gradient = kernel.grad.reshape(len(kernel), -1)
                 mean = self.state[kernel].setdefault("mean", torch.zeros_like(gradient))
                 mean.lerp_(gradient, 1 - group["momentum"])

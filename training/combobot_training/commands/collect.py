@@ -22,6 +22,9 @@ def collect(
         Path | None,
         Option(help="Record the agent's own play from pixels, with these models.", metavar="DIR"),
     ] = None,
+    plain: Annotated[
+        bool, Option("--plain", help="Play the maps as they are, with no other textures or light.")
+    ] = False,
     out: Annotated[Path, Option(help="The data set's folder.", metavar="DIR")] = DATA,
     seed: options.Seed = 0,
     workers: options.Workers = None,
@@ -40,7 +43,7 @@ def collect(
         player = AgentSpec.checked(None, models, "cpu") if models else None
         wads = wad or default_wads(deathmatch_only=player is not None)
         maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or ())
-        recordings = list(collecting.plan(maps, frames, seed, player))
+        recordings = list(collecting.plan(maps, frames, seed, player, remix=not plain))
         crashed = collecting.collect(recordings, make_folder(out), executor)
     splits = dict(zip(("train", "check"), map(describe, open_shards(out)), strict=True))
     if as_json:

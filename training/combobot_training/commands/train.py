@@ -84,6 +84,27 @@ def sight(
 
 
 @app.command()
+def space(
+    init: Annotated[Path, Option(help="A sight network's checkpoint.", metavar="F")],
+    data: Data = DATA,
+    out: Out = RUNS,
+    steps: Steps = 20_000,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """Only the sight network's layers for free space. Its boxes stay as they are."""
+    require_extra("train")
+    from combobot_training.run import Run
+    from combobot_training.sight.space import space_settings, train_space
+
+    settings = space_settings(init, steps, seed, assignments or ())
+    _print(train_space(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
+
+
+@app.command()
 def refiner(
     data: Data = DATA,
     out: Out = RUNS,

@@ -31,13 +31,18 @@ EXTRAS_SHARES = {("particles",): 0.6, (): 0.32, CLUTTER: 0.08}
 
 
 def plan(
-    maps: Sequence[TrainingMap], frames_per_map: int, seed: int, player: AgentSpec | None = None
+    maps: Sequence[TrainingMap],
+    frames_per_map: int,
+    seed: int,
+    player: AgentSpec | None = None,
+    remix: bool = True,
 ) -> Iterator[Recording]:
     checking = checking_maps([one.key for one in maps])
     for start in range(0, frames_per_map, SHARD_FRAMES):
         for one in maps:
             frames = min(SHARD_FRAMES, frames_per_map - start)
             name = f"{one.key}-{'own' if player else 'seed'}{seed}-{start}-{start + frames}"
+            name += "" if remix else "-plain"
             rng = random.Random(name)
             (extras,) = rng.choices(list(EXTRAS_SHARES), list(EXTRAS_SHARES.values()))
             recording = Recording(
@@ -46,7 +51,7 @@ def plan(
                 split="check" if one.key in checking else "train",
                 setup=one.game(RULES, BOTS, zlib.crc32(name.encode())),
                 frames=frames,
-                remix=rng.random() < REMIXED_SHARE or one.foreign_textures,
+                remix=(remix and rng.random() < REMIXED_SHARE) or one.foreign_textures,
                 blinded_share=0.05,
                 rendering=Rendering(sharp=True, extras=frozenset(extras)),
             )

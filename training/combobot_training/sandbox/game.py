@@ -105,7 +105,7 @@ def _spawn(game: Record, cells: Records, seat: int) -> None:
     player.held[:], player.ammo[:] = False, 0
     weapon = ROCKET_LAUNCHER if game.rules.rockets_only else PISTOL
     player.held[FIST], player.held[weapon] = not game.rules.rockets_only, True
-    player.ammo[weapons.AMMO_TYPE[weapon]] = 10 if game.rules.rockets_only else 50
+    player.ammo[weapons.AMMO_TYPE[weapon]] = 15 if game.rules.rockets_only else 50
     gun = player.gun
     gun.weapon, gun.next_weapon = weapon, weapon
     gun.phase, gun.phase_tics = weapons.RAISING, weapons.SWITCH_TICS

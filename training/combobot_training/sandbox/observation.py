@@ -9,7 +9,13 @@ from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
 from combobot_training.sandbox.compiling import compiled, length, unit
 from combobot_training.sandbox.damage import SHORTEST_DEATH_TICS
 from combobot_training.sandbox.rays import sees
-from combobot_training.sandbox.sight import eye_place, in_view, is_believed, remember_pickups
+from combobot_training.sandbox.sight import (
+    eye_place,
+    in_view,
+    is_believed,
+    raised_score,
+    remember_pickups,
+)
 from combobot_training.sandbox.state import (
     DAMAGE,
     FRAGS,
@@ -38,6 +44,7 @@ RELOAD_TICS = tuple(WEAPON_STATS[name].reload_tics for name in features.WEAPONS)
 SURE_SIGHTINGS = 1.5
 MISSILE_REACH_UNITS = 600.0
 MISSILE_FIND_CHANCE = 0.5
+MISSILE_SCORE = 0.45
 
 
 @compiled
@@ -98,7 +105,8 @@ def _report_enemies(client: Record, eye: complex) -> None:
             percept.enemy_count += 1
             percept.enemy_track[rank] = track.number
             percept.enemy_place[rank] = (track.place - eye) * back
-            percept.enemy_speed[rank] = track.velocity * unit(track.place - eye).conjugate()
+            speed = track.velocity * unit(track.place - eye).conjugate()
+            percept.enemy_speed[rank] = speed + track.outward_error
             percept.enemy_hidden[rank] = track.unseen_tics > 0
             percept.enemy_protected[rank] = track.protected
             percept.enemy_targeted[rank] = nearest == client.target
@@ -118,7 +126,7 @@ def _report_things(game: Record, cells: Records, seat: int) -> None:
                 offset.real < MISSILE_REACH_UNITS and in_view(offset) and random.random() < chance
             )
             if found and sees(game, cells, player, missile.place, missile.height):
-                _add_thing(percept, MISSILE, offset, 0.5, 0)
+                _add_thing(percept, MISSILE, offset, raised_score(game, MISSILE_SCORE), 0)
     for number in range(len(client.marks)):
         mark = client.marks[number]
         if mark.forget_tic > game.tic:

@@ -27,8 +27,8 @@ class Variety:
     bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
-    # The reach of sight, as a multiple of that of the `rpnmini` models. The default's is 1.5.
-    acuities: tuple[float, ...] = (1.0, 1.4, 1.5, 1.5, 1.7, 2.0)
+    # The reach of sight, as a multiple of that of the `rpnmini` models. The default's is 2.3.
+    acuities: tuple[float, ...] = (1.0, 1.5, 2.0, 2.3, 2.3, 2.6)
     sparkles: tuple[float, ...] = (0.0,)  # The shipped networks cannot see protection.
     hosted_share: float = 0.8  # Of the matches, in which a spectating host keeps spawns away.
     auto_aim_share: float = 0.4
@@ -37,7 +37,9 @@ class Variety:
     shuffled_share: float = 0.3  # Of the matches, in which the pickups change places.
     reordered_share: float = 0.5  # Of the matches, in which the bots gather in other places.
     scarce_share: float = 0.15  # Of the matches, in which most weapons are left out.
-    decoy_share: float = 0.08  # For each pickup, there is this much scenery that looks like one.
+    # This share of the ammunition is left out. In the engine, the bots leave less of it to us.
+    missing_ammo_shares: tuple[float, ...] = (0.0, 0.3, 0.5)
+    decoy_share: float = 0.05  # For each pickup, there is this much scenery that looks like one.
     minutes: float = 3.0
 
     def __post_init__(self) -> None:
@@ -49,6 +51,7 @@ class Variety:
             "lags_tics": (1, state.MAX_LAG_TICS),
             "acuities": (0.1, 10),
             "sparkles": (0, 3),
+            "missing_ammo_shares": (0, 1),
         }
         for name, (low, high) in limits.items():
             values = getattr(self, name)
@@ -60,7 +63,12 @@ class Variety:
 
 # With this, each map is played just as it is.
 PLAIN_MAPS = Variety(
-    rockets_only_share=0, restocked_share=0, shuffled_share=0, reordered_share=0, scarce_share=0
+    rockets_only_share=0,
+    restocked_share=0,
+    shuffled_share=0,
+    reordered_share=0,
+    scarce_share=0,
+    missing_ammo_shares=(0.0,),
 )
 
 # How often each weapon is drawn, from the shotgun to the BFG.
@@ -156,6 +164,8 @@ class Sandbox:
         if not rules["rockets_only"] and rng.random() < variety.scarce_share:
             left_out = rng.permutation(np.flatnonzero(weapons))[_SCARCE_WEAPONS:]
             types[left_out] = rng.choice(_AMMO_TYPES, len(left_out))
+        missing = rng.random(len(items)) < rng.choice(variety.missing_ammo_shares)
+        items["back_tic"][missing & (KIND[types] == features.AMMO)] = rules["end_tic"] + 1
 
     def _add_decoys(self, level: Record) -> None:
         """Each lies on the way from one pickup to another."""

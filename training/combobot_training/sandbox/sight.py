@@ -1,7 +1,7 @@
 """What a learner notices of enemies and pickups, with the errors of the networks and the tracker.
 
 The figures were fitted in lockstep games, to the `rpnmini` models at an acuity of 1 and to the
-default ones at 1.5. Those of the sparks and the rate of false enemies are assumed.
+default ones at 2.3. Those of the sparks and the rate of false enemies are assumed.
 """
 
 import math
@@ -31,6 +31,7 @@ BEARING_DEVIATION_UNITS = 1.4
 SPEED_DEVIATION = 1.2
 SPEED_GAIN = 0.35
 OUTWARD_SPEED_GAIN = 0.15
+OUTWARD_SPEED_DEVIATION = 15.0  # A range is measured far worse than a bearing.
 BRIDGE_TICS = 4
 FALSE_ALARM_CHANCE = 1 / 1500  # In each tic. It lasts for up to `FALSE_ALARM_TICS`.
 FALSE_ALARM_TICS = 60
@@ -47,10 +48,11 @@ PROTECTION_GAIN = TrackerSettings.protection_gain
 # The depth at which half of the pickups are found, for the weapons and then each other kind.
 ITEM_REACH_UNITS = np.array((450.0,) * HEALTH + (420.0, 450.0, 260.0, 340.0))
 ITEM_FIND_CHANCE = 0.7
-# A pickup's score falls with its depth, from the best to the least. Acuity raises the best.
-LEAST_SCORE, BEST_SCORE, BEST_SCORE_GAIN = 0.35, 0.65, 0.55
-DECOY_SCORE_SHARE = 0.7
+# A pickup's score falls with its depth, from the best to the least. Acuity raises both.
+LEAST_SCORE, BEST_SCORE, SCORE_GAIN = 0.35, 0.65, 0.3
+DECOY_SCORE = 0.5
 ITEM_RANGE_DEVIATION = 0.17
+# These two are divided by the square of the acuity.
 WRONG_WEAPON_CHANCE = 0.15
 FALSE_ITEM_CHANCE = 0.05  # At each decision.
 # These are the rules of the agent's pickup memory.
@@ -79,6 +81,12 @@ def is_believed(track: Record) -> bool:
 
 
 @compiled
+def raised_score(game: Record, score: float) -> float:
+    """What the networks of this acuity give in place of a score of `rpnmini`'s."""
+    return float(min(score + SCORE_GAIN * (game.rules.acuity - 1), 1.0))
+
+
+@compiled
 def draw_reach_share() -> float:
     return math.exp(REACH_DEVIATION * noise())
 
@@ -89,10 +97,13 @@ def track_enemies(game: Record, cells: Records, seat: int) -> None:
     player, client = game.players[seat], game.clients[seat]
     eye, back = eye_place(game, player), client.facing.conjugate()
     client.fight_direction *= 1 - FIGHT_DIRECTION_FADING
+    looks = game.tic % DECISION_TICS == 1  # With nobody in view, the other tics are left out.
+    for number in range(PLAYERS + 1):
+        looks |= client.tracks[number].sightings > 0
     for number in range(game.rules.players):
         other, track = game.players[number], client.tracks[number]
         offset, seen = (other.place - eye) * back, False
-        if number != seat and other.alive and in_view(offset):
+        if looks and number != seat and other.alive and in_view(offset):
             if random.random() < REACH_CHANGE_CHANCE or not track.reach_units:
                 track.reach_units = game.rules.acuity * ENEMY_REACH_UNITS * draw_reach_share()
             if (
@@ -116,6 +127,10 @@ def _sight(track: Record, eye: complex, place: complex, velocity: complex) -> No
     if not track.sightings:
         track.number = roll(2**30)
         track.range_error, track.velocity = 1 + RANGE_DEVIATION * noise(), 0j
+        track.outward_error = 0.0
+    track.outward_error += OUTWARD_SPEED_GAIN * (
+        OUTWARD_SPEED_DEVIATION * noise() - track.outward_error
+    )
     change = (velocity - track.velocity) * way.conjugate()
     change += SPEED_DEVIATION * complex(2 * noise(), noise())
     gain = 1.0 if track.sightings == 1 else SPEED_GAIN
@@ -170,7 +185,8 @@ def remember_pickups(game: Record, cells: Records, seat: int, fighting: bool) ->
     """One decision's worth of the detector and the pickup memory."""
     player, client, level = game.players[seat], game.clients[seat], game.level
     eye, back = eye_place(game, player), client.facing.conjugate()
-    best_score = min(BEST_SCORE + BEST_SCORE_GAIN * (game.rules.acuity - 1), 1.0)
+    best, least = raised_score(game, BEST_SCORE), raised_score(game, LEAST_SCORE)
+    doubt = 1 / game.rules.acuity**2
     for number in range(level.item_count):
         item, mark = level.items[number], client.marks[number]
         offset, kind = (item.place - eye) * back, KIND[item.type]
@@ -183,15 +199,14 @@ def remember_pickups(game: Record, cells: Records, seat: int, fighting: bool) ->
             and sees(game, cells, player, item.place, item.height + 12)
         )
         if found:
-            if kind < HEALTH and random.random() < WRONG_WEAPON_CHANCE:
+            if kind < HEALTH and random.random() < doubt * WRONG_WEAPON_CHANCE:
                 kind = random.randint(SHOTGUN, BFG)
             place = eye + (item.place - eye) * (1 + ITEM_RANGE_DEVIATION * noise())
-            best = best_score * (DECOY_SCORE_SHARE if item.decoy else 1.0)
-            score = best + (LEAST_SCORE - best) * (offset.real / reach_units) ** 2
-            _remember(game, mark, kind, place, score)
+            score = best + (least - best) * (offset.real / reach_units) ** 2
+            _remember(game, mark, kind, place, DECOY_SCORE if item.decoy else score)
         if mark.forget_tic > game.tic:
             _age(mark, (mark.place - eye) * back, found, fighting)
-    if random.random() < FALSE_ITEM_CHANCE:
+    if random.random() < doubt * FALSE_ITEM_CHANCE:
         mark, kind = client.marks[ITEMS + roll(FALSE_ITEMS) - 1], random.randint(SHOTGUN, BONUS)
         mark.forget_tic = 0
         _remember(game, mark, kind, _somewhere_in_view(client, eye), random.uniform(0.3, 0.55))

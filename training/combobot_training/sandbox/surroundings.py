@@ -58,7 +58,7 @@ SAME_WAY_COSINE = math.cos(math.radians(NEW_WAY_DEG))
 OFFSET_UNITS = 20.0
 NEIGHBOUR_WEIGHT = 0.11
 FRAME_DEVIATION, RAY_DEVIATION = 0.2, 0.22
-# An estimate is pulled towards the usual distance by this share over the square of the acuity.
+# An estimate is pulled towards the usual distance by this share over the acuity.
 USUAL_LOGARITHM, USUAL_SHARE = 5.5, 0.24
 CLIMB_UNITS, CLIMB_SHARE = 32, 0.65  # A way that climbs more seems this share of its length.
 # Some stretches of wall look like open space for a whole match, as mirrors and windows do.
@@ -124,7 +124,7 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
         client.around[index] = UNKNOWN_UNITS + kept * (units - UNKNOWN_UNITS)
         client.floor_danger[index] *= kept
     first = round(_ring_position(client.facing)) - HALF_VIEW_STEPS
-    error, lean = FRAME_DEVIATION * noise(), min(USUAL_SHARE / game.rules.acuity**2, 0.5)
+    error, lean = FRAME_DEVIATION * noise(), min(USUAL_SHARE / game.rules.acuity, 0.5)
     left = middle = _log_walk(game, cells, player, first)
     ray_error, before = noise(), 0.0
     for index in range(first, first + 2 * HALF_VIEW_STEPS + 1, 2):

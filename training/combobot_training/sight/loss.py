@@ -1,7 +1,9 @@
-"""The loss of the sight network's boxes. It looks at every cell, so no shape depends on the data.
+"""The sight network's losses. The boxes' looks at every cell, so no shape depends on the data.
 
 A score learns the chance that the thing is there, and is lowered only where its box is poor.
 """
+
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -9,6 +11,7 @@ from torch.nn import functional
 
 from combobot.world.kinds import KINDS, WEAPONS
 from combobot.world.observation import BAND_HEIGHT, FRAME_HEIGHT
+from combobot_training.depth.network import Spaces
 from combobot_training.detector.loss import overlap_and_waste
 from combobot_training.detector.network import depth_units
 from combobot_training.sight.network import STRIDE, Answer, decode
@@ -25,6 +28,18 @@ MIN_SIDE_PX, MIN_AREA_PX = 2.5, 20.0
 GOOD_OVERLAP, DUPLICATE_OVERLAP = 0.62, 0.55
 BOX_WEIGHT, DEPTH_WEIGHT, PROTECTION_WEIGHT = 2.0, 1.0, 0.5
 OTHER_KINDS_WEIGHT, WEAPONS_WEIGHT = 0.5, 0.8  # Enemies have 1.
+HUBER_BEND = 0.02  # A doorway's edge is a jump, which a squared error would blur.
+
+
+def space_loss(ours: Spaces, theirs: Spaces, weights: tuple[float, float, float]) -> Tensor:
+    """The weights are for the walkable distances, the depth grid and the pitch."""
+    walk_weight, depth_weight, pitch_weight = weights
+    error = partial(functional.smooth_l1_loss, beta=HUBER_BEND)
+    loss = walk_weight * error(ours.walk, theirs.walk)
+    loss = loss + pitch_weight * error(ours.pitch, theirs.pitch)
+    if ours.depth.numel():  # A strip has no depth grid.
+        loss = loss + depth_weight * error(ours.depth, theirs.depth)
+    return loss
 
 
 def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:

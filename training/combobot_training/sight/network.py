@@ -36,10 +36,11 @@ class Design:
     band_blocks: tuple[int, int] = (2, 2)  # These work before and after it hears of the frame.
     frame_widths: tuple[int, int, int] = (32, 64, 96)  # These are at strides 8, 16 and 32.
     space_width: int = 96
+    detail_width: int = 0  # Above 0, free space has layers of its own before the picture is folded.
 
     def __post_init__(self) -> None:
         widths = (*self.stems, self.band_width, *self.frame_widths, self.space_width)
-        if not all(0 < width <= 1024 for width in widths):
+        if not all(0 < width <= 1024 for width in (*widths, self.detail_width or 1)):
             raise ValueError("widths must lie between 1 and 1024")
 
     @property
@@ -94,6 +95,20 @@ def _head(width: int) -> nn.Conv2d:
     return head
 
 
+def _detail(inputs: int, width: int, rows: int, outputs: int) -> nn.Module:
+    """Three rows of cells become one, before the fold. It starts by adding nothing."""
+    last = nn.BatchNorm2d(outputs)
+    nn.init.zeros_(last.weight)
+    return nn.Sequential(
+        nn.Conv2d(inputs, width, 3, (3, 1), (0, 1), bias=False),
+        nn.BatchNorm2d(width),
+        nn.ReLU(inplace=True),
+        Separable(width),
+        nn.Conv2d(width, outputs, (rows // 3, 1), bias=False),
+        last,
+    )
+
+
 class SightNetwork(nn.Module):
     to_grid: Tensor
 
@@ -127,6 +142,9 @@ class SightNetwork(nn.Module):
         self.fold = nn.Sequential(
             nn.Conv2d(fine, width, (rows, 1), bias=False), nn.BatchNorm2d(width)
         )
+        self.detail = (
+            _detail(fine, design.detail_width, rows, width) if design.detail_width else None
+        )
         # A column learns where it is, since the same wall is farther off at the frame's edge.
         self.bearings = nn.Parameter(torch.zeros(WALK_COLUMNS // design.shrink, width))
         self.along = nn.Sequential(
@@ -138,21 +156,33 @@ class SightNetwork(nn.Module):
 
     def forward(self, frames: Tensor, bands: Tensor, columns: Tensor | None = None) -> Answer:
         """For strips of frames, `columns` says which of the frame's cells each one spans."""
+        band, fine, both = self.trunk(frames, bands)
+        third = fine.shape[2] // 3
+        band = self.band_again(band + _doubled(self.to_band(fine[:, :, third : 2 * third])))
+        # The heads keep full precision when the rest trains at half, since they place boxes.
+        with torch.autocast(frames.device.type, enabled=False):
+            grids = self.band_head(band.float()), self.frame_head(fine.float())
+            cells = torch.cat([grid.flatten(2) for grid in grids], 2)
+        return Answer(cells[:, :-OFFSETS], cells[:, -OFFSETS:], self.folded(both, columns))
+
+    def trunk(self, frames: Tensor, bands: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the planes of the band, of the frame, and of both, which free space reads."""
         band, fine = self.band(bands), self.frame(frames)
         third = fine.shape[2] // 3
         from_band = functional.pad(self.from_band(band), (0, 0, third, third))
         middle = self.middle(fine + from_band)
         middle = self.middle_again(middle + _doubled(self.coarse(middle)))
         fine = self.fine_again(fine + _doubled(middle))
-        band = self.band_again(band + _doubled(self.to_band(fine[:, :, third : 2 * third])))
+        return band, fine, fine + from_band
+
+    def folded(self, planes: Tensor, columns: Tensor | None = None) -> Tensor:
+        """Return an answer's columns. No layer that this uses bears on the boxes."""
         bearings = self.bearings[None] if columns is None else self.bearings[columns]
-        row = self.along((self.fold(fine + from_band) + bearings.mT[:, :, None]).relu())
-        # The heads keep full precision when the rest trains at half, since they place boxes.
-        with torch.autocast(frames.device.type, enabled=False):
-            grids = self.band_head(band.float()), self.frame_head(fine.float())
-            cells = torch.cat([grid.flatten(2) for grid in grids], 2)
-            rows = self.space_head(row.float()).unflatten(1, (_SPACE_ROWS, -1))[:, :, :, 0]
-        return Answer(cells[:, :-OFFSETS], cells[:, -OFFSETS:], rows.mT.flatten(2))
+        row = self.fold(planes) + bearings.mT[:, :, None]
+        row = self.along((row if self.detail is None else row + self.detail(planes)).relu())
+        with torch.autocast(planes.device.type, enabled=False):
+            rows: Tensor = self.space_head(row.float()).unflatten(1, (_SPACE_ROWS, -1))[:, :, :, 0]
+        return rows.mT.flatten(2)
 
     def space(self, columns: Tensor) -> Spaces:
         """Return what an answer's columns say, normalised. A strip has no depth grid."""

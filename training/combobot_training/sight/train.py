@@ -1,7 +1,6 @@
 """`bot train sight`."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
 from combobot.agent.vision.camera import sight_inputs
 from combobot.agent.vision.detector import select_detections
@@ -23,13 +21,12 @@ from combobot_training.detector.scoring import MIN_SCORE, FrameResult, match
 from combobot_training.overrides import check_ranges
 from combobot_training.run import Run
 from combobot_training.sight.augment import augmented
-from combobot_training.sight.loss import box_loss
+from combobot_training.sight.loss import box_loss, space_loss
 from combobot_training.sight.network import Design, FrameSight, SightNetwork, cell_grid
 from combobot_training.sight.pool import Examples, Pool
 from combobot_training.supervised import Schedule, fit
 
 CHECKED_FRAMES = 1500
-HUBER_BEND = 0.02  # A doorway's edge is a jump, which a squared error would blur.
 STRIP_PX = 64
 WHOLE_EVERY_STEPS = 5
 RENEW_EVERY_FRAMES = 8000  # After so many, a pool that is too small takes in another shard.
@@ -53,7 +50,7 @@ class SightSettings(Schedule):
 
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "best": {},
+    "best": {"design": Design(detail_width=64)},
     "fast": {"design": Design(shrink=2, space_width=64)},
 }
 
@@ -70,18 +67,12 @@ def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
     pool = Pool(training, run.device, settings.seed + checkpoint.step)
     design, strip_px = settings.design, STRIP_PX * settings.design.shrink
     grids = {px: cell_grid(design, px).to(run.device) for px in (strip_px, FRAME_WIDTH)}
-    walk_weight, depth_weight, pitch_weight = settings.space_weights
-    error = partial(functional.smooth_l1_loss, beta=HUBER_BEND)
 
     def loss_of(examples: Examples, width_px: int) -> Tensor:
         batch = augmented(examples, design, settings.lighting, settings.coarse_share, width_px)
         with torch.autocast(run.device.type, torch.bfloat16, enabled=run.has_bfloat16):
             answer = network(batch.frames, batch.bands, batch.columns)
-        ours, theirs = network.space(answer.columns), batch.space
-        loss = walk_weight * error(ours.walk, theirs.walk)
-        loss = loss + pitch_weight * error(ours.pitch, theirs.pitch)
-        if width_px == FRAME_WIDTH:
-            loss = loss + depth_weight * error(ours.depth, theirs.depth)
+        loss = space_loss(network.space(answer.columns), batch.space, settings.space_weights)
         # A strip holds about half of the things that a frame does.
         return loss + box_loss(answer, grids[width_px], batch.boxes) * (
             1 + (width_px < FRAME_WIDTH)
@@ -99,13 +90,17 @@ def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
         return compute(pool.draw(settings.batch * FRAME_WIDTH // width_px), width_px)
 
     fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, _check(network, checking, run.device) if checking else {})
+    checkpoint.finish(network, check_sight(network, checking, run.device))
     checkpoint.save(run.out)
     return checkpoint
 
 
 @torch.no_grad()
-def _check(network: SightNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
+def check_sight(
+    network: SightNetwork, shards: list[Shard], device: torch.device
+) -> dict[str, float]:
+    if not shards:
+        return {}
     sight, design, answers = FrameSight(network).to(device).eval(), network.design, []
 
     def predict(shard: Shard, index: int) -> list[NDArray[np.float32]]:
