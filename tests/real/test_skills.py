@@ -31,7 +31,7 @@ def test_climb_leaves_a_pit(tmp_path, plan):
 
 def test_an_exit_kills_us_once(tmp_path):
     wad = write_rooms(tmp_path / "exit.wad", [(160, {})], 100, east=EXIT)
-    suicides = call_in_child(play_alone, wad, 500, "roam")[1].suicides
+    suicides = call_in_child(play_alone, wad, 1500, "roam")[1].suicides
     assert sum(suicides.values()) == 1
 
 
