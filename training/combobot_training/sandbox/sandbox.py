@@ -37,7 +37,7 @@ class Variety:
     shuffled_share: float = 0.3  # Of the matches, in which the pickups change places.
     reordered_share: float = 0.5  # Of the matches, in which the bots gather in other places.
     scarce_share: float = 0.15  # Of the matches, in which most weapons are left out.
-    # This share of the ammunition is left out. In the engine, the bots leave less of it to us.
+    # This share of the ammunition is left out. With all of it, we run out less than in the engine.
     missing_ammo_shares: tuple[float, ...] = (0.0, 0.3, 0.5)
     decoy_share: float = 0.05  # For each pickup, there is this much scenery that looks like one.
     minutes: float = 3.0

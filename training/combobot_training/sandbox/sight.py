@@ -97,7 +97,8 @@ def track_enemies(game: Record, cells: Records, seat: int) -> None:
     player, client = game.players[seat], game.clients[seat]
     eye, back = eye_place(game, player), client.facing.conjugate()
     client.fight_direction *= 1 - FIGHT_DIRECTION_FADING
-    looks = game.tic % DECISION_TICS == 1  # With nobody in view, the other tics are left out.
+    # While nobody is tracked, the sight looks only on the tic after each decision.
+    looks = game.tic % DECISION_TICS == 1
     for number in range(PLAYERS + 1):
         looks |= client.tracks[number].sightings > 0
     for number in range(game.rules.players):

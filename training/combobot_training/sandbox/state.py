@@ -166,7 +166,7 @@ TRACK = _record(
     unseen_tics="i8",
     reach_units="f8",  # How far away this enemy can be told from its background just now.
     range_error="f8",
-    outward_error="f8",  # Of the speed.
+    outward_error="f8",  # The error in its speed away from us.
     protected="f8",
     sparkle_error="f8",
 )

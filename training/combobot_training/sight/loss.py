@@ -1,4 +1,4 @@
-"""The sight network's losses. The boxes' looks at every cell, so no shape depends on the data.
+"""The sight network's losses. That of the boxes covers every cell, so its shapes are fixed.
 
 A score learns the chance that the thing is there, and is lowered only where its box is poor.
 """

@@ -96,7 +96,7 @@ def _head(width: int) -> nn.Conv2d:
 
 
 def _detail(inputs: int, width: int, rows: int, outputs: int) -> nn.Module:
-    """Three rows of cells become one, before the fold. It starts by adding nothing."""
+    """Further layers for free space. They start at zero, so a trained network can take them on."""
     last = nn.BatchNorm2d(outputs)
     nn.init.zeros_(last.weight)
     return nn.Sequential(
@@ -163,7 +163,7 @@ class SightNetwork(nn.Module):
         with torch.autocast(frames.device.type, enabled=False):
             grids = self.band_head(band.float()), self.frame_head(fine.float())
             cells = torch.cat([grid.flatten(2) for grid in grids], 2)
-        return Answer(cells[:, :-OFFSETS], cells[:, -OFFSETS:], self.folded(both, columns))
+        return Answer(cells[:, :-OFFSETS], cells[:, -OFFSETS:], self.space_columns(both, columns))
 
     def trunk(self, frames: Tensor, bands: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Return the planes of the band, of the frame, and of both, which free space reads."""
@@ -175,8 +175,8 @@ class SightNetwork(nn.Module):
         fine = self.fine_again(fine + _doubled(middle))
         return band, fine, fine + from_band
 
-    def folded(self, planes: Tensor, columns: Tensor | None = None) -> Tensor:
-        """Return an answer's columns. No layer that this uses bears on the boxes."""
+    def space_columns(self, planes: Tensor, columns: Tensor | None = None) -> Tensor:
+        """Return an answer's columns. The boxes depend on none of the layers that this uses."""
         bearings = self.bearings[None] if columns is None else self.bearings[columns]
         row = self.fold(planes) + bearings.mT[:, :, None]
         row = self.along((row if self.detail is None else row + self.detail(planes)).relu())

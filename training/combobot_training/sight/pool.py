@@ -18,6 +18,7 @@ from combobot_training.detector.crops import VEILS, is_veiled
 MOST_BOXES = 40  # In a frame with more, the smallest pickups count as background.
 MEMORY_SHARE = 0.5  # The pool takes at most this share of the device's free memory.
 SOUGHT_AREA_PX = 20.0
+RENEW_EVERY_FRAMES = 8000  # After so many, a pool that is too small takes in another shard.
 
 
 class Examples(NamedTuple):
@@ -59,6 +60,10 @@ class Pool:
         ends = self._examples.weights.cumsum(0)
         rows = torch.searchsorted(ends, ends[-1] * torch.rand(count, device=ends.device))
         return Examples(*(part[rows] for part in self._examples))
+
+    def renew_if_due(self, step: int, frames_per_step: int) -> None:
+        if step * frames_per_step % RENEW_EVERY_FRAMES < frames_per_step:
+            self.renew()
 
     def renew(self) -> None:
         if not self._whole:

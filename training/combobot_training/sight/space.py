@@ -5,6 +5,7 @@ The trunk takes most of the work, so what it makes of each frame is kept and lea
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,6 @@ from combobot.support.errors import BadInput
 from combobot.world.observation import FRAME_WIDTH
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.augment import Lighting
-from combobot_training.data.shard import describe, open_shards
 from combobot_training.depth.network import Spaces
 from combobot_training.overrides import check_ranges, overridden
 from combobot_training.run import Run
@@ -23,8 +23,8 @@ from combobot_training.sight.augment import augmented
 from combobot_training.sight.loss import space_loss
 from combobot_training.sight.network import Design, SightNetwork
 from combobot_training.sight.pool import Pool
-from combobot_training.sight.train import RENEW_EVERY_FRAMES, SightSettings, check_sight
-from combobot_training.supervised import Schedule, fit
+from combobot_training.sight.train import BatchLoss, SightSettings, fit_sight
+from combobot_training.supervised import Schedule
 
 KEPT_STEPS = 512  # The planes of a frame are kept for this many steps.
 
@@ -32,14 +32,14 @@ KEPT_STEPS = 512  # The planes of a frame are kept for this many steps.
 @dataclass(frozen=True)
 class SpaceSettings(Schedule):
     design: Design = field(default_factory=Design)
-    fresh: int = 8  # This many frames pass through the trunk in each step.
+    new_frames: int = 8  # This many pass through the trunk in each step.
     batch: int = 48
     lighting: Lighting = SightSettings.lighting
     coarse_share: float = SightSettings.coarse_share
     space_weights: tuple[float, float, float] = (24.0, 6.0, 6.0)  # As in `SightSettings`.
 
     def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "fresh", "batch"), ("warm_up", "coarse_share"))
+        check_ranges(self, ("steps", "new_frames", "batch"), ("warm_up", "coarse_share"))
 
 
 def space_settings(init: Path, steps: int, seed: int, assignments: Iterable[str]) -> SpaceSettings:
@@ -52,34 +52,28 @@ def space_settings(init: Path, steps: int, seed: int, assignments: Iterable[str]
 
 
 def train_space(data: Path, settings: SpaceSettings, run: Run) -> Checkpoint:
-    training, checking = open_shards(data)
-    torch.manual_seed(settings.seed)
-    network = SightNetwork(settings.design)
-    checkpoint = replace(run, partly=True).open("sight", network, settings, data=describe(training))
-    if checkpoint.finished:
-        return checkpoint
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    pool = Pool(training, run.device, settings.seed + checkpoint.step)
+    return fit_sight(data, settings, settings.design, run, partial(_free_space_loss, settings))
+
+
+def _free_space_loss(
+    settings: SpaceSettings, network: SightNetwork, pool: Pool, _: Checkpoint
+) -> BatchLoss:
     kept: list[tuple[Tensor, ...]] = []  # Each frame has its planes and its three labels.
 
     @torch.no_grad()
-    def fresh_frames() -> list[tuple[Tensor, ...]]:
+    def new_examples() -> list[tuple[Tensor, ...]]:
         changes = settings.lighting, settings.coarse_share, FRAME_WIDTH
-        batch = augmented(pool.draw(settings.fresh), settings.design, *changes)
-        *_, planes = network.eval().trunk(batch.frames, batch.bands)
+        batch = augmented(pool.draw(settings.new_frames), settings.design, *changes)
+        planes = network.eval().trunk(batch.frames, batch.bands)[2]
         return list(zip(planes.permute(0, 2, 3, 1), *batch.space, strict=True))
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        if step * settings.fresh % RENEW_EVERY_FRAMES < settings.fresh:
-            pool.renew()
-        kept.extend(fresh_frames())
-        del kept[: -KEPT_STEPS * settings.fresh]
+        pool.renew_if_due(step, settings.new_frames)
+        kept.extend(new_examples())
+        del kept[: -KEPT_STEPS * settings.new_frames]
         drawn = (kept[index] for index in rng.integers(len(kept), size=settings.batch))
         planes, *labels = map(torch.stack, zip(*drawn, strict=True))
-        columns = network.train().folded(planes.permute(0, 3, 1, 2))
+        columns = network.train().space_columns(planes.permute(0, 3, 1, 2))
         return space_loss(network.space(columns), Spaces(*labels), settings.space_weights)
 
-    fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, check_sight(network, checking, run.device))
-    checkpoint.save(run.out)
-    return checkpoint
+    return batch_loss

@@ -1,6 +1,8 @@
 """`bot train sight`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +31,8 @@ from combobot_training.supervised import Schedule, fit
 CHECKED_FRAMES = 1500
 STRIP_PX = 64
 WHOLE_EVERY_STEPS = 5
-RENEW_EVERY_FRAMES = 8000  # After so many, a pool that is too small takes in another shard.
+
+BatchLoss = Callable[[int, np.random.Generator], Tensor]
 
 
 @dataclass(frozen=True)
@@ -56,15 +59,36 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
+    return fit_sight(data, settings, settings.design, run, partial(_whole_loss, settings, run))
+
+
+def fit_sight(
+    data: Path,
+    schedule: Schedule,
+    design: Design,
+    run: Run,
+    make_loss: Callable[[SightNetwork, Pool, Checkpoint], BatchLoss],
+) -> Checkpoint:
+    """Start or resume a sight network, train it by this loss, check it and save it."""
     training, checking = open_shards(data)
-    torch.manual_seed(settings.seed)
-    network = SightNetwork(settings.design)
-    # The two sizes share most of their layers, so either can start from the other.
-    checkpoint = replace(run, partly=True).open("sight", network, settings, data=describe(training))
+    torch.manual_seed(schedule.seed)
+    network = SightNetwork(design)
+    # Designs share most of their layers, so any can start from another.
+    checkpoint = replace(run, partly=True).open("sight", network, schedule, data=describe(training))
     if checkpoint.finished:
         return checkpoint
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    pool = Pool(training, run.device, settings.seed + checkpoint.step)
+    pool = Pool(training, run.device, schedule.seed + checkpoint.step)
+    fit(network, make_loss(network, pool, checkpoint), schedule, checkpoint, run)
+    checkpoint.finish(network, _check(network, checking, run.device) if checking else {})
+    checkpoint.save(run.out)
+    return checkpoint
+
+
+def _whole_loss(
+    settings: SightSettings, run: Run, network: SightNetwork, pool: Pool, checkpoint: Checkpoint
+) -> BatchLoss:
+    """The loss of both the boxes and the free space."""
     design, strip_px = settings.design, STRIP_PX * settings.design.shrink
     grids = {px: cell_grid(design, px).to(run.device) for px in (strip_px, FRAME_WIDTH)}
 
@@ -83,24 +107,16 @@ def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
         compute = torch.compile(loss_of, dynamic=False, mode="reduce-overhead")
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        if step * settings.batch % RENEW_EVERY_FRAMES < settings.batch:
-            pool.renew()
+        pool.renew_if_due(step, settings.batch)
         early = settings.progress(step, checkpoint.metrics["minutes"]) < settings.strips_until
         width_px = strip_px if early and step % WHOLE_EVERY_STEPS else FRAME_WIDTH
         return compute(pool.draw(settings.batch * FRAME_WIDTH // width_px), width_px)
 
-    fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, check_sight(network, checking, run.device))
-    checkpoint.save(run.out)
-    return checkpoint
+    return batch_loss
 
 
 @torch.no_grad()
-def check_sight(
-    network: SightNetwork, shards: list[Shard], device: torch.device
-) -> dict[str, float]:
-    if not shards:
-        return {}
+def _check(network: SightNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
     sight, design, answers = FrameSight(network).to(device).eval(), network.design, []
 
     def predict(shard: Shard, index: int) -> list[NDArray[np.float32]]:
