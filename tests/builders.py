@@ -24,7 +24,7 @@ from combobot_training.data.shard import Shard, ShardWriter
 SHIPPED = [
     *((None, name) for name in ("sight", "refiner", "detector", "depth")),
     *((None, name) for name in ("supervisor", "champion", "drqn")),
-    ("fast", "sight"),
+    *(("fast", name) for name in ("sight", "refiner")),
 ]
 BLANK = np.zeros((180, 320, 3), np.uint8)
 SHARP = Rendering(sharp=True, extras=frozenset(["particles"]))

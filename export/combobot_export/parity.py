@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.refiner import CROP_PX, MOST_CROPS, cut
+from combobot.agent.vision.refiner import CROP_PX, FULL_SCOPE, cut
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
 from combobot.engine.setup import GameFiles, Rules, Setup
@@ -84,7 +84,7 @@ def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, N
 
 def _crops(frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     """Cut a few windows anywhere, as proposals of either sort."""
-    count = rng.integers(1, MOST_CROPS + 1)
+    count = rng.integers(1, FULL_SCOPE.most_crops + 1)
     crops = np.empty((count, CROP_PX, CROP_PX, 3), np.uint8)
     proposals = rng.uniform((0, 0, 16, 0, 0), (250, 120, 60, 1, 1), (count, 5)).astype(np.float32)
     for crop, (left, top, side, *_) in zip(crops, proposals.tolist(), strict=True):

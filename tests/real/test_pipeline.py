@@ -70,7 +70,7 @@ def test_collect_train_export_and_play(box):
     assert Model(box.cwd / "tuned/sight.onnx", "sight").metadata.inputs["band"] == [64, 320, 3]
     assert not (box.cwd / "tuned/refiner.onnx").exists()
 
-    flags = "--models", "tuned", "--init", shipped_checkpoint(None, "refiner"), "--out", "second"
+    flags = "--models", "tuned", "--init", shipped_checkpoint("fast", "refiner"), "--out", "second"
     box.bot("train", "refiner", *flags, "--steps", 3, "--threads", 1).wait()
     assert export_models(box.cwd / "second", box.cwd / "tuned")["refiner"] < 1e-3
     frames = (shard.frame(index) for shard in training for index in range(40))

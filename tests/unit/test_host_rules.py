@@ -22,7 +22,7 @@ BLUE, RED, GREY = (0, 0, 160), (160, 0, 0), (90, 90, 90)
 
 
 class FixedSight:
-    provider = "none"
+    provider, depth_pass_tics = "none", 3
 
     def __init__(self, boxes):
         room = np.full((3, 6), 600, np.float32), np.full(40, 600, np.float32)

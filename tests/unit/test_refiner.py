@@ -14,10 +14,10 @@ from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import model_path
 from combobot.agent.vision.refiner import (
     CROP_PX,
-    MOST_CROPS,
+    FAST_SCOPE,
+    FULL_SCOPE,
     cut,
     distinct,
-    proposals,
     refined,
     window_round,
 )
@@ -57,7 +57,9 @@ def test_without_the_band_a_crop_has_the_frames_pixels(top, band):
 def test_the_likeliest_of_each_kind_are_looked_at_and_sure_pickups_are_not():
     faint, sure, weapon, health = box(score=0.02), box(score=0.99), box("bfg"), box("health", 0.2)
     others = [box("bfg", 0.95), box("rocket"), box("health", 0.02), box(score=0.001)]
-    assert proposals([health, faint, *others, weapon, sure]) == [sure, weapon, faint, health]
+    found = [health, faint, *others, weapon, sure]
+    assert FULL_SCOPE.proposals(found) == [sure, weapon, faint, health]
+    assert FAST_SCOPE.proposals(found) == [sure, faint]
 
 
 def test_duplicates_go_but_an_enemy_may_stand_on_a_pickup():
@@ -67,11 +69,21 @@ def test_duplicates_go_but_an_enemy_may_stand_on_a_pickup():
     assert distinct([], 0.3) == []
 
 
-def test_the_shipped_refiner_rejects_empty_places_and_leaves_the_rest_alone():
-    found = [replace(box(score=0.7 - 0.01 * n), x=20.0 * n) for n in range(MOST_CROPS + 2)]
-    again = refined(Model(model_path(None, "refiner"), "refiner", "cpu"), found, BLANK + 90, None)
-    assert max(one.score for one in again[:MOST_CROPS]) < 0.1
-    assert again[MOST_CROPS:] == found[MOST_CROPS:]
+@pytest.mark.parametrize(("folder", "scope"), [(None, FULL_SCOPE), ("fast", FAST_SCOPE)])
+def test_a_shipped_refiner_rejects_empty_places_and_leaves_the_rest_alone(folder, scope):
+    model, most = Model(model_path(folder, "refiner"), "refiner", "cpu"), scope.most_crops
+    found = [replace(box(score=0.7 - 0.01 * n), x=20.0 * n) for n in range(most + 2)]
+    again = refined(model, scope, found, BLANK + 90, None)
+    assert max(one.score for one in again[:most]) < 0.1
+    assert again[most:] == found[most:]
+
+
+def test_a_fast_refiner_learns_from_the_pixels_that_it_gets_in_play(tmp_path):
+    shard = shard_of_a_white_enemy(tmp_path, SHARP)
+    found = find_examples(Model(model_path("fast", "sight"), "sight", "cpu"), shard, 0)
+    assert len(found) and found["enemy"].all()
+    without_bands = plain_batch([replace(shard, bands=None)], found)
+    assert plain_batch([shard], found).crops.equal(without_bands.crops)
 
 
 @pytest.mark.parametrize("rendering", [SHARP, PLAIN])

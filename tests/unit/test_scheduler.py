@@ -18,6 +18,8 @@ DULL = {"free": lambda bearing: 150 if abs(bearing) < 60 else 600}
 class Script:
     """A sight that shows what it is told to, and a chooser that always runs Forward."""
 
+    depth_pass_tics = 3
+
     def __init__(self):
         self.enemies, self.asked, self.resets = (), 0, 0
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from builders import BLANK, SHARP, copied_models, shard_of_a_white_enemy
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.detector import look
 from combobot.agent.vision.model_files import (
     models_beside,
     shipped_folder_with,
@@ -21,6 +22,8 @@ from combobot.agent.vision.model_files import (
 )
 from combobot.agent.vision.sight import open_sight
 from combobot.support.errors import BadInput
+from combobot.world.controls import Controls
+from combobot.world.detections import Detection
 from combobot.world.observation import PLAIN, Observation, Rendering, Status
 from combobot_training.data.augment import Lighting
 from combobot_training.sight.augment import augmented
@@ -90,7 +93,7 @@ def test_the_models_say_how_the_engine_draws(particles, models, rendering):
 
 def test_a_folder_wins_over_the_shipped_one_of_its_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert AgentSpec.checked(models="fast").vision == (shipped_models() / "fast/sight.onnx",)
+    assert AgentSpec.checked(models="fast").vision[0] == shipped_models() / "fast/sight.onnx"
     assert models_beside(tmp_path, Path("fast")) == Path("fast")
     own = copied_models(tmp_path / "fast")
     assert AgentSpec.checked(models="fast").vision == (own / "sight.onnx", own / "refiner.onnx")
@@ -113,7 +116,7 @@ def test_a_recordings_hashes_lead_back_to_the_shipped_folder(name):
 @pytest.mark.parametrize(
     ("models", "min_score", "looks"),
     [
-        ("fast", 0.9, [1, 4, 5, 9]),
+        ("fast", 0.9, [1, 5, 9]),
         ("fast", 0.0, [1, 3, 5, 9]),
         (None, 0.9, [1, 4, 5, 9]),
         (None, 0.0, [1, 2, 3, 4, 5, 6, 9]),
@@ -127,3 +130,17 @@ def test_a_sight_network_leaves_out_tics_and_fewer_with_a_threat(models, min_sco
     for tic in (1, 2, 3, 4, 5, 6, 9):
         sight.see(Observation(tic, BLANK, Status()), depth_pass=tic == 5)
     assert looked == looks
+
+
+def test_the_fast_size_stays_alert_for_one_more_look_and_sets_the_depth_passes(monkeypatch):
+    agent, looked = load_agent(AgentSpec.checked("champion-scripted", "fast", "cpu")), []
+    _, space = look(*agent.sight.models, BLANK, None, 0.3)
+
+    def enemy_on_the_second_look(*_):
+        looked.append(tic)
+        return [Detection("enemy", 150, 80, 20, 40, 0.4, 300)] * (len(looked) == 2), space
+
+    monkeypatch.setattr("combobot.agent.vision.sight.look", enemy_on_the_second_look)
+    for tic in range(1, 18):
+        agent.act(Observation(tic, BLANK, Status()), given=Controls())
+    assert looked == [1, 5, 7, 9, 13, 17]

@@ -44,7 +44,7 @@ class LoadedAgent:
     ) -> None:
         self.profile = profile
         self.sight = sight
-        self.memory = Memory(profile.tracker)
+        self.memory = Memory(profile.tracker, sight.depth_pass_tics)
         self.policy = policy
         self.doing = "nothing"
         self.scene: Scene | None = None  # The last one. There is none while we are dead.
@@ -65,7 +65,8 @@ class LoadedAgent:
 
     def start_over(self) -> None:
         """Forget everything, as for a new match."""
-        self.memory, self._frozen_tics = Memory(self.profile.tracker), 0
+        self.memory = Memory(self.profile.tracker, self.sight.depth_pass_tics)
+        self._frozen_tics = 0
         self.reset()
 
     def act(

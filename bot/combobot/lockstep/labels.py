@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from combobot.agent.vision.camera import compose_scene
 from combobot.engine.lockstep import LockstepGame
-from combobot.world.detections import Detection, Space
+from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.observation import PLAIN, Observation
 from combobot.world.scene import Scene
 
@@ -26,6 +26,7 @@ class LabelSight:
 
     provider = "engine labels"
     rendering = PLAIN
+    depth_pass_tics = DEPTH_PASS_TICS
 
     def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise | None) -> None:
         self.latest: tuple[tuple[Detection, ...], Space] | None = None

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+# Walls do not move, so the free space is usually found anew only this often.
+DEPTH_PASS_TICS = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Detection:

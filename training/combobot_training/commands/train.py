@@ -123,12 +123,12 @@ def refiner(
     """The network that takes a close look at the sight network's doubtful boxes."""
     require_extra("train")
     from combobot.agent.vision.model_files import model_path
-    from combobot_training.overrides import overridden
-    from combobot_training.refiner.train import RefinerSettings, train_refiner
+    from combobot_training.refiner.train import refiner_settings, train_refiner
     from combobot_training.run import Run
 
-    settings = overridden(RefinerSettings(steps, seed), assignments or ())
-    sight_path, run = model_path(models, "sight"), Run.prepare(out, device, threads, init)
+    sight_path = model_path(models, "sight")
+    settings = refiner_settings(sight_path, steps, seed, assignments or ())
+    run = Run.prepare(out, device, threads, init)
     _print(train_refiner(data, sight_path, settings, run), out, as_json)
 
 

@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from combobot.agent.vision.camera import sight_inputs
-from combobot.agent.vision.detector import select_proposals
+from combobot.agent.vision.detector import reads_band, scope_for, select_proposals
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.refiner import CROP_PX, cut, proposals, window_round
+from combobot.agent.vision.refiner import CROP_PX, cut, window_round
 from combobot.world.kinds import ENEMY, KINDS, WEAPONS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard
 from combobot_training.detector.crops import VEILS, is_veiled
-from combobot_training.refiner.network import REFINED_KINDS
 from combobot_training.sight.augment import painted, relit
 
 MOST_PER_FRAME = 12
@@ -36,6 +35,7 @@ EXAMPLE = np.dtype(
     [
         ("shard", "i4"),
         ("frame", "i4"),
+        ("coarse", "?"),  # The crop is cut from the frame, even where the band shows it too.
         ("box", "f4", 4),  # It is a proposal's, a true one or a random one.
         ("score", "f4"),  # It is 0 unless the box is a proposal's.
         ("enemy", "?"),
@@ -60,18 +60,21 @@ def find_examples(sight: Model, shard: Shard, number: int) -> Examples:
     kinds = np.array([KINDS.index(k) if k in KINDS else len(KINDS) for k in shard.box_kind], int)
     sizes = shard.box[:, 2:]
     plain = (sizes.min(1) >= MIN_SIDE_PX) & (sizes.prod(1) >= MIN_AREA_PX)
-    plain &= (kinds < REFINED_KINDS) & ~is_veiled(shard, (*VEILS, ENEMY))
+    plain &= ~is_veiled(shard, (*VEILS, ENEMY))
+    scope = scope_for(sight)
+    in_scope = np.isin(shard.box_kind, list(scope.least_scores))
+    enemies_only = set(scope.least_scores) == {ENEMY}
     rows, size = [], (sight.frame_height, sight.frame_width)
     rng = np.random.default_rng(number)
     for index in range(len(shard.frames)):
         boxes, scores, *_ = sight(**sight_inputs(shard.frame(index), shard.band(index), size))
         own = np.arange(len(kinds))[shard.boxes_of(index)]
-        own = own[kinds[own] < REFINED_KINDS]
-        for one in proposals(select_proposals(boxes, scores, 1.0))[:MOST_PER_FRAME]:
+        own = own[in_scope[own]]
+        for one in scope.proposals(select_proposals(boxes, scores, scope, 1.0))[:MOST_PER_FRAME]:
             box, enemy = (one.x, one.y, one.width, one.height), one.kind == ENEMY
             true = _true_box(box, shard.box, own[(kinds[own] == 0) == enemy])
             rows.append((index, box, one.score, enemy, true))
-        box, enemy = _anywhere(rng), index % 2 == 0
+        box, enemy = _anywhere(rng), enemies_only or index % 2 == 0
         if _true_box(box, shard.box, own) is None:
             rows.append((index, box, 0.0, enemy, None))
         rows += [(index, tuple(shard.box[n]), 0.0, kinds[n] == 0, n) for n in own[plain[own]]]
@@ -81,7 +84,10 @@ def find_examples(sight: Model, shard: Shard, number: int) -> Examples:
             return -1, (0, 0, 1, 1), 1
         return kinds[true], shard.box[true], shard.box_depth[true]
 
-    return np.array([(number, *row, *truth(true)) for *row, true in rows], EXAMPLE)
+    coarse = not reads_band(sight)
+    return np.array(
+        [(number, index, coarse, *row, *truth(true)) for index, *row, true in rows], EXAMPLE
+    )
 
 
 def _anywhere(rng: np.random.Generator) -> tuple[float, float, float, float]:
@@ -112,7 +118,7 @@ def odds(examples: Examples) -> NDArray[np.float64]:
 
 def plain_batch(shards: Sequence[Shard], examples: Examples) -> Batch:
     """Return the crops just as they would be cut in play."""
-    pixels, windows = _cut(shards, examples, examples["box"], np.zeros(len(examples), bool))
+    pixels, windows = _cut(shards, examples, examples["box"], examples["coarse"])
     return _batch(examples, pixels, _palettes(shards, examples), windows, examples["truth"])
 
 
@@ -131,7 +137,8 @@ def random_batch(
     )
     stretched = sizes * np.exp(STRETCH * spread * rng.normal(size=(count, 1)))
     boxes = np.hstack((corners + (sizes - stretched) / 2 + spread * shifts, stretched))
-    pixels, windows = _cut(shards, examples, boxes, rng.random(count) < coarse_share)
+    coarse = examples["coarse"] | (rng.random(count) < coarse_share)
+    pixels, windows = _cut(shards, examples, boxes, coarse)
     flips, truths = (examples["kind"] <= 0) & (rng.random(count) < 0.5), examples["truth"].copy()
     pixels[flips] = pixels[flips, :, ::-1]
     truths[flips, 0] = (2 * windows[:, 0] + windows[:, 2] - truths[:, 0] - truths[:, 2])[flips]

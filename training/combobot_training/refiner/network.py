@@ -1,6 +1,7 @@
 """The refiner: a small, dense network that scores and places what lies in the middle of a crop."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +19,8 @@ PRIOR_LOGIT = -3.0
 
 @dataclass(frozen=True)
 class Design:
+    # A fast sight's crops hold half of the detail, so its refiner's strides are twice as long.
+    shrink: Literal[1, 2] = 1
     widths: tuple[int, int, int] = (32, 48, 64)  # These are at strides 2, 4 and 8.
     hidden: int = 128
 
@@ -31,12 +34,12 @@ class RefinerNetwork(nn.Module):
 
     def __init__(self, design: Design) -> None:
         super().__init__()
-        fine, middle, coarse = design.widths
+        (fine, middle, coarse), stride = design.widths, 2 * design.shrink
         self.body = nn.Sequential(
-            *(Stem(fine, 4, 2), Residual(fine)),
+            *(Stem(fine, stride + 2, stride), Residual(fine)),
             *(convolution(fine, middle, 2), Residual(middle)),
             *(convolution(middle, coarse, 2), Residual(coarse)),
-            nn.Conv2d(coarse, design.hidden, CROP_PX // 8, bias=False),
+            nn.Conv2d(coarse, design.hidden, CROP_PX // stride // 4, bias=False),
             *(nn.BatchNorm2d(design.hidden), nn.ReLU(inplace=True), nn.Flatten()),
         )
         self.head = nn.Linear(design.hidden, REFINED_KINDS + 2 * OFFSETS)

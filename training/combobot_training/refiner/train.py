@@ -1,7 +1,7 @@
 """`bot train refiner`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from combobot.agent.vision.detector import reads_band
 from combobot.agent.vision.model import Model
 from combobot.support.errors import BadInput
 from combobot.support.files import sha256
@@ -17,7 +18,7 @@ from combobot_training.checkpoint import Checkpoint
 from combobot_training.data.augment import Lighting
 from combobot_training.data.shard import Shard, describe, open_shards
 from combobot_training.detector.loss import overlap_and_waste
-from combobot_training.overrides import check_ranges
+from combobot_training.overrides import check_ranges, overridden
 from combobot_training.refiner.examples import (
     Batch,
     Examples,
@@ -56,13 +57,21 @@ class RefinerSettings(Schedule):
             raise ValueError("batch must be at least 2")
 
 
+def refiner_settings(
+    sight_path: Path, steps: int, seed: int, assignments: Iterable[str]
+) -> RefinerSettings:
+    """The size that suits this sight network, with the user's `KEY=VALUE` changes."""
+    design = Design(shrink=1 if reads_band(Model(sight_path, "sight", "cpu")) else 2)
+    return overridden(RefinerSettings(steps, seed, design=design), assignments)
+
+
 def train_refiner(data: Path, sight_path: Path, settings: RefinerSettings, run: Run) -> Checkpoint:
     training, checking = open_shards(data)
     sight = Model(sight_path, "sight", run.device.type)
     torch.manual_seed(settings.seed)
     network = RefinerNetwork(settings.design)
     inputs = {"data": describe(training), "sight": sha256(sight_path)}
-    checkpoint = run.open("refiner", network, settings, **inputs)
+    checkpoint = replace(run, partly=True).open("refiner", network, settings, **inputs)
     if checkpoint.finished:
         return checkpoint
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

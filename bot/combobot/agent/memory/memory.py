@@ -13,13 +13,12 @@ from combobot.agent.memory.pickups import PickupMemory
 from combobot.agent.memory.surroundings import Surroundings
 from combobot.agent.memory.tracker import Tracker, TrackerSettings
 from combobot.world.controls import Controls, wrap_deg
+from combobot.world.detections import DEPTH_PASS_TICS
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation
 from combobot.world.scene import Enemy, Knowledge, Scene
 
-# Walls do not move, so the depth network runs again only after this long, or after such a turn.
-DEPTH_PASS_EVERY_TICS = 3
-DEPTH_PASS_TURN_DEG = 25.0
+DEPTH_PASS_TURN_DEG = 25.0  # After such a turn, a depth pass comes early.
 BUMP_AFTER_TICS = 3
 VANISHED_TICS = 45
 REACHED_UNITS = 60.0
@@ -29,7 +28,8 @@ AFTER_FRAG_TICS = 8  # An enemy that vanishes this soon after a frag of ours is 
 class Memory:
     """Call `follow` with each scene, and `acted` with the controls that answered it."""
 
-    def __init__(self, settings: TrackerSettings) -> None:
+    def __init__(self, settings: TrackerSettings, depth_pass_tics: int = DEPTH_PASS_TICS) -> None:
+        self._depth_pass_tics = depth_pass_tics
         self._tracker = Tracker(settings)
         self._odometer = Odometer()
         self._hazards = Hazards()
@@ -49,13 +49,13 @@ class Memory:
         self._facing_deg = self._heading_deg = 0.0
         self._last_enemy: tuple[Enemy, complex, int] | None = None
         self._lonely_tics = self._health = 0
-        self._tics_since_pass, self._pass_facing_deg = DEPTH_PASS_EVERY_TICS, 0.0
+        self._tics_since_pass, self._pass_facing_deg = self._depth_pass_tics, 0.0
         self._frags, self._frag_tic = 0, -AFTER_FRAG_TICS
 
     @property
     def wants_depth_pass(self) -> bool:
         turned = abs(wrap_deg(self._facing_deg - self._pass_facing_deg)) > DEPTH_PASS_TURN_DEG
-        return turned or self._tics_since_pass >= DEPTH_PASS_EVERY_TICS
+        return turned or self._tics_since_pass >= self._depth_pass_tics
 
     def acted(self, controls: Controls) -> None:
         self._tracker.turned(controls)

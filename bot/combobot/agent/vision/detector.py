@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import vision_paths
-from combobot.agent.vision.refiner import LEAST_SCORES, distinct, refined
+from combobot.agent.vision.refiner import FAST_SCOPE, FULL_SCOPE, Scope, distinct, refined
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection, Space
 from combobot.world.kinds import KINDS
@@ -18,7 +18,6 @@ from combobot.world.observation import BAND_SHAPE, BAND_TOP, FRAME_HEIGHT, FRAME
 
 MAX_OVERLAP = 0.4  # Two boxes that overlap more show the same thing.
 VOTE_OVERLAP = 0.5
-_LEAST_SCORES = np.array([[LEAST_SCORES.get(kind, 1.0)] for kind in KINDS], np.float32)
 
 
 class Detector:
@@ -58,6 +57,15 @@ class Detector:
         return clipped(found, size, (frame.shape[0] / size[0], frame.shape[1] / size[1]))
 
 
+def reads_band(sight: Model) -> bool:
+    """Whether a sight network reads the band at its full size, as the fast size does not."""
+    return sight.metadata.inputs["band"][1] > FRAME_WIDTH
+
+
+def scope_for(sight: Model) -> Scope:
+    return FULL_SCOPE if reads_band(sight) else FAST_SCOPE
+
+
 def look(
     sight: Model, refiner: Model | None, frame: Frame, band: Frame | None, min_score: float
 ) -> tuple[list[Detection], Space]:
@@ -67,8 +75,9 @@ def look(
     if refiner is None:
         found = select_detections(boxes, scores, sight.metadata.labels, min_score)
     else:
-        found = refined(refiner, select_proposals(boxes, scores, min_score), frame, band)
-        found = distinct(found, min_score)
+        scope, band = scope_for(sight), band if reads_band(sight) else None
+        found = select_proposals(boxes, scores, scope, min_score)
+        found = distinct(refined(refiner, scope, found, frame, band), min_score)
     return found, Space(depth, walk, pitch.item())
 
 
@@ -87,10 +96,10 @@ def clipped(
 
 
 def select_proposals(
-    boxes: NDArray[np.float32], scores: NDArray[np.float32], min_score: float
+    boxes: NDArray[np.float32], scores: NDArray[np.float32], scope: Scope, min_score: float
 ) -> list[Detection]:
     """Return a sight network's detections, and also the faint ones that the refiner looks at."""
-    return select_detections(boxes, scores, KINDS, np.minimum(_LEAST_SCORES, min_score))
+    return select_detections(boxes, scores, KINDS, np.minimum(scope.least_column, min_score))
 
 
 def select_detections(

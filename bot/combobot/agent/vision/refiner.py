@@ -1,7 +1,9 @@
 """The second stage of the detector: a close look at each doubtful box of the sight network's."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 
 from combobot.agent.vision.model import Model
 from combobot.world.detections import Detection
-from combobot.world.kinds import ENEMY, PICKUPS, WEAPONS
+from combobot.world.kinds import ENEMY, KINDS, PICKUPS, WEAPONS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, Frame
 
 CROP_PX = 32
@@ -17,24 +19,37 @@ LEAST_SIDE_PX = CROP_PX / 2  # A window of this size shows the band pixel for pi
 SIDE_RATIO = 1.35  # A window is this many times as wide as its box's longer side.
 BAND_OVERHANG = 0.2  # A window that sticks out of the band by this share is still cut from it.
 
-# From these scores on, a box is a proposal.
-LEAST_SCORES = {**dict.fromkeys(PICKUPS, 0.08), **dict.fromkeys(WEAPONS, 0.005), ENEMY: 0.002}
 SURE_SCORE = 0.85  # A pickup with this score needs no second look.
-MOST_CROPS = 8
 MAX_OVERLAP = 0.45  # Two refined boxes that overlap more show the same thing.
 
 Window = tuple[float, float, float]  # It is a square: its left, top and side, in a frame's pixels.
 
 
-def proposals(found: Sequence[Detection]) -> list[Detection]:
-    """Return the boxes that deserve a close look, the most deserving first."""
-    doubtful = (
-        box
-        for box in found
-        if box.score >= LEAST_SCORES.get(box.kind, math.inf)
-        if box.kind == ENEMY or box.score < SURE_SCORE
-    )
-    return sorted(doubtful, key=lambda box: LEAST_SCORES[box.kind] / box.score)
+@dataclass(frozen=True)
+class Scope:
+    """Which of a frame's boxes get a close look."""
+
+    least_scores: Mapping[str, float]  # From these scores on, a box is a proposal.
+    most_crops: int
+
+    @cached_property
+    def least_column(self) -> NDArray[np.float32]:
+        """The least scores, with a row for each of `KINDS`."""
+        return np.array([[self.least_scores.get(kind, 1.0)] for kind in KINDS], np.float32)
+
+    def proposals(self, found: Sequence[Detection]) -> list[Detection]:
+        """Return the boxes that deserve a close look, the most deserving first."""
+        doubtful = (
+            box
+            for box in found
+            if box.score >= self.least_scores.get(box.kind, math.inf)
+            if box.kind == ENEMY or box.score < SURE_SCORE
+        )
+        return sorted(doubtful, key=lambda box: self.least_scores[box.kind] / box.score)
+
+
+FULL_SCOPE = Scope(dict.fromkeys(PICKUPS, 0.08) | dict.fromkeys(WEAPONS, 0.005) | {ENEMY: 0.002}, 8)
+FAST_SCOPE = Scope({ENEMY: 0.004}, 4)  # The fast size has no time for pickups.
 
 
 def window_round(x: float, y: float, width: float, height: float) -> Window:
@@ -56,10 +71,10 @@ def cut(frame: Frame, band: Frame | None, window: Window, out: NDArray[np.uint8]
 
 
 def refined(
-    model: Model, found: Sequence[Detection], frame: Frame, band: Frame | None
+    model: Model, scope: Scope, found: Sequence[Detection], frame: Frame, band: Frame | None
 ) -> list[Detection]:
     """Return the boxes with new scores, kinds and edges for the first proposals among them."""
-    chosen = proposals(found)[:MOST_CROPS]
+    chosen = scope.proposals(found)[: scope.most_crops]
     if not chosen:
         return list(found)
     crops = np.empty((len(chosen), CROP_PX, CROP_PX, 3), np.uint8)

@@ -2,20 +2,31 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from combobot.agent.vision.camera import compose_scene, resized
-from combobot.agent.vision.detector import Detector, clipped, look
+from combobot.agent.vision.detector import Detector, clipped, look, reads_band
 from combobot.agent.vision.model import Model
-from combobot.world.detections import Detection, Space
+from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot.world.scene import Scene
 
-# After a look, so many tics are left out. With a threat in view, only the fast size leaves any.
-QUIET_TICS, FAST_ALERT_TICS = 2, 1
 _THREATS = frozenset((ENEMY, *MISSILES))
+
+
+@dataclass(frozen=True)
+class Cadence:
+    """How many tics lie between two looks of a sight network's."""
+
+    quiet_tics: int
+    alert_tics: int  # This holds while a threat is in view.
+    lingering_tics: int  # The alert outlasts the threat, so that one miss does not end a track.
+
+
+FULL_CADENCE, FAST_CADENCE = Cadence(DEPTH_PASS_TICS, 1, 0), Cadence(4, 2, 2)
 
 
 class Sight(Protocol):
@@ -23,6 +34,7 @@ class Sight(Protocol):
 
     provider: str  # This says what computes the scenes, such as onnxruntime's execution provider.
     rendering: Rendering
+    depth_pass_tics: int  # The memory asks for a depth pass this often.
     latest: tuple[tuple[Detection, ...], Space] | None  # The last scene was made from these.
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
@@ -30,6 +42,8 @@ class Sight(Protocol):
 
 
 class NetworkSight(ABC):
+    depth_pass_tics = DEPTH_PASS_TICS
+
     def __init__(self, models: Sequence[Model], rendering: Rendering) -> None:
         self.models, self.rendering = models, rendering
         self.provider = models[0].provider
@@ -56,10 +70,12 @@ class JointSight(NetworkSight):
     """
 
     def __init__(self, model: Model, min_score: float, refiner: Model | None = None) -> None:
-        rendering = Rendering(sharp=model.metadata.inputs["band"][1] > FRAME_WIDTH)
+        rendering = Rendering(sharp=reads_band(model))
         super().__init__([model, refiner] if refiner else [model], rendering)
         self._model, self._refiner, self._min_score = model, refiner, min_score
-        self._unseen_tics = range(0)
+        self._cadence = FULL_CADENCE if rendering.sharp else FAST_CADENCE
+        self.depth_pass_tics = self._cadence.quiet_tics
+        self._unseen_tics = self._alert_tics = range(0)
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
         if not depth_pass and observation.tic in self._unseen_tics:
@@ -70,9 +86,11 @@ class JointSight(NetworkSight):
     def find_boxes(self, observation: Observation) -> list[Detection]:
         pictures = observation.frame, observation.band
         found, self._space = look(self._model, self._refiner, *pictures, self._min_score)
-        alert_tics = 0 if self.rendering.sharp else FAST_ALERT_TICS
-        tics = alert_tics if any(box.kind in _THREATS for box in found) else QUIET_TICS
-        self._unseen_tics = range(observation.tic + 1, observation.tic + 1 + tics)
+        tic, cadence = observation.tic, self._cadence
+        if any(box.kind in _THREATS for box in found):
+            self._alert_tics = range(tic, tic + 1 + cadence.lingering_tics)
+        gap_tics = cadence.alert_tics if tic in self._alert_tics else cadence.quiet_tics
+        self._unseen_tics = range(tic + 1, tic + gap_tics)
         return clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
 
     def find_space(self, observation: Observation) -> Space:
