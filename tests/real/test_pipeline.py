@@ -105,6 +105,14 @@ def test_free_space_is_trained_on_a_plain_map_and_leaves_the_boxes_alone(box):
         space_settings(start, 3, 0, ["design.band_width=8"])
 
 
+def test_an_evaluation_map_is_collected_only_when_that_is_allowed(box):
+    wad = assets.scenario("cig_with_unknown.wad")
+    words = "collect", "--wad", wad, "--map", "map04", "--frames", 2
+    assert "kept for evaluation" in box.bot(*words).wait(2).err
+    box.bot(*words, "--evaluation-maps").wait()
+    assert [one.map_key for one in open_shards(box.cwd / "data")[0]] == ["cig_with_unknown-map04"]
+
+
 def test_a_supervisor_imitates_plays_its_copies_and_resumes_after_a_kill(box):
     settings = ("copies=1", "imitation_share=0.5", "games_per_round=1", "cycles=2", "bots=1")
     command = (

@@ -9,7 +9,7 @@ from typer import Option
 from combobot.arena.jobs.executor import open_executor
 from combobot.support import options, terminal
 from combobot.support.extras import require_extra
-from combobot_training.commands.shared import DATA, Maps, Wads
+from combobot_training.commands.shared import DATA, EvaluationMaps, Maps, Wads
 
 
 def collect(
@@ -25,6 +25,7 @@ def collect(
     plain: Annotated[
         bool, Option("--plain", help="Play the maps as they are, with no other textures or light.")
     ] = False,
+    evaluation_maps: EvaluationMaps = False,
     out: Annotated[Path, Option(help="The data set's folder.", metavar="DIR")] = DATA,
     seed: options.Seed = 0,
     workers: options.Workers = None,
@@ -42,7 +43,8 @@ def collect(
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
         player = AgentSpec.checked(None, models, "cpu") if models else None
         wads = wad or default_wads(deathmatch_only=player is not None)
-        maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or ())
+        holding_out = not (wad and evaluation_maps)
+        maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or (), holding_out)
         recordings = list(collecting.plan(maps, frames, seed, player, remix=not plain))
         crashed = collecting.collect(recordings, make_folder(out), executor)
     splits = dict(zip(("train", "check"), map(describe, open_shards(out)), strict=True))

@@ -12,6 +12,9 @@ Wads = Annotated[
     Option(help="Repeatable. Default: the training maps that are installed.", metavar="F"),
 ]
 Maps = Annotated[list[str] | None, Option("--map", help="Only this; repeatable.", metavar="M")]
+EvaluationMaps = Annotated[
+    bool, Option("--evaluation-maps", help="Allow a suite's maps among those of --wad.")
+]
 Assignments = Annotated[
     list[str] | None, Option("--set", help="Change a setting; repeatable.", metavar="KEY=VALUE")
 ]

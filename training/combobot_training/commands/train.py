@@ -10,7 +10,7 @@ from typer import Option, Typer
 from combobot.arena.jobs.executor import open_executor
 from combobot.support import options, terminal
 from combobot.support.extras import require_extra
-from combobot_training.commands.shared import DATA, Assignments, Maps, Threads, Wads
+from combobot_training.commands.shared import DATA, Assignments, EvaluationMaps, Maps, Threads, Wads
 
 if TYPE_CHECKING:
     from combobot_training.checkpoint import Checkpoint
@@ -236,9 +236,7 @@ def ace(
     init: Init = None,
     device: options.DeviceName = options.Device.AUTO,
     threads: Threads = None,
-    evaluation_maps: Annotated[
-        bool, Option("--evaluation-maps", help="Allow a suite's maps among those of --wad.")
-    ] = False,
+    evaluation_maps: EvaluationMaps = False,
     as_json: options.Json = False,
 ) -> None:
     """The learnt player, by PPO in the sandbox. With --init and --wad, a specialist for a map."""
