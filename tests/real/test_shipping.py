@@ -105,6 +105,14 @@ def test_the_doctors_other_findings(tmp_path, monkeypatch):
     assert "overwrite each other" in doctor.check_wheels().detail
 
 
+def test_the_aces_submission_holds_its_networks_and_names_its_profile(tmp_path):
+    with zipfile.ZipFile(write_submission("A", AgentSpec.checked("ace"), tmp_path)) as archive:
+        context = zipfile.Path(archive, "A_track1n2/")
+        models = {path.name for path in (context / "models").iterdir()}
+        assert models == {"sight.onnx", "refiner.onnx", "ace.onnx"}
+        assert tomllib.loads((context / "docker/combobot.toml").read_text())["profile"] == "ace"
+
+
 @pytest.mark.skipif(not find_library("openal"), reason="needs OpenAL")
 def test_the_image_of_a_profile_that_hears_gets_openal(tmp_path):
     path = write_submission("Ears", AgentSpec.checked("champion-hearing", None, "cpu"), tmp_path)

@@ -24,8 +24,10 @@ def frames_of(path):
         return sum(1 for _ in video.decode(video=0))
 
 
-def test_a_recorded_match_replays_to_the_same_decisions_and_to_a_video(box):
-    match = box.bot("match", "--minutes", 0.05, "--bots", 1, "--record", "a b.rec", "--json")
+@pytest.mark.parametrize("player", [(), ("--profile", "ace", "--skill", "hard")])
+def test_a_recorded_match_replays_to_the_same_decisions_and_to_a_video(box, player):
+    flags = "--minutes", 0.05, "--bots", 1, "--record", "a b.rec", "--json"
+    match = box.bot("match", *player, *flags)
     (report,) = filter(None, (player["report"] for player in match.result()["players"]))
     result = box.bot("replay", "a b.rec", "--check", "--video", "a.mp4", "--json").result()
     assert (result["tics"], result["differences"]) == (report["tics"] - report["missed_tics"], [])
