@@ -130,9 +130,11 @@ def test_each_gun_does_nearly_the_same_damage_at_each_range(tmp_path):
 
 
 def habits_of_bots(facings, velocities, deaths):
-    """The share of steps in which a bot does not turn, its speed, and the deaths in all."""
-    unturned = np.abs(np.diff(facings, axis=0)) < 1e-3
-    return np.mean(unturned[np.isfinite(facings[1:])]), np.nanmean(np.abs(velocities)), deaths
+    """The share of steps without a turn, the size of quick turns, the speed, and the deaths."""
+    turns_deg = np.abs(np.angle(facings[1:] * facings[:-1].conj(), deg=True))
+    turns_deg = turns_deg[np.isfinite(turns_deg)]
+    quick_deg = np.percentile(turns_deg[turns_deg > 0.1], 85)
+    return np.mean(turns_deg <= 0.1), quick_deg, np.nanmean(np.abs(velocities)), deaths
 
 
 @pytest.mark.parametrize("map_name", ["map01", "map02"])
@@ -155,6 +157,7 @@ def test_the_bots_turn_run_and_die_about_as_the_engines_do(map_name, steps=1400,
     deaths = bots["events"][-1, ..., DEATHS].sum() / games
     ours = habits_of_bots(bots["command"]["facing"], bots["velocity"], deaths)
     assert ours[0] == pytest.approx(in_engine[0], abs=0.15)
+    assert ours[1] == pytest.approx(in_engine[1], rel=0.3)
     assert np.abs(np.log2(np.divide(ours, in_engine))).max() < 1
 
 

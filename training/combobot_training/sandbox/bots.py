@@ -11,9 +11,9 @@ import random
 
 import numpy as np
 
-from combobot.agent.policy.ace.features import BFG, FIST, PLASMA_RIFLE, ROCKET_LAUNCHER
+from combobot.agent.policy.ace.features import BFG, FIST, PISTOL, PLASMA_RIFLE, ROCKET_LAUNCHER
 from combobot_training.sandbox import routes
-from combobot_training.sandbox.compiling import compiled, length, roll, rotation, unit
+from combobot_training.sandbox.compiling import compiled, length, roll, rotation, rough_length, unit
 from combobot_training.sandbox.damage import MOST_PAIN_TICS
 from combobot_training.sandbox.rays import sees
 from combobot_training.sandbox.state import MISSILES, NOBODY, Record, Records
@@ -26,8 +26,10 @@ STRAFE = 0.8
 SIDE_CHANGE_CHANCE = 1 / 30
 SIDE_KEPT_TICS = 5
 STUCK_UNITS = 0.76
+WARY_TICS = 35  # An armed bot steps off no ledge in a fight, or for this long after it.
 
-MAX_TURN_DEG = 15.0
+# The engine applies each turn twice: as the bot decides on it, and again with its command.
+TURN_SHARE, MAX_TURN_DEG = 2 / 3, 30.0
 CONTENT_DEG = 5.0  # Without an enemy, it does not bother to turn by less.
 FROZEN_DEG = 32.5  # With a gun, it stops turning when its enemy is within this angle.
 SWAY_DEG = 29.0  # At any skill, it points a gun this far to one side of its enemy.
@@ -43,7 +45,7 @@ DODGE_UNITS, DODGE_DEG = 686.0, 45.0  # It backs away from plasma that it sees w
 def start_life(bot: Record, facing: complex) -> None:
     bot.enemy, bot.dodged, bot.reacted = NOBODY, NOBODY, False
     bot.aim, bot.side, bot.sway, bot.pain_tic = facing, 1.0, 1.0, 0
-    bot.goal_item, bot.goal_tic, bot.course = NOBODY, 0, facing
+    bot.goal_item, bot.goal_tic, bot.course, bot.wary_tic = NOBODY, 0, facing, 0
 
 
 @compiled
@@ -64,15 +66,17 @@ def think(game: Record, cells: Records, seat: int) -> None:
         if bot.enemy != NOBODY:
             _aim(game, player)
     elif fighting:
-        units = length(game.players[bot.enemy].place - player.place)
+        units = rough_length(game.players[bot.enemy].place - player.place)
         legs = _strafe(game, player, 1.0 if units > FIGHT_UNITS[player.gun.weapon] else -1.0)
         _aim(game, player)
         routes.start_over(game, player)
+        if player.gun.weapon > PISTOL:
+            bot.wary_tic = game.tic + WARY_TICS
     else:
         bot.aim, legs = routes.heading(game, cells, player), 1 + 0j
         bot.reacted = bot.reacted and bot.enemy != NOBODY
     if _may_turn(game, player, fighting and bot.dodged == NOBODY):
-        turn_deg = min(max(_off_deg(player, bot.aim) / 3, -MAX_TURN_DEG), MAX_TURN_DEG)
+        turn_deg = min(max(TURN_SHARE * _off_deg(player, bot.aim), -MAX_TURN_DEG), MAX_TURN_DEG)
         command.facing = unit(command.facing * rotation(turn_deg))
     command.thrust, bot.last_place = command.facing * legs, player.place
 

@@ -45,6 +45,13 @@ def length(vector: complex) -> float:
 
 
 @compiled
+def rough_length(vector: complex) -> float:
+    """The engine chooses starts, and its bots keep their range, by this approximation."""
+    x, y = abs(vector.real), abs(vector.imag)
+    return x + y - min(x, y) / 2
+
+
+@compiled
 def unit(vector: complex) -> complex:
     size = length(vector)
     return vector * (1 / size) if size > 1e-6 else 1 + 0j

@@ -5,13 +5,14 @@ import random
 from combobot.agent.memory.surroundings import UNKNOWN_UNITS
 from combobot.agent.policy.ace.features import DECISION_TICS, FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.sandbox import bots, client, damage, observation, sight, weapons
-from combobot_training.sandbox.compiling import compiled, entry_point, rotation
+from combobot_training.sandbox.compiling import compiled, entry_point, rotation, rough_length
 from combobot_training.sandbox.guidance import tell_progress
 from combobot_training.sandbox.movement import move
 from combobot_training.sandbox.pickups import pick_up
 from combobot_training.sandbox.rays import body_cell
 from combobot_training.sandbox.secrets import tell_secrets
 from combobot_training.sandbox.state import (
+    DEATHS,
     FAR_AWAY,
     MAX_LAG_TICS,
     MISSILES,
@@ -49,6 +50,7 @@ def step(
             player = game.players[seat]
             new_lives[row] = not player.alive
             if not player.alive:
+                game.clients[seat].has_died |= player.events[DEATHS] > 0
                 _spawn(game, cells, seat)
             _count_ground(game, player, game.clients[seat])
             observation.observe(game, cells, seat, inputs[row])
@@ -122,21 +124,14 @@ def _farthest_start(game: Record) -> int:
     for start in range(level.spawn_count):
         place, units = level.spawn_places[start], FAR_AWAY
         if game.rules.host_start != NOBODY:
-            units = _rough_length(level.spawn_places[game.rules.host_start] - place)
+            units = rough_length(level.spawn_places[game.rules.host_start] - place)
         for seat in range(game.rules.players):
             if game.players[seat].alive:
-                units = min(units, _rough_length(game.players[seat].place - place))
+                units = min(units, rough_length(game.players[seat].place - place))
         units += random.random()  # The first player's start is drawn by chance.
         if units > best_units:
             best, best_units = start, units
     return best
-
-
-@compiled
-def _rough_length(vector: complex) -> float:
-    """The engine compares starts by this approximate distance."""
-    x, y = abs(vector.real), abs(vector.imag)
-    return x + y - min(x, y) / 2
 
 
 @compiled

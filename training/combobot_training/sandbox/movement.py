@@ -7,6 +7,7 @@ from combobot_training.sandbox.state import (
     HEIGHT_UNITS,
     RADIUS_UNITS,
     SOLID,
+    STEP_UNITS,
     Record,
     Records,
 )
@@ -58,6 +59,8 @@ def _try_step(game: Record, cells: Records, seat: int, step: complex) -> bool:
         return False
     if seat >= game.rules.learners and cell.burn and not here.burn:
         player.bot.goal_tic = game.tic  # The engine stops a bot here, and it gives its goal up.
+        return False
+    if game.tic < player.bot.wary_tic and cell.floor < here.floor - STEP_UNITS:
         return False
     arrives = cell.teleport and not here.teleport
     if arrives and (step * rotation(cell.teleport_way * -360 / 256)).real > 0:

@@ -5,6 +5,7 @@ import random
 from combobot.agent.memory import pace
 from combobot.agent.policy.ace import features, recent
 from combobot.agent.policy.ace.features import ENEMIES, MISSILE, PLASMA_RIFLE, THINGS, WEAPON_COUNT
+from combobot.world.scene import HazardState
 from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
 from combobot_training.sandbox.compiling import compiled, length, unit
 from combobot_training.sandbox.damage import SHORTEST_DEATH_TICS
@@ -41,6 +42,7 @@ for _function in (
     compiled(_function)
 
 RELOAD_TICS = tuple(WEAPON_STATS[name].reload_tics for name in features.WEAPONS)
+ASSUMED_DEAD_TICS = HazardState().dead_tics
 SURE_SIGHTINGS = 1.5
 MISSILE_REACH_UNITS = 600.0
 MISSILE_FIND_CHANCE = 0.5
@@ -169,4 +171,5 @@ def _report_status(game: Record, player: Record, client: Record) -> None:
     percept.stuck_tics, percept.burns = client.stuck_tics, player.burns
     percept.lonely_tics, percept.lag_tics = client.lonely_tics, game.rules.lag_tics
     percept.enemy_share, percept.crowd_share = client.enemy_share, client.crowd_share
-    percept.dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
+    dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
+    percept.dead_tics = dead_tics if client.has_died else ASSUMED_DEAD_TICS

@@ -12,6 +12,7 @@ from combobot_training.sandbox.weapons import BULLETS, CELLS, NO_AMMO, ROCKETS, 
 
 REACH_UNITS = 36.0
 RETURN_TICS = 30 * TICS_PER_SECOND
+BERSERK = 2023  # Whoever takes it, at any health, changes to the fist.
 MAX_AMMO = np.array((0, 200, 50, 50, 300))
 
 # An item's type is its row here. A row holds Doom's number for the thing, the kind that the
@@ -34,7 +35,7 @@ _TYPES = np.array(
         (17, AMMO, CELLS, 100, 0, 0, 0),
         (2011, HEALTH, NO_AMMO, 0, 10, 0, 100),
         (2012, HEALTH, NO_AMMO, 0, 25, 0, 100),
-        (2023, HEALTH, NO_AMMO, 0, 100, 0, 100),
+        (BERSERK, HEALTH, NO_AMMO, 0, 100, 0, 100),
         (2013, HEALTH, NO_AMMO, 0, 100, 0, 200),
         (83, HEALTH, NO_AMMO, 0, 200, 200, 200),
         (2014, BONUS, NO_AMMO, 0, 1, 0, 200),
@@ -56,6 +57,8 @@ def is_wanted(game: Record, player: Record, item: Record) -> bool:
         return not player.held[KIND[type_]]
     if KIND[type_] == AMMO:
         return bool(player.ammo[AMMO_GIVEN[type_]] < MAX_AMMO[AMMO_GIVEN[type_]])
+    if DOOM_NUMBER[type_] == BERSERK:
+        return True
     return bool((player.health if HEALTH_GIVEN[type_] else player.armor) < LIMIT[type_])
 
 
@@ -81,8 +84,10 @@ def _take(game: Record, player: Record, item: Record) -> None:
         player.events[NEW_WEAPONS] += 1
         return
     item.back_tic = game.tic + RETURN_TICS
+    if DOOM_NUMBER[type_] == BERSERK and player.held[features.FIST]:
+        player.gun.next_weapon = features.FIST
     if HEALTH_GIVEN[type_]:
-        player.health = min(player.health + HEALTH_GIVEN[type_], LIMIT[type_])
+        player.health = max(player.health, min(player.health + HEALTH_GIVEN[type_], LIMIT[type_]))
     if ARMOR_GIVEN[type_]:
         if KIND[type_] != BONUS or not player.armor:
             player.armor_share = 1 / 2 if ARMOR_GIVEN[type_] == 200 else 1 / 3

@@ -9,6 +9,7 @@ import random
 
 import numpy as np
 
+from combobot.agent.memory.odometer import FRICTION
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.policy.ace.features import BFG, BONUS, DECISION_TICS, HEALTH, SHOTGUN
 from combobot.world.geometry import HALF_VIEW_DEG
@@ -115,7 +116,8 @@ def track_enemies(game: Record, cells: Records, seat: int) -> None:
                 seen = offset.real < track.reach_units
                 client.fight_direction += unit(other.place - eye) * (0.75 if seen else 0.4)
         if seen:  # The tracker allows for our own motion only as well as the odometer knows it.
-            _sight(track, eye, other.place, other.velocity - player.velocity + client.velocity)
+            drift = (other.velocity - player.velocity) * (1 / FRICTION)
+            _sight(track, eye, other.place, drift + client.velocity)
             _judge_protection(game, track, game.tic - other.spawn_tic, offset.real)
         else:
             _lose(track)
