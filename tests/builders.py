@@ -22,7 +22,7 @@ from combobot_training.data.shard import Shard, ShardWriter
 
 # Each shipped network's folder and name.
 SHIPPED = [
-    *((None, name) for name in ("sight", "refiner", "detector", "depth")),
+    *((None, name) for name in ("sight", "refiner", "sparks", "detector", "depth")),
     *((None, name) for name in ("supervisor", "champion", "drqn")),
     *(("fast", name) for name in ("sight", "refiner")),
 ]

@@ -141,6 +141,17 @@ def shoot_by_the_labels(setup):
     return rows
 
 
+def watch_for_sparks(setup):
+    """For each tic with one enemy in view: its label of protection, and our chance of that."""
+    agent, rows = load_agent(AgentSpec.checked("ace", device="cpu"), 0), []
+    with lockstep_game(setup, True, agent.rendering) as game:
+        for _ in play_agent(game, agent):
+            labelled = [box for box in game.truth(False).boxes if box.kind == "enemy"]
+            if agent.scene and len(labelled) == len(agent.scene.enemies) == 1:
+                rows.append((labelled[0].protected, agent.scene.enemies[0].protected))
+    return rows
+
+
 def first_scenario_frame(name):
     with scenario_game(Scenario.find(name), ["ATTACK"], with_labels=False) as game:
         return next(game.episode(0)).frame.shape

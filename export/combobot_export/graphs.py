@@ -15,6 +15,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from combobot.agent.policy.ace import features
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
 from combobot.agent.vision.refiner import CROP_PX
+from combobot.agent.vision.sparks import PATCH_PX, PLACE_SIZE, SPECKS
 from combobot.support import formats
 from combobot.world.kinds import KINDS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
@@ -26,9 +27,11 @@ from combobot_training.layers import Stem
 from combobot_training.ppo import network as ace
 from combobot_training.refiner import network as refiner
 from combobot_training.sight import network as sight
+from combobot_training.sparks import network as sparks
 
 OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime accepts.
 USUAL_CROPS = 4  # The refiner's GFLOP are counted for this many.
+USUAL_ENEMIES = 2  # The sparks network's are counted for this many.
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         return _sight_graph(last)
     if last.network == "refiner":
         return _refiner_graph(last)
+    if last.network == "sparks":
+        return _sparks_graph(last)
     module: detector.FrameDetector | depth.FrameDepth
     if last.network == "detector":
         design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
@@ -83,6 +88,15 @@ def _refiner_graph(checkpoint: Checkpoint) -> Graph:
     crops = torch.stack([_frame(CROP_PX, CROP_PX)] * USUAL_CROPS)
     example = crops, torch.ones(USUAL_CROPS, 5)
     return Graph([checkpoint], module.eval(), example, list(module.labels), batched=True)
+
+
+def _sparks_graph(checkpoint: Checkpoint) -> Graph:
+    design = TypeAdapter(sparks.Design).validate_python(checkpoint.recipe["design"])
+    module = sparks.ProtectionChance(sparks.SparksNetwork(design))
+    checkpoint.restore("network", module.network)
+    patches = _frame(PATCH_PX, PATCH_PX).repeat(USUAL_ENEMIES, SPECKS, 1, 1, 1)
+    example = patches, torch.ones(USUAL_ENEMIES, SPECKS, PLACE_SIZE)
+    return Graph([checkpoint], module.eval(), example, [], batched=True)
 
 
 def _ace_graph(checkpoint: Checkpoint) -> Graph:

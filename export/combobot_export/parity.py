@@ -11,11 +11,14 @@ from torch import Tensor, nn
 from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.refiner import CROP_PX, FULL_SCOPE, cut
+from combobot.agent.vision.sparks import MOST_ENEMIES, sparks_inputs
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support.errors import CheckFailed
-from combobot.world.observation import Frame
+from combobot.world.detections import Detection
+from combobot.world.kinds import ENEMY
+from combobot.world.observation import BAND_SHAPE, Frame
 from combobot_training.data.record import Recording, record
 from combobot_training.data.shard import Shard
 
@@ -73,6 +76,8 @@ def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, N
         return {"features": rng.random(shapes["features"], np.float32)}
     if "crops" in shapes:
         return _crops(frame, rng)
+    if "patches" in shapes:
+        return _specks(frame, rng)
     size = model.frame_height, model.frame_width
     if "band" in shapes:
         return sight_inputs(frame, None, size)
@@ -90,3 +95,11 @@ def _crops(frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     for crop, (left, top, side, *_) in zip(crops, proposals.tolist(), strict=True):
         cut(frame, None, (left, top, side), crop)
     return {"crops": crops, "proposals": proposals}
+
+
+def _specks(frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
+    """Find the specks round a few places anywhere, as if enemies stood there."""
+    band, count = resized(frame, *BAND_SHAPE[:2]), rng.integers(1, MOST_ENEMIES + 1)
+    spots = rng.uniform((0, 0, 50), (300, 160, 900), (count, 3)).tolist()
+    enemies = [Detection(ENEMY, x, y, 10, 20, 1.0, depth_units) for x, y, depth_units in spots]
+    return sparks_inputs(frame, band, enemies)

@@ -11,7 +11,7 @@ from combobot.engine.files.wad import Wad
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot_training.data.remix import Remix, RemixSettings
-from probes import shoot_by_the_labels, walk_until_stopped
+from probes import shoot_by_the_labels, walk_until_stopped, watch_for_sparks
 from rooms import write_rooms
 
 MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, and Doom's format
@@ -75,3 +75,10 @@ def test_an_enemy_that_is_labelled_protected_is_not_hurt(tmp_path):
     protected, hurt = np.array(call_in_child(shoot_by_the_labels, setup), bool).T
     throughout = protected[1:] & protected[:-1]  # A frag and the respawn can fall in one step.
     assert throughout.sum() > 50 and hurt.sum() > 10 and not hurt[1:][throughout].any()
+
+
+def test_the_ace_sees_who_is_protected(tmp_path):
+    wad = write_rooms(tmp_path / "room.wad", [(400, {})], 50, more_starts=[350])
+    setup = Setup(GameFiles.checked(wad), "map01", Rules(0.3, respawn_delay_s=0), bots=1, seed=1)
+    labels, chances = np.array(call_in_child(watch_for_sparks, setup)).T
+    assert np.median(chances[labels == 0]) < 0.3 and np.median(chances[labels == 1]) > 0.6

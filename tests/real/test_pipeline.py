@@ -77,6 +77,9 @@ def test_collect_train_export_and_play(box):
     detect = Detector.load(models=box.cwd / "tuned")
     assert any(found.kind == "enemy" for frame in frames for found in detect(frame))
 
+    box.bot("train", "sparks", "--out", "third", "--steps", 3, "--threads", 1).wait()
+    assert Checkpoint.load(box.cwd / "third/sparks.safetensors", "sparks").finished
+
     shutil.copy(box.cwd / "runs/depth.safetensors", box.cwd / "tuned")
     assert set(export_models(box.cwd / "tuned", box.cwd / "both")) == {"sight", "depth"}
 

@@ -109,7 +109,7 @@ def test_the_aces_submission_holds_its_networks_and_names_its_profile(tmp_path):
     with zipfile.ZipFile(write_submission("A", AgentSpec.checked("ace"), tmp_path)) as archive:
         context = zipfile.Path(archive, "A_track1n2/")
         models = {path.name for path in (context / "models").iterdir()}
-        assert models == {"sight.onnx", "refiner.onnx", "ace.onnx"}
+        assert models == {"sight.onnx", "refiner.onnx", "sparks.onnx", "ace.onnx"}
         assert tomllib.loads((context / "docker/combobot.toml").read_text())["profile"] == "ace"
 
 

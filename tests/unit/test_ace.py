@@ -199,14 +199,6 @@ def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_re
     assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
 
 
-@pytest.mark.parametrize(("particles", "chance"), [(True, 0.2), (False, 0.0)])
-def test_it_hears_of_protection_only_where_the_sparks_are_drawn(particles, chance):
-    policy, told = ace(replace(Profile.named("ace"), particles=particles)), []
-    policy.network.choose = lambda scene, last: told.extend(scene.enemies) or [0, 0, 0, 0]
-    policy.act(knowing(enemy(protected=0.2)))
-    assert [one.protected for one in told] == [chance]
-
-
 @pytest.mark.parametrize("tics", [2, 3, 4, 8])
 def test_a_frame_skip_keeps_the_turn_of_a_decision(tics):
     agent = load_agent(AgentSpec.checked("ace", "fast", "cpu"), 0)

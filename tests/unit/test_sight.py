@@ -56,7 +56,7 @@ def test_labels_follow_their_pixels_through_every_change(tmp_path, rendering, sh
     size=st.tuples(st.floats(1, 200), st.floats(1, 180)),
 )
 def test_every_box_has_a_cell_that_must_find_it(shrink, x, y, size):
-    box = torch.tensor([[(x, y, *size, 100, 0, 0, 1)]], dtype=torch.float32)
+    box = torch.tensor([[(x, y, *size, 100, 0, 1)]], dtype=torch.float32)
     distances, _ = nearest_boxes(cell_grid(Design(shrink)), box)
     assert distances.min() <= 1
 

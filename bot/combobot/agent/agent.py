@@ -55,7 +55,7 @@ class LoadedAgent:
 
     @property
     def rendering(self) -> Rendering:
-        return rendering_for(self.profile, self.sight)
+        return self.sight.rendering
 
     def reset(self) -> None:
         """Forget this life. What was learnt about the match stays."""
@@ -112,19 +112,16 @@ class LoadedAgent:
 
 def load_agent(spec: AgentSpec, seed: int | None = None, sight: Sight | None = None) -> LoadedAgent:
     """Load and warm up the networks. The result plays from pixels alone."""
-    profile, rng, sight = spec.profile, random.Random(seed), sight or load_sight(spec)
+    profile, rng = spec.profile, random.Random(seed)
+    sight = sight or load_sight(spec, profile.particles)
     policy = load_policy(spec, profile, rng)
     return LoadedAgent(profile, sight, policy, rng, find_difficulty(spec.skill))
 
 
-def load_sight(spec: AgentSpec) -> NetworkSight:
-    return open_sight(spec.vision, spec.device, spec.profile.tracker.min_score)
-
-
-def rendering_for(profile: Profile, sight: Sight) -> Rendering:
-    """Particles are drawn only on the larger screen, where the sparks of spawn protection show."""
-    shown = profile.particles and sight.rendering.sharp
-    return replace(sight.rendering, extras=frozenset(["particles"])) if shown else sight.rendering
+def load_sight(spec: AgentSpec, particles: bool = False) -> NetworkSight:
+    """With `particles`, it asks the engine to draw them, and looks for spawn protection."""
+    sparks = spec.sparks if particles else None
+    return open_sight(spec.vision, spec.device, spec.profile.tracker.min_score, sparks)
 
 
 def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:

@@ -56,6 +56,7 @@ class AgentSpec:
     supervisor: Path | None
     device: str
     changes: tuple[tuple[str, object], ...] = ()  # These are passed to `Profile.changed`.
+    sparks: Path | None = None  # Only a profile that has particles drawn needs it.
 
     @classmethod
     def checked(
@@ -78,6 +79,7 @@ class AgentSpec:
             vision=vision_paths(models),
             supervisor=model_path(models, found.network) if by_network else None,
             device=device,
+            sparks=model_path(models, "sparks") if found.particles else None,
         )
 
     @property
@@ -90,7 +92,7 @@ class AgentSpec:
 
     @property
     def model_files(self) -> list[Path]:
-        return [path for path in (*self.vision, self.supervisor) if path]
+        return [path for path in (*self.vision, self.sparks, self.supervisor) if path]
 
     @property
     def model_hashes(self) -> dict[str, str]:

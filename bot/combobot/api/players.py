@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.agent.agent import load_agent, load_sight, rendering_for
+from combobot.agent.agent import load_agent, load_sight
 from combobot.agent.memory.memory import Memory
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.spec import AgentSpec
@@ -65,10 +65,10 @@ def host(plan: Plan, lobby: Lobby | None) -> None:
 def guest(plan: Plan, lobby: Lobby) -> None:
     """Guests join in any order, so the slot decides who plays, and with which seed."""
     hears = plan.copies > 0 and plan.bot.profile.hears
-    sight = load_sight(plan.bot) if plan.scenes or plan.copies else None
+    # With one outsider, every guest is a copy, so none minds the particles.
+    particles = plan.outsiders == 1 and plan.bot.profile.particles
+    sight = load_sight(plan.bot, particles) if plan.scenes or plan.copies else None
     rendering = sight.rendering if sight else PLAIN
-    if sight and plan.outsiders == 1:  # Every guest is then a copy, so none minds its extras.
-        rendering = rendering_for(plan.bot.profile, sight)
     with lockstep_guest(
         plan.setup, lobby, "guest", with_truth=False, rendering=rendering, hears=hears
     ) as game:

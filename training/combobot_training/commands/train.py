@@ -133,6 +133,28 @@ def refiner(
 
 
 @app.command()
+def sparks(
+    data: Data = DATA,
+    out: Out = RUNS,
+    steps: Steps = 6000,
+    assignments: Assignments = None,
+    seed: options.Seed = 0,
+    init: Init = None,
+    device: options.DeviceName = options.Device.AUTO,
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """The network that tells spawn protection from its sparks."""
+    require_extra("train")
+    from combobot_training.overrides import overridden
+    from combobot_training.run import Run
+    from combobot_training.sparks.train import SparksSettings, train_sparks
+
+    settings = overridden(SparksSettings(steps, seed), assignments or ())
+    _print(train_sparks(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
+
+
+@app.command()
 def detector(
     data: Data = DATA,
     out: Out = RUNS,

@@ -28,8 +28,9 @@ class Variety:
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
     lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
     # The reach of sight, as a multiple of that of the `rpnmini` models. The default's is 2.3.
-    acuities: tuple[float, ...] = (1.0, 1.5, 2.0, 2.3, 2.3, 2.6)
-    sparkles: tuple[float, ...] = (0.0,)  # The shipped networks cannot see protection.
+    acuities: tuple[float, ...] = (1.2, 2.0, 2.3, 2.3, 2.3, 2.6)
+    # How plainly spawn protection shows. The default sight has 1, and the smaller ones 0.
+    sparkles: tuple[float, ...] = (0.0, 0.6, 0.9, 0.9, 0.9, 1.15)
     hosted_share: float = 0.8  # Of the matches, in which a spectating host keeps spawns away.
     auto_aim_share: float = 0.4
     rockets_only_share: float = 0.07

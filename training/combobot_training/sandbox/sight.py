@@ -1,7 +1,7 @@
 """What a learner notices of enemies and pickups, with the errors of the networks and the tracker.
 
 The figures were fitted in lockstep games, to the `rpnmini` models at an acuity of 1 and to the
-default ones at 2.3. Those of the sparks and the rate of false enemies are assumed.
+default ones at 2.3. The rate of false enemies is assumed.
 """
 
 import math
@@ -39,11 +39,11 @@ FALSE_ALARM_TICS = 60
 FIGHT_DIRECTION_FADING = 0.015
 
 # Sparks show spawn protection. Up to this depth, a protected enemy differs from others by this
-# many deviations in one frame. Farther off, the difference falls with the depth.
-SPARKLE_UNITS, SPARKLE_DEVIATIONS = 250.0, 2.5
+# many deviations in one frame. Farther off, the difference falls with the depth's square root.
+SPARKLE_UNITS, SPARKLE_DEVIATIONS = 250.0, 2.6
 SPARKLE_LASTS_TICS = 6  # The last sparks outlive the protection.
 SPARKLE_PERSISTENCE = 0.7  # This much of an error is still there in the next frame.
-PROTECTED_LOGIT = -1.5
+PROTECTED_LOGIT = -1.2
 PROTECTION_GAIN = TrackerSettings.protection_gain
 
 # The depth at which half of the pickups are found, for the weapons and then each other kind.
@@ -145,7 +145,8 @@ def _sight(track: Record, eye: complex, place: complex, velocity: complex) -> No
 
 @compiled
 def _judge_protection(game: Record, track: Record, age_tics: int, depth_units: float) -> None:
-    clarity = game.rules.sparkle * SPARKLE_DEVIATIONS * min(1.0, SPARKLE_UNITS / depth_units)
+    nearness = math.sqrt(min(1.0, SPARKLE_UNITS / depth_units))
+    clarity = game.rules.sparkle * SPARKLE_DEVIATIONS * nearness
     kept = SPARKLE_PERSISTENCE * (track.sightings > 1)
     track.sparkle_error = kept * track.sparkle_error + math.sqrt(1 - kept**2) * noise()
     sign = 0.5 if age_tics < PROTECTED_TICS + SPARKLE_LASTS_TICS else -0.5

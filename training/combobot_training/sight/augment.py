@@ -79,7 +79,7 @@ def augmented(
 
 
 def _strip_starts(boxes: Tensor, width_px: int) -> Tensor:
-    x, _, width, height, _, kinds, _, plain = boxes.unbind(-1)
+    x, _, width, height, _, kinds, plain = boxes.unbind(-1)
     odds = torch.where(kinds <= len(WEAPONS), WEAPON_ODDS, THING_ODDS)
     odds = (
         torch.where(kinds == 0, ENEMY_ODDS, odds)

@@ -26,7 +26,7 @@ CELLS_PER_BOX = 2.0  # A box with more cells than this gets the total weight of 
 # Less of a thing than this, in the band's pixels, cannot be told from noise.
 MIN_SIDE_PX, MIN_AREA_PX = 2.5, 20.0
 GOOD_OVERLAP, DUPLICATE_OVERLAP = 0.62, 0.55
-BOX_WEIGHT, DEPTH_WEIGHT, PROTECTION_WEIGHT = 2.0, 1.0, 0.5
+BOX_WEIGHT, DEPTH_WEIGHT = 2.0, 1.0
 OTHER_KINDS_WEIGHT, WEAPONS_WEIGHT = 0.5, 0.8  # Enemies have 1.
 HUBER_BEND = 0.02  # A doorway's edge is a jump, which a squared error would blur.
 
@@ -46,7 +46,7 @@ def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:
     """`cells` is the network's `cell_grid`, and `boxes` is as in `Examples`."""
     distance, index = nearest_boxes(cells, boxes)
     chosen = boxes.gather(1, index[..., None].expand(-1, -1, boxes.shape[2])).permute(2, 0, 1)
-    truth, (depths, kinds, protected, plain) = chosen[:4].clamp(min=0.5), chosen[4:]
+    truth, (depths, kinds, plain) = chosen[:4].clamp(min=0.5), chosen[4:]
     sides = truth[2:] * (STRIDE / cells[2, 0])
     learnable: Tensor = (
         (plain > 0) & (sides.amin(0) >= MIN_SIDE_PX) & (sides[0] * sides[1] >= MIN_AREA_PX)
@@ -70,9 +70,6 @@ def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:
     depth = depth_units(answer.offsets[:, 4], predicted[3].detach())
     errors = BOX_WEIGHT * (1 - overlap + waste + shift / 2 + stretch / 4) / 2
     errors = errors + DEPTH_WEIGHT * (depth / depths.clamp(min=1)).log().abs()
-    errors = errors + PROTECTION_WEIGHT * (kinds == 0) * (protected >= 0) * _cross_entropy(
-        answer.offsets[:, 5], protected.clamp(min=0)
-    )
     placing: Tensor = (errors * shares(ring) * (weights * is_kind).sum(1)).sum()
 
     # A near cell's other kinds are wrong, which is how it learns to tell the weapons apart.
@@ -87,7 +84,7 @@ def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:
 
 def nearest_boxes(cells: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
     """Return each cell's box, and how far off it is as a share of its reach."""
-    x, y, width, height, _, kinds, _, _ = boxes[..., None].unbind(2)
+    x, y, width, height, _, kinds, _ = boxes[..., None].unbind(2)
     size, inside_px = torch.maximum(width, height), BAND_HEIGHT / 2 - (y - FRAME_HEIGHT / 2).abs()
     owned = torch.where(
         cells[2] == cells[2, 0],

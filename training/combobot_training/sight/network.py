@@ -24,7 +24,7 @@ SIZE_CELLS = 3.0  # A box starts as this many cells wide and high.
 PRIOR_LOGIT = -7.0  # Nearly every cell is background.
 # Training draws frames with enemies more often than they occur, which leaves their logit too high.
 ENEMY_EXCESS_LOGIT = 1.0
-OFFSETS = 6  # These are a box's four numbers, its depth, and the logit of spawn protection.
+OFFSETS = 5  # These are a box's four numbers and its depth.
 _SPACE_ROWS = DEPTH_ROWS + 2
 
 
@@ -209,6 +209,5 @@ class FrameSight(nn.Module):
             decode(offsets[0], self.cells),
             self.network.space(columns).in_units(),
         )
-        rest = depth_units(offsets[0, 4:5], box[3:]), offsets[0, 5:].sigmoid()
-        boxes = torch.cat((box[:2] - box[2:] / 2, box[2:], *rest))
+        boxes = torch.cat((box[:2] - box[2:] / 2, box[2:], depth_units(offsets[0, 4:], box[3:])))
         return boxes, (logits[0] - self.excess).sigmoid(), depth[0], walk[0], pitch

@@ -27,8 +27,8 @@ class Examples(NamedTuple):
     frames: Tensor
     bands: Tensor
     palettes: Tensor
-    # Each box is its centre's x and y, its width, height, depth, kind and spawn protection, and
-    # whether it is in plain sight. Boxes of no size pad the list.
+    # Each box is its centre's x and y, its width, height, depth and kind, and whether it is in
+    # plain sight. Boxes of no size pad the list.
     boxes: Tensor
     depth: Tensor
     walk: Tensor
@@ -94,13 +94,11 @@ def _boxes(shard: Shard) -> NDArray[np.float32]:
     kinds = np.array([KINDS.index(k) if k in KINDS else -1 for k in shard.box_kind.tolist()], int)
     corners, sizes = shard.box[:, :2], shard.box[:, 2:]
     plain = ~is_veiled(shard, (*VEILS, ENEMY))  # The engine also labels what a player hides.
-    rows = np.column_stack(
-        (corners + sizes / 2, sizes, shard.box_depth, kinds, shard.box_protected, plain)
-    )
+    rows = np.column_stack((corners + sizes / 2, sizes, shard.box_depth, kinds, plain))
     order = np.lexsort((-sizes.prod(1), kinds != 0, shard.box_frame))
     order = order[kinds[order] >= 0]
     frames = shard.box_frame[order]
     ranks = np.arange(len(order)) - frames.searchsorted(frames)
-    table, kept = np.zeros((len(shard.frames), MOST_BOXES, 8), np.float32), ranks < MOST_BOXES
+    table, kept = np.zeros((len(shard.frames), MOST_BOXES, 7), np.float32), ranks < MOST_BOXES
     table[frames[kept], ranks[kept]] = rows[order[kept]]
     return table

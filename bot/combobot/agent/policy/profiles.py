@@ -39,7 +39,7 @@ class Profile:
     rescue_tics: int = 0
     # The ace draws its choices as in training at 1, and always takes the likeliest at 0.
     temperature: float = 0.5
-    # The engine draws particles. Their sparks show spawn protection, but blood hides the view.
+    # The engine draws particles. Their sparks show spawn protection, which only the ace heeds.
     particles: bool = False
 
     def __post_init__(self) -> None:
@@ -147,6 +147,7 @@ ACE = Profile(
     shoot=MarksmanSettings(priorities=Priorities(still_patience_tics=100)),
     exploration=0.0,
     network="ace",
+    particles=True,
 )
 _TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION, ACE)}
 PROFILES = {

@@ -91,7 +91,7 @@ def clipped(
         top, bottom = max(box.y, 0.0) * scale_y, min(box.y + box.height, height) * scale_y
         if right > left and bottom > top:
             place = left, top, right - left, bottom - top
-            inside.append(Detection(box.kind, *place, box.score, box.depth_units, box.protected))
+            inside.append(Detection(box.kind, *place, box.score, box.depth_units))
     return inside
 
 
@@ -110,7 +110,7 @@ def select_detections(
 ) -> list[Detection]:
     """Drop low scores, then suppress overlaps. Both arrays have a column for each anchor.
 
-    A box is x, y, width, height and depth, and from a sight network also spawn protection.
+    A box is x, y, width, height and depth.
     Enemies, the first kind, are sought apart from the rest, since they stand on pickups.
     `min_score` may be a column with a row for each kind.
     """
@@ -126,9 +126,9 @@ def select_detections(
             [place[:4] for place in places], confidences, 0.0, MAX_OVERLAP
         ):
             place = places[index] if first else _voted(places[index], places, confidences)
-            x, y, width, height, *rest = place
+            x, y, width, height, depth_units = place
             kind, score = kinds[numbers[index]], confidences[index]
-            found.append(Detection(kind, x, y, width, height, score, *rest))
+            found.append(Detection(kind, x, y, width, height, score, depth_units))
     return sorted(found, key=lambda detection: -detection.score)
 
 

@@ -18,6 +18,7 @@ LAYOUTS = {
     "depth": (("frame",), ("depth", "walk", "pitch")),
     "sight": (("frame", "band"), ("boxes", "scores", "depth", "walk", "pitch")),
     "refiner": (("crops", "proposals"), ("boxes", "scores")),
+    "sparks": (("patches", "places"), ("protected",)),
     "ace": (("features", "state"), ("logits", "next_state")),
     **dict.fromkeys(Q_NETWORKS, (("frame", "status", "state"), ("q", "next_state"))),
 }
@@ -29,7 +30,7 @@ RPNMINI = "rpnmini"
 SHIPPED_FOLDERS = ("fast", RPNMINI)
 
 LIMIT_MB = 256
-_LATER_MODELS = ("champion", "ace")  # A model folder from an earlier release lacks these.
+_LATER_MODELS = ("champion", "ace", "sparks")  # A model folder from an earlier release lacks these.
 
 
 class Metadata(BaseModel):

@@ -84,11 +84,11 @@ def refined(
         cut(frame, band, window, crop)
         rows.append((*window, box.score, box.kind == ENEMY))
     boxes, scores = model(crops=crops, proposals=np.array(rows, np.float32))
-    answers = zip(chosen, boxes.tolist(), scores.argmax(1), scores.max(1).tolist(), strict=True)
+    answers = zip(boxes.tolist(), scores.argmax(1), scores.max(1).tolist(), strict=True)
     kinds = model.metadata.labels
     again = [
-        Detection(kinds[kind], x, y, width, height, score, depth_units, old.protected)
-        for old, (x, y, width, height, depth_units), kind, score in answers
+        Detection(kinds[kind], x, y, width, height, score, depth_units)
+        for (x, y, width, height, depth_units), kind, score in answers
     ]
     return [*again, *(box for box in found if not any(box is old for old in chosen))]
 

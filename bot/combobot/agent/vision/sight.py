@@ -9,6 +9,7 @@ from typing import Protocol
 from combobot.agent.vision.camera import compose_scene, resized
 from combobot.agent.vision.detector import Detector, clipped, look, reads_band
 from combobot.agent.vision.model import Model
+from combobot.agent.vision.sparks import with_protection
 from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
@@ -69,10 +70,17 @@ class JointSight(NetworkSight):
     It leaves out some of the tics between depth passes, which the tracker bridges.
     """
 
-    def __init__(self, model: Model, min_score: float, refiner: Model | None = None) -> None:
-        rendering = Rendering(sharp=reads_band(model))
-        super().__init__([model, refiner] if refiner else [model], rendering)
-        self._model, self._refiner, self._min_score = model, refiner, min_score
+    def __init__(
+        self,
+        model: Model,
+        min_score: float,
+        refiner: Model | None = None,
+        sparks: Model | None = None,
+    ) -> None:
+        rendering = Rendering(reads_band(model), frozenset(["particles"] if sparks else []))
+        super().__init__([one for one in (model, refiner, sparks) if one], rendering)
+        self._model, self._refiner, self._sparks = model, refiner, sparks
+        self._min_score = min_score
         self._cadence = FULL_CADENCE if rendering.sharp else FAST_CADENCE
         self.depth_pass_tics = self._cadence.quiet_tics
         self._unseen_tics = self._alert_tics = range(0)
@@ -91,7 +99,10 @@ class JointSight(NetworkSight):
             self._alert_tics = range(tic, tic + 1 + cadence.lingering_tics)
         gap_tics = cadence.alert_tics if tic in self._alert_tics else cadence.quiet_tics
         self._unseen_tics = range(tic + 1, tic + gap_tics)
-        return clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
+        found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
+        if self._sparks and observation.band is not None:
+            return with_protection(self._sparks, found, observation.frame, observation.band)
+        return found
 
     def find_space(self, observation: Observation) -> Space:
         return self._space
@@ -113,9 +124,13 @@ class SeparateSight(NetworkSight):
         return Space(depth, walk, pitch.item())
 
 
-def open_sight(paths: Sequence[Path], device: str, min_score: float) -> NetworkSight:
-    """`paths` are as `vision_paths` gives them."""
+def open_sight(
+    paths: Sequence[Path], device: str, min_score: float, sparks: Path | None = None
+) -> NetworkSight:
+    """`paths` are as `vision_paths` gives them. Sparks show only on the larger screen."""
     first, *rest = (Model(path, path.stem, device) for path in paths)
-    if first.metadata.network == "sight":
-        return JointSight(first, min_score, *rest)
-    return SeparateSight(first, rest[0], min_score)
+    if first.metadata.network != "sight":
+        return SeparateSight(first, rest[0], min_score)
+    # The sparks network is too small to gain from a GPU.
+    judge = Model(sparks, "sparks", "cpu") if sparks and reads_band(first) else None
+    return JointSight(first, min_score, rest[0] if rest else None, judge)

@@ -63,7 +63,6 @@ class AcePolicy:
             raise BadInput("a profile whose network is the ace must keep the ace's `shoot`")
         self.doing = "nothing"
         self.network = AceNetwork(model, profile.temperature, rng)
-        self._sees_protection = profile.particles
         self._shooting = profile.shoot
         self._written = Scheduler(
             profile, ScriptedChooser(profile.script, profile.combo_names), rng
@@ -110,8 +109,6 @@ class AcePolicy:
 
     def _decide(self, scene: Scene) -> tuple[float, int | None]:
         """Return this tic's turn and change of weapon. The rest of the decision lasts."""
-        if not self._sees_protection:  # Without the sparks, the sight network can only guess.
-            scene = replace(scene, enemies=tuple(replace(e, protected=0.0) for e in scene.enemies))
         run, look, fire, weapon = self.network.choose(scene, self._last or Decision(scene.status))
         heading_deg = None
         if run < DIRECTIONS:

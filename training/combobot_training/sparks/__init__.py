@@ -1,0 +1,1 @@
+"""The network that tells spawn protection from its sparks."""
