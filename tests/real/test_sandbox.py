@@ -314,6 +314,27 @@ def test_a_specialist_is_trained_resumed_and_exported(box, monkeypatch):
     assert check_parity(graph.module, Model(path, "ace", "cpu"), [BLANK] * 100) < 1e-3
 
 
+@pytest.mark.parametrize("start_x", [16, 240])
+def test_a_start_that_touches_a_wall_is_kept(tmp_path, start_x):
+    wad = write_rooms(tmp_path / "a.wad", [(256, {})], start_x)
+    terrain = Terrain.build(Blueprint.read(Wad.open(wad), "map01"))
+    assert abs((terrain.level["spawn_places"][0] + terrain.corner).real - start_x) <= 8
+
+
+def test_a_bot_is_frozen_at_its_start_and_leaves_a_weapon_that_it_has_taken(tmp_path):
+    wad = write_rooms(tmp_path / "a.wad", [(1400, {})], 64)
+    blueprint = Blueprint.read(Wad.open(wad), "map01")
+    guns = [(300, probes.WIDTH / 2, 0, 2001), (1300, probes.WIDTH / 2, 0, 2002)]
+    terrain = Terrain.build(replace(blueprint, things=np.vstack((blueprint.things, guns))))
+    sandbox = Sandbox([terrain], replace(PLAIN_MAPS, learners=(1,), players=(2,)), 1, 0)
+    sandbox.games["rules"]["end_tic"], players = 10**6, sandbox.games["players"][0]
+    players["place"][0], speeds = -1000, []
+    for _ in range(45):
+        sandbox.step(np.array([(STAND, 0, 0, 0)]))
+        speeds.append(abs(players["velocity"][1]))
+    assert speeds[0] == 0 < speeds[1] and players["held"][1, WEAPONS.index("chaingun")]
+
+
 def test_a_map_without_deathmatch_starts_is_refused_by_name(tmp_path):
     blueprint = Blueprint.read(Wad.open(write_rooms(tmp_path / "a.wad", [(256, {})], 64)), "map01")
     assert Terrain.build(blueprint).level["spawn_count"] == 1

@@ -4,7 +4,8 @@ import random
 
 from combobot.agent.memory.surroundings import UNKNOWN_UNITS
 from combobot.agent.policy.ace.features import DECISION_TICS, FIST, PISTOL, ROCKET_LAUNCHER
-from combobot_training.sandbox import bots, client, damage, observation, sight, weapons
+from combobot.world.observation import SPAWN_FREEZE_TICS
+from combobot_training.sandbox import bots, client, damage, observation, routes, sight, weapons
 from combobot_training.sandbox.compiling import compiled, entry_point, rotation, rough_length
 from combobot_training.sandbox.guidance import tell_progress
 from combobot_training.sandbox.movement import move
@@ -68,10 +69,10 @@ def _play_tic(game: Record, cells: Records) -> None:
         player = game.players[seat]
         if seat < game.rules.learners:
             client.send_command(game, seat)
-        elif player.alive:
-            bots.think(game, cells, seat)
-        elif game.tic >= player.spawn_tic:
+        elif not player.alive and game.tic >= player.spawn_tic:
             _spawn(game, cells, seat)
+        elif player.alive and game.tic >= player.spawn_tic + SPAWN_FREEZE_TICS:
+            bots.think(game, cells, seat)
     play_commands(game, cells)
     for seat in range(game.rules.learners):
         if game.players[seat].alive:
@@ -115,6 +116,8 @@ def _spawn(game: Record, cells: Records, seat: int) -> None:
     bots.start_life(player.bot, player.command.facing)
     if seat < game.rules.learners:
         _forget_life(game.clients[seat], player)
+    else:  # It chooses its goal before it has picked up what lies on its start.
+        routes.start_over(game, player)
 
 
 @compiled

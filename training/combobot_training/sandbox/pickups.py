@@ -73,6 +73,8 @@ def pick_up(game: Record, cells: Records, player: Record) -> None:
         level = -32 <= item.height - player.height <= HEIGHT_UNITS
         if touching and level and is_wanted(game, player, item):
             _take(game, player, item)
+        if touching and level and number == player.bot.goal_item:
+            player.bot.goal_tic = game.tic  # It has arrived, even if the pickup stays.
 
 
 @compiled

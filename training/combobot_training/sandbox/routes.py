@@ -34,7 +34,7 @@ def plan(game: Record, cells: Records, player: Record) -> None:
 
 @compiled
 def start_over(game: Record, player: Record) -> None:
-    """A fight makes it drop its goal, and so want the first pickup again."""
+    """After a spawn and in a fight it has no goal, and so wants the first pickup again."""
     _choose_goal(game, player, NOBODY)
 
 

@@ -27,6 +27,7 @@ LIMIT_UNITS = 16_384
 SIGHT_REACH_UNITS = 4.1
 BODY_REACH_UNITS = 15.0
 OBSTACLE_REACH_UNITS = 28.0
+_NUDGES = CELL_UNITS * np.array((0, 1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j))
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,12 @@ class Terrain:
         walls = sectors[[VOID] * len(obstacles)]
         _stamp(cells[1], obstacles, obstacles, walls, OBSTACLE_REACH_UNITS)
 
-        body = cells[1][at]
-        roomy = body["ceiling"].astype(int) - body["floor"] >= state.HEIGHT_UNITS
+        standing, roomy = _room_to_stand(cells[1], places)
         starts = np.flatnonzero((kinds == DEATHMATCH_START) & roomy)[: state.SPAWNS]
         if not len(starts):
             raise BadInput("it has no deathmatch start")
         level["spawn_count"] = len(starts)
-        level["spawn_places"][: len(starts)] = places[starts]
+        level["spawn_places"][: len(starts)] = standing[starts]
         level["spawn_facings"][: len(starts)] = np.exp(
             -1j * np.radians(blueprint.things[starts, 2])
         )
@@ -102,6 +102,17 @@ def _cells_at(places: Records, rows: int, columns: int) -> tuple[Records, Record
         (places.imag // CELL_UNITS).astype(int).clip(0, rows - 1),
         (places.real // CELL_UNITS).astype(int).clip(0, columns - 1),
     )
+
+
+def _room_to_stand(body_cells: Records, places: Records) -> tuple[Records, NDArray[np.bool_]]:
+    """Return for each place the nearest that a player fits in, and whether there is one.
+
+    A start often lies as near to a wall as it can, and the grid may then put it inside that wall.
+    """
+    tried = places[:, None] + _NUDGES
+    cells = body_cells[_cells_at(tried, *body_cells.shape)]
+    roomy = cells["ceiling"].astype(int) - cells["floor"] >= state.HEIGHT_UNITS
+    return places + _NUDGES[roomy.argmax(1)], roomy.any(1)
 
 
 def _sector_grid(
