@@ -335,6 +335,13 @@ def test_a_bot_is_frozen_at_its_start_and_leaves_a_weapon_that_it_has_taken(tmp_
     assert speeds[0] == 0 < speeds[1] and players["held"][1, WEAPONS.index("chaingun")]
 
 
+def test_the_map_of_rockets_keeps_its_own_supply():
+    terrain = Terrain.build(Blueprint.read(Wad.open(assets.default_wad()), "map01"))
+    match, count = Sandbox([terrain], PLAIN_MAPS, 1, 0).games[0], terrain.level["item_count"]
+    assert match["rules"]["rockets_only"]
+    assert (match["level"]["items"]["type"][:count] == terrain.level["items"]["type"][:count]).all()
+
+
 def test_a_map_without_deathmatch_starts_is_refused_by_name(tmp_path):
     blueprint = Blueprint.read(Wad.open(write_rooms(tmp_path / "a.wad", [(256, {})], 64)), "map01")
     assert Terrain.build(blueprint).level["spawn_count"] == 1

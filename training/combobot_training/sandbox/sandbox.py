@@ -158,8 +158,8 @@ class Sandbox:
         scripted = not weapons.any() and np.isin(types, _ROCKET_TYPES).any()
         rules["rockets_only"] = scripted or rng.random() < variety.rockets_only_share
         if rules["rockets_only"]:
-            armed = AMMO_GIVEN[types] != NO_AMMO
-            types[armed] = rng.choice(_ROCKET_TYPES, armed.sum())
+            others = (AMMO_GIVEN[types] != NO_AMMO) & ~np.isin(types, _ROCKET_TYPES)
+            types[others] = rng.choice(_ROCKET_TYPES, others.sum())
         elif rng.random() < variety.restocked_share:
             types[weapons] = rng.choice(len(_RESTOCK_SHARES), weapons.sum(), p=_RESTOCK_SHARES)
         if not rules["rockets_only"] and rng.random() < variety.scarce_share:
