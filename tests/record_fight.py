@@ -1,4 +1,4 @@
-"""Renews `fight.rec`: a second of the default player meeting an enemy, from a fresh start."""
+"""Renews `fight.rec`: a second of the champion meeting an enemy, from a fresh start."""
 
 from contextlib import closing
 from pathlib import Path

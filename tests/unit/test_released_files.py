@@ -111,7 +111,8 @@ def test_a_shard(tmp_path):
     (tmp_path / "shard.json").write_text('{"format": 1, "map": "m", "split": "train", "seed": 1}')
     shard = Shard.open(tmp_path)
     assert (len(shard.frames), shard.frame(0).max(), shard.band(0)) == (1, 7, None)
-    assert examples_of(shard).boxes[0, 0].tolist() == [25, 40, 30, 40, 1, 0, -1, 1]
+    assert examples_of(shard).boxes[0, 0].tolist() == [25, 40, 30, 40, 1, 0, 1]
+    assert shard.box_protected.tolist() == [-1]
 
 
 def test_a_leagues_result_has_an_empty_ledger():
