@@ -34,7 +34,8 @@ from combobot_training.commands import train
 from combobot_training.sandbox import weapons
 from combobot_training.sandbox.blueprint import Blueprint
 from combobot_training.sandbox.generator import generate
-from combobot_training.sandbox.sandbox import PLAIN_MAPS, Sandbox, Variety
+from combobot_training.sandbox.matches import PLAIN_MAPS, Variety
+from combobot_training.sandbox.sandbox import Sandbox
 from combobot_training.sandbox.state import DAMAGE, DEATHS
 from combobot_training.sandbox.terrain import TELEPORT_DESTINATION, Terrain
 from harness import ROOT

@@ -40,4 +40,4 @@ class Muon(torch.optim.Optimizer):
                 mean.lerp_(gradient, 1 - group["momentum"])
                 update = orthogonalised(gradient.lerp(mean, group["momentum"]))
                 kernel.mul_(1 - group["lr"] * group["weight_decay"])
-                kernel.sub_(update.reshape(kernel.shape), alpha=group["lr"])
+                kernel.sub_(group["lr"] * update.reshape(kernel.shape))

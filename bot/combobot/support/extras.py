@@ -6,6 +6,7 @@ from combobot.support.errors import BadInput
 
 _MODULES = {
     "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib", "numba"),
+    "train-cuda": ("numba_cuda",),
     "cluster": ("distributed",),
     "multiagent": ("pettingzoo",),
     "tune": ("cmaes",),

@@ -86,7 +86,7 @@ def _mix(layer: nn.Linear, ring: Tensor) -> Tensor:
 def _summary(ring: Tensor) -> Tensor:
     """For each sample, the mean of all directions and what lies straight ahead."""
     weights = ring.new_zeros(2, DIRECTIONS)
-    weights[0], weights[1, 0] = 2 / DIRECTIONS, 1.0
+    weights[0], weights[1, :1] = 2 / DIRECTIONS, 1.0
     return (weights.expand(len(ring), -1, -1) @ ring).flatten(0, 1).T.float()
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.overrides import check_ranges, overridden
 from combobot_training.ppo.network import Design
-from combobot_training.sandbox.sandbox import PLAIN_MAPS, Variety
+from combobot_training.sandbox.matches import PLAIN_MAPS, Variety
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import copy
 import time
 from collections import deque
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -13,12 +14,14 @@ from torch.utils.tensorboard import SummaryWriter
 from combobot.agent.policy.ace.features import CHOICES, DIRECTIONS, VERSION
 from combobot.support.terminal import status_line
 from combobot_training.checkpoint import Checkpoint
+from combobot_training.cuda_graph import Replayed
 from combobot_training.data.maps import TrainingMap
 from combobot_training.muon import Muon
 from combobot_training.ppo.actors import Actors, Rollout
 from combobot_training.ppo.maps import build_terrains
 from combobot_training.ppo.network import ActorCritic, log_probability_and_entropy
 from combobot_training.ppo.settings import PpoSettings
+from combobot_training.ppo.widening import widen
 from combobot_training.run import Run
 
 SAVE_EVERY_S = 30.0
@@ -31,34 +34,34 @@ SMOOTHING = 0.01  # For each update, in the figures that are shown.
 def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> Checkpoint:
     torch.manual_seed(settings.seed)
     model = ActorCritic(settings.design)
-    checkpoint = run.open("ace", model, settings, maps=[one.key for one in maps], features=VERSION)
+    checkpoint = _open(run, model, settings, maps)
     if checkpoint.finished:
         return checkpoint
-    if run.device.type == "cpu" and run.has_bfloat16:
+    if run.has_bfloat16:
         model.policy.ring_type = torch.bfloat16  # An update then takes two thirds of the time.
     optimisers = _optimisers(model, settings)
     for name, optimiser in optimisers.items():
         checkpoint.restore_optimiser(name, optimiser)
+        # A replayed step would not notice the change of a plain number.
+        optimiser.param_groups[0]["lr"] = torch.zeros((), device=run.device)
+    step = partial(_learn, model, optimisers, settings)
+    learn = Replayed(step) if run.device.type == "cuda" else step
     terrains, figures = build_terrains(maps, settings), checkpoint.metrics
     actors = Actors(terrains, settings, model, settings.seed + checkpoint.step, run.device)
     snapshots = deque([actors.snapshot], settings.snapshots_kept)
     started = time.monotonic() - 60 * figures.get("minutes", 0.0)
     saved = time.monotonic() - SAVE_EVERY_S
 
-    with (
-        SummaryWriter(str(run.out / "ace-curves")) as curves,
-        status_line() as show,
-        closing(actors),
-    ):
+    with SummaryWriter(str(run.out / "ace-curves")) as curves, status_line() as show:
         while (left := 1 - figures.get("minutes", 0.0) / settings.minutes) > 0:
             checkpoint.step += 1
             share = min(checkpoint.step / WARM_UP_UPDATES, 2 * left + LAST_SHARE, 1.0)
             for optimiser in optimisers.values():
-                optimiser.param_groups[0]["lr"] = share * optimiser.defaults["lr"]
+                optimiser.param_groups[0]["lr"].fill_(share * optimiser.defaults["lr"])
             rollout, last_values = actors.next_rollout()
             advantages = _advantages(rollout, last_values, settings)
             bonus_share = max(left, LAST_BONUS_SHARE)
-            losses = _update(model, optimisers, rollout, advantages, bonus_share, settings)
+            losses = _update(learn, rollout, advantages, bonus_share, settings)
             if checkpoint.step % settings.snapshot_every == 0:
                 snapshots.append(copy.deepcopy(model.policy))
                 actors.snapshot = snapshots[int(torch.randint(len(snapshots), ()))]
@@ -81,6 +84,19 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     return checkpoint
 
 
+def _open(
+    run: Run, model: ActorCritic, settings: PpoSettings, maps: Sequence[TrainingMap]
+) -> Checkpoint:
+    """The weights of `--init` may be those of a narrower network."""
+    if run.init:
+        start = Checkpoint.load(run.init, "ace")
+        narrow = ActorCritic(start.settings(PpoSettings).design)
+        start.restore("network", narrow)
+        widen(narrow, model)
+    keys = [one.key for one in maps]
+    return replace(run, partly=True).open("ace", model, settings, maps=keys, features=VERSION)
+
+
 def _advantages(rollout: Rollout, last_values: Tensor, settings: PpoSettings) -> Tensor:
     """A death ends no episode: the next life's value follows it, as it does in a match."""
     rewards = rollout.events @ rollout.events.new_tensor(settings.rewards.weights())
@@ -92,49 +108,54 @@ def _advantages(rollout: Rollout, last_values: Tensor, settings: PpoSettings) ->
 
 
 def _update(
-    model: ActorCritic,
-    optimisers: dict[str, torch.optim.Optimizer],
+    learn: Callable[..., Tensor],
     rollout: Rollout,
     advantages: Tensor,
     bonus_share: float,
     settings: PpoSettings,
 ) -> dict[str, float]:
-    """Some epochs over the rollout, cut into sequences."""
+    """Some epochs over the rollout, cut into sequences. All minibatches have the same size."""
     horizon, learners = advantages.shape
-    returns = rollout.values + advantages
+    returns, bonus = rollout.values + advantages, advantages.new_tensor(bonus_share)
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     places = torch.arange(horizon * learners, device=advantages.device).view(horizon, learners)
     starts = places[:: settings.sequence].flatten()
-    order = torch.cat([torch.randperm(len(starts)) for _ in range(settings.epochs)])
-    for firsts in starts[order].tensor_split(settings.epochs * settings.minibatches):
-        rows = firsts + places[: settings.sequence, :1]
-        *parts, advantage, target = (
-            part.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
-            for part in (*rollout, advantages, returns)
-        )
-        batch = Rollout(*parts)
-        logits, hidden, _ = model.policy(batch.inputs, batch.states[0], batch.new_lives)
-        likelihood, entropy = log_probability_and_entropy(logits, batch.choices)
-        ratio = (likelihood - batch.log_probabilities).exp()
-        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
-        value_loss = (model.critic(hidden, batch.secrets) - target).square().mean()
-        runs = logits[..., : CHOICES[0]].softmax(-1)[..., :DIRECTIONS]
-        progress = (runs * batch.progress).sum(-1).mean()
-        bonus = settings.entropy_weight * entropy.mean() + settings.progress_weight * progress
-        loss = policy_loss + settings.value_weight * value_loss - bonus_share * bonus
-        model.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), settings.max_gradient)
-        for optimiser in optimisers.values():
-            optimiser.step()
+    size = len(starts) // settings.minibatches
+    for _ in range(settings.epochs):
+        order = torch.randperm(len(starts), device=starts.device)[: size * settings.minibatches]
+        for firsts in starts[order].split(size):
+            rows = firsts + places[: settings.sequence, :1]
+            parts = (
+                part.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
+                for part in (advantages, returns, *rollout)
+            )
+            losses = learn(bonus, *parts)
+    return dict(zip(("value_loss", "entropy", "progress", "kl"), losses.tolist(), strict=True))
+
+
+def _learn(
+    model: ActorCritic, optimisers: dict[str, torch.optim.Optimizer], settings: PpoSettings,
+    bonus_share: Tensor, advantage: Tensor, target: Tensor, *parts: Tensor,
+) -> Tensor:  # fmt: skip
+    """Take one step on a minibatch."""
+    batch = Rollout(*parts)
+    logits, hidden, _ = model.policy(batch.inputs, batch.states[0], batch.new_lives)
+    likelihood, entropy = log_probability_and_entropy(logits, batch.choices)
+    ratio = (likelihood - batch.log_probabilities).exp()
+    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+    policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
+    value_loss = (model.critic(hidden, batch.secrets) - target).square().mean()
+    runs = logits[..., : CHOICES[0]].softmax(-1)[..., :DIRECTIONS]
+    progress = (runs * batch.progress).sum(-1).mean()
+    bonus = settings.entropy_weight * entropy.mean() + settings.progress_weight * progress
+    loss = policy_loss + settings.value_weight * value_loss - bonus_share * bonus
+    model.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(model.parameters(), settings.max_gradient)
+    for optimiser in optimisers.values():
+        optimiser.step()
     divergence = (ratio - 1 - ratio.log()).mean()
-    return {
-        "value_loss": value_loss.item(),
-        "entropy": entropy.mean().item(),
-        "progress": progress.item(),
-        "kl": divergence.item(),
-    }
+    return torch.stack((value_loss, entropy.mean(), progress, divergence)).detach()
 
 
 def _optimisers(model: ActorCritic, settings: PpoSettings) -> dict[str, torch.optim.Optimizer]:
@@ -145,7 +166,9 @@ def _optimisers(model: ActorCritic, settings: PpoSettings) -> dict[str, torch.op
     if hidden:
         optimisers["muon"] = Muon(hidden, settings.muon_rate, settings.weight_decay)
     others = [one for one in model.parameters() if not any(one is weight for weight in hidden)]
-    optimisers["adam"] = torch.optim.Adam(others, settings.adam_rate, (0.9, 0.99), 1e-6, fused=True)
+    optimisers["adam"] = torch.optim.Adam(
+        others, settings.adam_rate, (0.9, 0.99), 1e-6, fused=True, capturable=others[0].is_cuda
+    )
     return optimisers
 
 

@@ -26,10 +26,12 @@ numba.config.CACHE_DIR = str(Path(__file__).with_name("__pycache__") / f"numba-{
 
 # Nothing in a step allocates, and counting references to its arrays would take a third of its time.
 _OPTIONS = {"fastmath": True, "error_model": "numpy", "_nrt": False}
+COMPILED = list[Callable[..., Any]]()  # `kernel` compiles these again, for CUDA.
 
 
 def compiled(function: Function) -> Function:
     """For a function that only compiled code calls."""
+    COMPILED.append(function)
     return numba.extending.register_jitable(**_OPTIONS)(function)
 
 

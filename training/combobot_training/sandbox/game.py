@@ -34,32 +34,39 @@ def step(
     games: Records, cells: Records, choices: Records, seed: int,
     inputs: Records, secrets: Records, progress: Records, events: Records, new_lives: Records,
 ) -> None:  # fmt: skip
-    """`choices` and the five outputs have a row for each learner, in the order of the games.
-
-    A learner who dies respawns at once, since the wait would teach nothing. The time that it
-    would have lost is one of its events.
-    """
+    """`choices` and the five outputs have a row for each learner, in the order of the games."""
     random.seed(seed)
     row = 0
     for number in range(len(games)):
-        game = games[number]
-        for seat in range(game.rules.learners):
-            client.choose(game, seat, choices[row + seat])
-        for _ in range(DECISION_TICS):
-            _play_tic(game, cells)
-        for seat in range(game.rules.learners):
-            player = game.players[seat]
-            new_lives[row] = not player.alive
-            if not player.alive:
-                game.clients[seat].has_died |= player.events[DEATHS] > 0
-                _spawn(game, cells, seat)
-            _count_ground(game, player, game.clients[seat])
-            observation.observe(game, cells, seat, inputs[row])
-            tell_secrets(game, seat, secrets[row])
-            tell_progress(game, cells, seat, progress[row])
-            for event in range(events.shape[1]):
-                events[row, event], player.events[event] = player.events[event], 0.0
-            row += 1
+        step_one(games[number], cells, row, choices, inputs, secrets, progress, events, new_lives)
+        row += games[number].rules.learners
+
+
+@compiled
+def step_one(
+    game: Record, cells: Records, first_row: int, choices: Records,
+    inputs: Records, secrets: Records, progress: Records, events: Records, new_lives: Records,
+) -> None:  # fmt: skip
+    """A learner who dies respawns at once, since the wait would teach nothing.
+
+    The time that it would have lost is one of its events.
+    """
+    for seat in range(game.rules.learners):
+        client.choose(game, seat, choices[first_row + seat])
+    for _ in range(DECISION_TICS):
+        _play_tic(game, cells)
+    for seat in range(game.rules.learners):
+        player, row = game.players[seat], first_row + seat
+        new_lives[row] = not player.alive
+        if not player.alive:
+            game.clients[seat].has_died |= player.events[DEATHS] > 0
+            _spawn(game, cells, seat)
+        _count_ground(game, player, game.clients[seat])
+        observation.observe(game, cells, seat, inputs[row])
+        tell_secrets(game, seat, secrets[row])
+        tell_progress(game, cells, seat, progress[row])
+        for event in range(events.shape[1]):
+            events[row, event], player.events[event] = player.events[event], 0.0
 
 
 @compiled
