@@ -122,6 +122,7 @@ def _spawn(game: Record, cells: Records, seat: int) -> None:
     _stand_still(player.command, level.spawn_facings[start])
     bots.start_life(player.bot, player.command.facing)
     if seat < game.rules.learners:
+        gun.phase_tics -= SPAWN_FREEZE_TICS  # A learner skips the tics in which it cannot move.
         _forget_life(game.clients[seat], player)
     else:  # It chooses its goal before it has picked up what lies on its start.
         routes.start_over(game, player)

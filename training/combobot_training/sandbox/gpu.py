@@ -13,8 +13,7 @@ from combobot_training.sandbox import kernel, state
 from combobot_training.sandbox.matches import Matches, Variety
 from combobot_training.sandbox.terrain import Terrain
 
-# A block's threads wait for each other at every branch, so a small block ends its games sooner.
-BLOCK_THREADS = 16
+BLOCK_THREADS = 32  # It is one warp. A block that fills only part of one takes nearly as long.
 
 
 class GpuSandbox(Matches):

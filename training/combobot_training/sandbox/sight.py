@@ -17,7 +17,7 @@ from combobot.world.observation import OWN_STEP_LAG_TICS, PROTECTED_TICS
 from combobot_training.sandbox.compiling import compiled, length, noise, roll, rotation, unit
 from combobot_training.sandbox.pickups import KIND
 from combobot_training.sandbox.rays import sees
-from combobot_training.sandbox.state import FALSE_ITEMS, ITEMS, PLAYERS, Record, Records
+from combobot_training.sandbox.state import FALSE_ITEMS, ITEMS, NOBODY, PLAYERS, Record, Records
 
 VIEW_TANGENT = math.tan(math.radians(HALF_VIEW_DEG))
 
@@ -34,6 +34,8 @@ SPEED_GAIN = 0.35
 OUTWARD_SPEED_GAIN = 0.15
 OUTWARD_SPEED_DEVIATION = 15.0  # A range is measured far worse than a bearing.
 BRIDGE_TICS = 4
+# In each tic, a track may break and start anew. That is likeliest when the enemy is near.
+BREAK_CHANCE, NEAR_BREAK_CHANCE, NEAR_UNITS = 0.011, 0.04, 120.0
 FALSE_ALARM_CHANCE = 1 / 1500  # In each tic. It lasts for up to `FALSE_ALARM_TICS`.
 FALSE_ALARM_TICS = 60
 FIGHT_DIRECTION_FADING = 0.015
@@ -115,6 +117,12 @@ def track_enemies(game: Record, cells: Records, seat: int) -> None:
             ):
                 seen = offset.real < track.reach_units
                 client.fight_direction += unit(other.place - eye) * (0.75 if seen else 0.4)
+        if seen and random.random() < (
+            NEAR_BREAK_CHANCE if offset.real < NEAR_UNITS else BREAK_CHANCE
+        ):
+            track.sightings = 0
+            if client.target == number:
+                client.target = NOBODY
         if seen:  # The tracker allows for our own motion only as well as the odometer knows it.
             drift = (other.velocity - player.velocity) * (1 / FRICTION)
             _sight(track, eye, other.place, drift + client.velocity)

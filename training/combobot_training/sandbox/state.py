@@ -90,7 +90,7 @@ RULES = _record(
     acuity="f8",  # How far the learners see, as a multiple of the `rpnmini` models' reach.
     sparkle="f8",  # How plainly spawn protection shows. With 0 it does not.
     end_tic="i8",
-    seed="i8",  # It decides which walls look like open space.
+    seed="i8",  # It decides which walls look open, and which ways blocked.
 )
 
 COMMAND = _record(

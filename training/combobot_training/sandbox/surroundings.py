@@ -58,11 +58,15 @@ SAME_WAY_COSINE = math.cos(math.radians(NEW_WAY_DEG))
 OFFSET_UNITS = 20.0
 NEIGHBOUR_WEIGHT = 0.11
 FRAME_DEVIATION, RAY_DEVIATION = 0.2, 0.22
-# An estimate is pulled towards the usual distance by this share over the acuity.
+# An estimate is pulled towards the usual distance by this share over the acuity's square.
 USUAL_LOGARITHM, USUAL_SHARE = 5.5, 0.24
 CLIMB_UNITS, CLIMB_SHARE = 32, 0.65  # A way that climbs more seems this share of its length.
 # Some stretches of wall look like open space for a whole match, as mirrors and windows do.
 FALSE_OPENING_SHARE, FALSE_OPENING_WIDTH_UNITS, FALSE_OPENING_DEPTH_UNITS = 0.03, 128, 400.0
+# From some squares of the map, some ways look blocked for a whole match.
+FALSE_WALL_SHARE, FALSE_WALL_PLACE_UNITS = 0.07, 96
+FALSE_WALL_STEPS = 6  # Each is as wide as this much of the ring.
+FALSE_WALL_FALLS = (0.7, 2.8)  # The distance's logarithm falls by an amount between these.
 FLOOR_VIEW_UNITS = (55, 330, 36)  # The floor's colour is read from, up to and every so far.
 
 
@@ -124,7 +128,7 @@ def look_at_walls(game: Record, cells: Records, seat: int) -> None:
         client.around[index] = UNKNOWN_UNITS + kept * (units - UNKNOWN_UNITS)
         client.floor_danger[index] *= kept
     first = round(_ring_position(client.facing)) - HALF_VIEW_STEPS
-    error, lean = FRAME_DEVIATION * noise(), min(USUAL_SHARE / game.rules.acuity, 0.5)
+    error, lean = FRAME_DEVIATION * noise(), min(USUAL_SHARE / game.rules.acuity**2, 0.5)
     left = middle = _log_walk(game, cells, player, first)
     ray_error, before = noise(), 0.0
     for index in range(first, first + 2 * HALF_VIEW_STEPS + 1, 2):
@@ -150,11 +154,21 @@ def _log_walk(game: Record, cells: Records, player: Record, index: int) -> float
     end = player.place + max(units - CELL_UNITS, 0.0) * RING[index % AROUND]
     if player.height + CLIMB_UNITS < body_cell(game, cells, end).floor < SOLID:
         units *= CLIMB_SHARE
-    wall = end * (1 / FALSE_OPENING_WIDTH_UNITS)
-    draw = (int(wall.real) * 7919 + int(wall.imag) * 104_729 + game.rules.seed) % 65_521
-    if draw * draw % 1009 < 1009 * FALSE_OPENING_SHARE:
+    if _lasting_draw(game, end * (1 / FALSE_OPENING_WIDTH_UNITS), 0) < FALSE_OPENING_SHARE:
         units = min(units + FALSE_OPENING_DEPTH_UNITS, WALK_LIMIT_UNITS)
+    way = 1 + index % AROUND // FALSE_WALL_STEPS
+    draw = _lasting_draw(game, player.place * (1 / FALSE_WALL_PLACE_UNITS), way) / FALSE_WALL_SHARE
+    if draw < 1:
+        least, most = FALSE_WALL_FALLS
+        units *= math.exp(-least - draw * (most - least))
     return math.log(units + OFFSET_UNITS)
+
+
+@compiled
+def _lasting_draw(game: Record, square: complex, topic: int) -> float:
+    """Return a random share that is the same throughout a match, for one square of a grid."""
+    key = int(square.real) * 7919 + int(square.imag) * 104_729 + topic * 15_013 + game.rules.seed
+    return float((key % 65_521) ** 2 % 1009 / 1009)
 
 
 @compiled

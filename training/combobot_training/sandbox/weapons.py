@@ -75,6 +75,8 @@ def work_gun(game: Record, cells: Records, seat: int) -> None:
     gun, command = player.gun, player.command
     if command.weapon and command.weapon != gun.weapon and player.held[command.weapon]:
         gun.next_weapon = command.weapon
+    if gun.phase == RAISING and gun.next_weapon != gun.weapon:  # It sinks from where it has got to.
+        gun.phase, gun.phase_tics = LOWERING, SWITCH_TICS - gun.phase_tics
     gun.phase_tics -= 1
     if gun.phase_tics <= 0:
         _next_phase(player)
