@@ -1,5 +1,7 @@
 """Running, sliding along walls, falling, doors, lifts and teleporters."""
 
+import random
+
 from combobot.agent.memory.odometer import FRICTION, THRUST_UNITS
 from combobot_training.sandbox.compiling import compiled, length, rotation, unit
 from combobot_training.sandbox.rays import admits, body_cell, is_shut
@@ -15,6 +17,7 @@ from combobot_training.sandbox.state import (
 MAX_SPEED = 30.0
 STRIDE_UNITS = 12.0  # A tic's move is made in parts no longer than this, so that stairs work.
 NUDGE_UNITS = 3.0  # The grid makes a slanting wall jagged, so a slide may step away from it.
+IMPACT_SPEED = 3.5  # Towards a wall. Whoever comes more slowly was leaning on it already.
 LIFT_SPEED = 2.0  # This includes the wait for the lift to come down.
 DOOR_OPEN_TICS = 180
 PRESSING_COSINE = 0.7  # A door or a lift works only for someone who faces it.
@@ -100,19 +103,23 @@ def _press(game: Record, cells: Records, player: Record, step: complex) -> bool:
 
 @compiled
 def _slide(game: Record, cells: Records, seat: int, share: float) -> None:
-    """Keep the part of the velocity that runs along the wall, or else along one of the axes."""
+    """Keep the part of the velocity that runs along the wall, or else along one of the axes.
+
+    On an impact, the engine scales it by the share of the step that was left at the wall.
+    """
     player = game.players[seat]
     velocity = player.velocity
     wall = rotation(float(body_cell(game, cells, player.place + velocity * share).wall_deg))
     along = wall * (velocity * wall.conjugate()).real
     away = unit(along - velocity) * min(NUDGE_UNITS, length(along) * share)
+    left = random.random() if length(along - velocity) > IMPACT_SPEED else 1.0
     for kept, nudge in (
         (along, 0j),
         (along, away),
         (1j * velocity.imag, 0j),
         (velocity.real + 0j, 0j),
     ):
-        player.velocity = kept
+        player.velocity = left * kept
         if length(kept) > 0.1 and _try_step(game, cells, seat, kept * share + nudge):
             return
     player.velocity = 0j
