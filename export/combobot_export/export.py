@@ -65,14 +65,19 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
             write_atomically(out / path.name, path.read_bytes())
     if "sight" in graphs and "refiner" not in graphs and "refiner" in held:
         log.warning("refiner.onnx was trained for an earlier sight network: train it again")
-    _fill_with_shipped(out, separate, own_sight="sight" in held)
+    _fill_with_shipped(out, held)
     return errors
 
 
-def _fill_with_shipped(out: Path, separate: bool, own_sight: bool) -> None:
-    """The shipped refiner would overrule what a sight network has learnt of other art."""
-    paths = [path for path in shipped_models().glob("*.onnx") if path.stem not in JOINT_NETWORKS]
-    if separate or not own_sight:
+def _fill_with_shipped(out: Path, held: set[str]) -> None:
+    """The shipped refiner would overrule what a sight network has learnt of other art.
+
+    And by default the shipped ace would play in the place of a newly trained champion.
+    """
+    left_out = {*JOINT_NETWORKS, *(["ace"] if "champion" in held else [])}
+    paths = [path for path in shipped_models().glob("*.onnx") if path.stem not in left_out]
+    separate = not held.isdisjoint(SEPARATE_NETWORKS)
+    if separate or "sight" not in held:
         paths += vision_paths(shipped_models() / RPNMINI if separate else None)
     for shipped in paths:
         if not (out / shipped.name).exists():

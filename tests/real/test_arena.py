@@ -41,9 +41,7 @@ def test_lockstep_repeats_itself_so_a_player_ties_with_its_copy(box):
     """The room is small, so that a short game has a fight."""
     wad = write_rooms(box.cwd / "room.wad", [(900, {})], 100, more_starts=range(200, 900, 100))
     flags = "--wad", wad, "--lockstep", "--matches", 1, "--minutes", 0.35, "--seed", 1
-    result = box.bot(
-        "eval", *flags, "--against-profile", "champion", "--all-pairs", "--json"
-    ).result()
+    result = box.bot("eval", *flags, "--against-profile", "ace", "--all-pairs", "--json").result()
     (ours,), (theirs,) = result["matches"], result["against"]["matches"]
     assert ours["hits"] > 0 and {**ours, "tick_ms": 0} == {**theirs, "tick_ms": 0}
     assert (result["mode"], result["verdict"], result["difference"]["mean"]) == (

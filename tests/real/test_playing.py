@@ -27,7 +27,7 @@ def test_a_joined_player_and_the_host_agree(box):
     assert (ours["ended"], ours["failed_tics"], ours["out_of_sync"]) == ("finished", 0, False)
     assert ours["tics"] == pytest.approx(0.3 * 60 * 35, abs=35)
     assert 0 < ours["tick_ms"]["p50"] <= ours["tick_ms"]["p99"] <= ours["tick_ms"]["max"]
-    assert len(re.findall(r"sha256 [0-9a-f]{64}", join.err)) == 5 and "ViZDoom 1.3" in join.err
+    assert len(re.findall(r"sha256 [0-9a-f]{64}", join.err)) == 6 and "ViZDoom 1.3" in join.err
     assert list(box.cwd.iterdir()) == [wad]
 
 

@@ -10,6 +10,7 @@ from filelock import FileLock
 import sandbox_probes as probes
 from builders import BLANK, enemy, scene
 from combobot.agent.policy.ace.features import (
+    CHAINGUN,
     DECISION_TICS,
     DIRECTIONS,
     PISTOL,
@@ -67,8 +68,8 @@ def plain_sandbox(wad, map_name, games):
     return sandbox, lambda x, y: np.conj(x + 1j * y - terrain.corner)
 
 
-def path_errors_units(map_name, legs=600, span=6):
-    """How far apart the two are after each `span` legs, when they start from the same state."""
+def path_errors(map_name, legs=1800, span=6):
+    """After each `span` legs from one state: how far apart the two are, and our extra speed."""
     rng = np.random.default_rng(0)
     runs = np.repeat(rng.choice((0, 0, 2, 14, 4, 12), legs // 3), 3)
     turns = rng.choice((0, 0, 0, 0, 0, 0, 1, 15, 4), legs)
@@ -91,7 +92,8 @@ def path_errors_units(map_name, legs=600, span=6):
         )
         sandbox.games["clients"]["percept"]["around"] = 0  # No gap bends the course.
         sandbox.step(choices)
-    return np.abs(players["place"] - place_of(x, y)[starts + span])
+    faster = np.abs(players["velocity"]) - np.hypot(speed_x, speed_y)[starts + span]
+    return np.abs(players["place"] - place_of(x, y)[starts + span]), faster
 
 
 def gun_results(wad, copies=20):
@@ -117,9 +119,20 @@ def gun_results(wad, copies=20):
 
 def test_the_same_controls_give_nearly_the_same_path():
     """In 18 tics a player runs up to 400 units. A corner that only one of them clips parts them."""
-    median, most = np.percentile(path_errors_units("map02"), (50, 80))
+    apart_units, faster = path_errors("map02")
+    median, most = np.percentile(apart_units, (50, 80))
+    print(median, most, faster.mean(), faster.std())
     assert median < 8
     assert most < 30
+
+
+def test_a_rising_weapon_sinks_again_at_once_for_another():
+    sandbox, _ = plain_sandbox(assets.default_wad(), "map02", 1)
+    player = sandbox.games["players"][0, 0]
+    player["held"][CHAINGUN] = True
+    player["gun"]["phase"], player["gun"]["phase_tics"] = weapons.RAISING, weapons.SWITCH_TICS - 2
+    sandbox.step(np.array([(STAND, 0, 0, CHAINGUN), (STAND, 0, 0, 0)]))
+    assert player["gun"]["weapon"] == CHAINGUN
 
 
 def test_each_gun_does_nearly_the_same_damage_at_each_range(tmp_path):

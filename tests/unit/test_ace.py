@@ -19,7 +19,7 @@ from combobot.agent.policy.difficulty import Difficulty
 from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper
 from combobot.support.errors import BadInput
-from combobot.world.geometry import bearing_of
+from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation, Status
 from combobot.world.scene import Motion, Thing
 
@@ -171,7 +171,9 @@ def test_the_network_shoots_an_enemy_and_fetches_a_weapon():
         policy = ace(replace(Profile.named("ace"), temperature=0.0))
         return [policy.act(replace(scene, tic=tic)) for tic in range(1, 13)]
 
-    assert any(controls.attack for controls in play(knowing(enemy(20, 0, 200))))
+    # A living enemy in view always sets the lure. Only a frag clears it.
+    fight = holding("super_shotgun", enemy(20, 0, 200), lure=vector(20))
+    assert any(controls.attack for controls in play(fight))
     first = play(knowing(free=lambda b: 300, pickups=(Thing("super_shotgun", -45, 0, 120),)))[0]
     assert -80 < first.turn_deg + bearing_of(complex(first.forward, first.right)) < -10
 
@@ -197,6 +199,13 @@ def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_re
         ace(models=models)
     (models / "ace.onnx").unlink()
     assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
+
+
+def test_the_ace_is_the_default_unless_the_model_folder_is_from_before_it(tmp_path):
+    models = copied_models(tmp_path / "models")
+    assert {AgentSpec.checked(None, one).source for one in (None, "fast", models)} == {"ace"}
+    (models / "ace.onnx").unlink()
+    assert AgentSpec.checked(None, models).supervisor == models / "champion.onnx"
 
 
 @pytest.mark.parametrize("tics", [2, 3, 4, 8])

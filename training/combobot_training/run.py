@@ -38,12 +38,10 @@ class Run:
         forks = sys.platform == "linux"
         if workers and not forks:
             raise BadInput("--workers: batches are made in other processes only on Linux")
-        if device == "cuda" and not torch.cuda.is_available():
-            raise BadInput("--device cuda: torch finds no CUDA device")
+        on_cuda = uses_cuda(device)
         if threads:
             torch.set_num_threads(threads)
         _keep_freed_memory()
-        on_cuda = device != "cpu" and torch.cuda.is_available()
         torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
         if workers is None:
             workers = max(usable_cores() - 2, 0) if on_cuda and forks else 0
@@ -63,6 +61,12 @@ class Run:
             weights.restore("network", network, self.partly and weights is start)
         network.to(self.device)
         return checkpoint
+
+
+def uses_cuda(device: str) -> bool:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise BadInput("--device cuda: torch finds no CUDA device")
+    return device != "cpu" and torch.cuda.is_available()
 
 
 def _keep_freed_memory() -> None:

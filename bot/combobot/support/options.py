@@ -77,7 +77,7 @@ Bots = Annotated[
 ProfileName = Annotated[
     str | None,
     Option(
-        help="champion (the default), ace, paper, a variant such as paper-random, or a .py file.",
+        help="ace (the default), champion, paper, a variant such as paper-random, or a .py file.",
         metavar="P",
     ),
 ]

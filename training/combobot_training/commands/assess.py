@@ -41,7 +41,7 @@ def assess(
     from combobot.arena.evaluation.suites import PreparedSuite
     from combobot_training.assessment.assess import assess as figures_of
 
-    player = AgentSpec.checked(None, models, device.value)
+    player = AgentSpec.checked("champion", models, device.value)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
         wad = options.last_wad(wads)
         course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch), more or ())

@@ -41,7 +41,7 @@ def collect(
     from combobot_training.data.shard import describe, open_shards
 
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
-        player = AgentSpec.checked(None, models, "cpu") if models else None
+        player = AgentSpec.checked("champion", models, "cpu") if models else None
         wads = wad or default_wads(deathmatch_only=player is not None)
         holding_out = not (wad and evaluation_maps)
         maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or (), holding_out)

@@ -267,10 +267,12 @@ def ace(
     from combobot_training.ppo.maps import default_ace_wads
     from combobot_training.ppo.settings import ace_settings
     from combobot_training.ppo.train import train_ace
-    from combobot_training.run import Run
+    from combobot_training.run import Run, uses_cuda
 
+    if on_gpu := uses_cuda(device):
+        require_extra("train-cuda")
     changes = _changes(assignments, minutes=minutes, seed=seed)
-    settings = ace_settings(changes, init, own_maps=bool(wad or map_names))
+    settings = ace_settings(changes, init, bool(wad or map_names), on_gpu)
     with tempfile.TemporaryDirectory() as scratch:
         wads = wad or default_ace_wads()
         holding_out = not (wad and evaluation_maps)

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from combobot.agent.policy.ace.features import DECISION_TICS
-from combobot.support.extras import require_extra
 from combobot.world.observation import TICS_PER_SECOND
 from combobot_training.ppo.network import (
     ActorCritic,
@@ -56,7 +55,6 @@ class Actors:
         self._model, self._horizon = model, settings.horizon
         self._sandbox: Sandbox | GpuSandbox
         if device.type == "cuda":
-            require_extra("train-cuda")
             from combobot_training.sandbox import gpu
 
             self._sandbox = gpu.GpuSandbox(terrains, settings.variety, settings.games, seed)

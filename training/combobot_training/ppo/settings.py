@@ -83,7 +83,9 @@ class PpoSettings:
             raise ValueError("minibatches must not be more than games")
 
 
-def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) -> PpoSettings:
+def ace_settings(
+    assignments: Iterable[str], init: Path | None, own_maps: bool, on_gpu: bool
+) -> PpoSettings:
     """The defaults for this kind of run, with the user's `KEY=VALUE` changes."""
     settings = PpoSettings()
     if init is not None:  # What has been learnt needs smaller steps, and less guidance.
@@ -98,6 +100,8 @@ def ace_settings(assignments: Iterable[str], init: Path | None, own_maps: bool) 
             rewards=LATER_REWARDS,
             games=640,
         )
+    if on_gpu:  # A step of thousands of games takes it hardly longer than a step of one.
+        settings = replace(settings, games=24_576, minibatches=48, sequence=16, snapshot_every=30)
     if own_maps:
         settings = replace(
             settings, variety=PLAIN_MAPS, stretched_copies=0, generated_maps=0, favoured_maps=()

@@ -42,7 +42,7 @@ def _randint(low: int, high: int) -> int:
     return low + int((high - low + 1) * random.random())
 
 
-@cuda.jit(cache=True, fastmath=True)
+@cuda.jit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
 def step(
     seed: int, games: Records, cells: Records, numbers: Records, first_rows: Records,
     choices: Records,

@@ -20,7 +20,8 @@ from combobot.support.dotted_keys import with_value
 from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
 
-DEFAULT_PROFILE = "champion"
+DEFAULT_PROFILE = "ace"
+WRITTEN_PROFILE = "champion"  # This plays by default with files from before the ace.
 ChooserKind = Literal["network", "script", "chance"]
 NetworkName = Literal["supervisor", "champion", "ace"]
 

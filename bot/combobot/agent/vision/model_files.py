@@ -68,6 +68,11 @@ def model_path(folder: Path | str | None, name: str) -> Path:
     return path
 
 
+def lacks_an_ace(folder: Path | str | None) -> bool:
+    found = _model_folder(folder)
+    return found.parent != shipped_models().absolute() and not (found / "ace.onnx").exists()
+
+
 def vision_paths(folder: Path | str | None) -> tuple[Path, ...]:
     """Return the folder's sight network, with its refiner if it has one.
 

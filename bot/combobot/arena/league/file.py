@@ -11,6 +11,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model
 
 from combobot.agent.agent import check_agent
 from combobot.agent.policy.difficulty import FULL, find_difficulty
+from combobot.agent.policy.profiles import WRITTEN_PROFILE
 from combobot.agent.spec import AgentSpec, find_profile
 from combobot.agent.spec import beside as profile_beside
 from combobot.agent.vision.model_files import models_beside
@@ -161,7 +162,7 @@ class League:
                     entrants[entrant.name] = Command.checked(entrant.command, folder)
             else:
                 with _key(path, f"{key}.profile"):
-                    profile = profile_beside(folder, entrant.profile)
+                    profile = profile_beside(folder, entrant.profile or WRITTEN_PROFILE)
                     find_profile(profile)
                 with _key(path, f"{key}.models"):
                     player = AgentSpec.checked(
