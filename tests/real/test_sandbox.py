@@ -121,9 +121,9 @@ def test_the_same_controls_give_nearly_the_same_path():
     """In 18 tics a player runs up to 400 units. A corner that only one of them clips parts them."""
     apart_units, faster = path_errors("map02")
     median, most = np.percentile(apart_units, (50, 80))
-    print(median, most, faster.mean(), faster.std())
     assert median < 8
     assert most < 30
+    assert abs(faster.mean()) < 0.68  # If impacts on walls cost no speed, it is 0.8.
 
 
 def test_a_rising_weapon_sinks_again_at_once_for_another():
