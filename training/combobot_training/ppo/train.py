@@ -42,7 +42,7 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     optimisers = _optimisers(model, settings)
     for name, optimiser in optimisers.items():
         checkpoint.restore_optimiser(name, optimiser)
-        # A replayed step would not notice the change of a plain number.
+        # The rate is a tensor, since a CUDA graph would keep a plain number's first value.
         optimiser.param_groups[0]["lr"] = torch.zeros((), device=run.device)
     step = partial(_learn, model, optimisers, settings)
     learn = Replayed(step) if run.device.type == "cuda" else step

@@ -30,7 +30,8 @@ class GpuSandbox(Matches):
         )
         self.new_lives = torch.zeros(rows, dtype=torch.bool, device="cuda")
         self._choices = torch.zeros(rows, len(features.CHOICES), dtype=torch.int64, device="cuda")
-        # Like games share a block. One with more learners takes longer, so it leaves threads idle.
+        # Games with as many learners as each other share a block. Each gets a thread for each of
+        # its learners but runs on only one, so that blocks of slower games hold fewer of them.
         order = np.argsort(-self.learners, kind="stable")
         numbers = np.full(rows, state.NOBODY)
         numbers[self.learners[order].cumsum() - 1] = order
