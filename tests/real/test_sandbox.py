@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import torch
 
 import sandbox_probes as probes
 from builders import BLANK, enemy, scene
@@ -19,6 +20,7 @@ from combobot.agent.policy.ace.recent import new_recent
 from combobot.agent.vision.model import Model
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
+from combobot.support.errors import BadInput
 from combobot.world import kinds
 from combobot.world.geometry import bearing_of
 from combobot.world.observation import SLOTS, Status
@@ -32,6 +34,7 @@ from combobot_training.sandbox import weapons
 from combobot_training.sandbox.blueprint import Blueprint
 from combobot_training.sandbox.matches import PLAIN_MAPS
 from combobot_training.sandbox.sandbox import Sandbox
+from combobot_training.sandbox.state import SWITCHES
 from combobot_training.sandbox.terrain import TELEPORT_DESTINATION, Terrain
 from harness import ROOT
 from rooms import write_rooms
@@ -199,6 +202,22 @@ def test_a_specialist_is_trained_resumed_and_exported(box, monkeypatch):
     graph = load_graph(after)
     write_onnx(graph, path := box.cwd / "ace.onnx")
     assert check_parity(graph.module, Model(path, "ace", "cpu"), [BLANK] * 100) < 1e-3
+
+
+def test_a_whole_init_share_brings_the_first_weights_back(tmp_path):
+    shipped, changes = ROOT / "models/checkpoints/ace.safetensors", ["games=6", "init_share=1"]
+    with pytest.raises(BadInput, match="init_share needs --init"):
+        train.ace([assets.default_wad()], None, ["map01"], tmp_path, 0.01, changes)
+    train.ace([assets.default_wad()], None, ["map01"], tmp_path, 0.01, changes, init=shipped)
+    before, after = (Checkpoint.load(one, "ace") for one in (shipped, tmp_path / shipped.name))
+    assert after.step > 0
+    torch.testing.assert_close(after.tensors, before.tensors, atol=1e-6, rtol=0)
+
+
+def test_a_change_of_weapon_is_an_event():
+    sandbox = generated_sandbox(2, 0)
+    sandbox.step(np.array([(STAND, 0, 0, 0), (STAND, 0, 0, WEAPONS.index("pistol"))]))
+    assert sandbox.events[:, SWITCHES].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("start_x", [16, 240])

@@ -1,8 +1,10 @@
-"""The terrains of a training run: the given maps, stretched copies of them, and generated ones."""
+"""The terrains of a training run: the given maps, stretched copies, generated maps and cutouts."""
 
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from combobot.support.errors import BadInput
 from combobot_training.data.maps import TrainingMap, default_wads
 from combobot_training.ppo.settings import PpoSettings
 from combobot_training.sandbox.blueprint import Blueprint
+from combobot_training.sandbox.cutouts import cut_out
 from combobot_training.sandbox.generator import generate
 from combobot_training.sandbox.terrain import Terrain
 
@@ -20,6 +23,7 @@ STRETCH = (0.9, 1.7)
 LARGE_UNITS = 3600  # A map that is longer than this gets no stretched copies.
 CAMPAIGN_LIMIT_UNITS = 5200  # On a longer level of Freedoom's, the players would hardly meet.
 CAMPAIGNS = ("freedoom1", "freedoom2")
+TRIES_PER_CUTOUT = 100
 
 
 def default_ace_wads() -> list[Path]:
@@ -29,21 +33,22 @@ def default_ace_wads() -> list[Path]:
 
 def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[Terrain]:
     rng, terrains, faults = np.random.default_rng(settings.seed), list[Terrain](), []
-    favoured = list[Terrain]()
+    sources = list[Terrain]()
     for one in maps:
         try:
             blueprint = Blueprint.read(one.files.maps()[one.name], one.name)
             units = np.ptp(blueprint.lines.start, axis=0).max()
-            if settings.generated_maps and one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS:
-                continue
-            terrains.append(Terrain.build(blueprint))
+            terrain = Terrain.build(blueprint)
         except BadInput as error:
             faults.append(f"{one.key}: {error}")
         except (KeyError, IndexError, ValueError):
             faults.append(f"{one.key}: its geometry is damaged")
         else:
-            if one.key in settings.favoured_maps:
-                favoured += terrains[-1:] * settings.favoured_copies
+            if settings.generated_maps and one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS:
+                sources.append(terrain)
+                continue
+            weight = 1 + settings.favoured_copies * (one.key in settings.favoured_maps)
+            terrains.append(replace(terrain, weight=weight))
             small = units <= LARGE_UNITS and one.source not in CAMPAIGNS
             for copy in range(settings.stretched_copies * small):
                 x, y = rng.uniform(*STRETCH, 2)
@@ -53,5 +58,16 @@ def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[T
         raise BadInput(f"cannot train on {faults[0]}")
     for fault in faults:
         log.warning("skipping %s", fault)
-    generated = [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]
-    return terrains + favoured + generated
+    terrains += [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]
+    return terrains + _cutouts(terrains, sources, settings, rng)
+
+
+def _cutouts(
+    whole: list[Terrain], unplayed: list[Terrain], settings: PpoSettings, rng: np.random.Generator
+) -> list[Terrain]:
+    """Together they weigh as much as the whole maps."""
+    sources, tries = whole + unplayed, TRIES_PER_CUTOUT * settings.cutouts
+    tried = (cut_out(sources[index], rng) for index in rng.integers(len(sources), size=tries))
+    cutouts = list(islice(filter(None, tried), settings.cutouts))
+    total = sum(terrain.weight for terrain in whole)
+    return [replace(cutout, weight=total / len(cutouts)) for cutout in cutouts]

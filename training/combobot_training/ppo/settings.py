@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.support.errors import BadInput
 from combobot_training.checkpoint import Checkpoint
 from combobot_training.overrides import check_ranges, overridden
 from combobot_training.ppo.network import Design
@@ -26,6 +27,7 @@ class Rewards:
     new_ground: float = 0.03
     turns: float = -0.002  # Without it, the view would jump about for no gain.
     self_damage: float = -0.008  # For each point. Suicides alone are too rare to learn from.
+    switches: float = -0.002  # Without it, weapons would be changed idly between fights.
 
     def weights(self) -> NDArray[np.float32]:
         return np.array(astuple(self), np.float32)
@@ -44,6 +46,7 @@ class PpoSettings:
     rewards: Rewards = field(default_factory=Rewards)
     stretched_copies: int = 2  # Of each map, mirrored or not.
     generated_maps: int = 24
+    cutouts: int = 200  # Each takes about a megabyte.
     favoured_maps: tuple[str, ...] = ("cig-map01",)  # It is the competition's known map.
     favoured_copies: int = 12  # Each favoured map is drawn this many more times.
     games: int = 288
@@ -63,6 +66,7 @@ class PpoSettings:
     max_gradient: float = 1.0
     snapshot_every: int = 100  # In updates.
     snapshots_kept: int = 8
+    init_share: float = 0.0  # At the end, the weights go back this far towards those of `--init`.
 
     def __post_init__(self) -> None:
         counts = (
@@ -74,7 +78,7 @@ class PpoSettings:
             "snapshot_every",
             "snapshots_kept",
         )
-        check_ranges(self, counts, ("discount", "gae_lambda"))
+        check_ranges(self, counts, ("discount", "gae_lambda", "init_share"))
         if self.minutes <= 0:
             raise ValueError("minutes must be above 0")
         if self.horizon % self.sequence:
@@ -101,9 +105,19 @@ def ace_settings(
             games=640,
         )
     if on_gpu:  # A step of thousands of games takes it hardly longer than a step of one.
-        settings = replace(settings, games=24_576, minibatches=48, sequence=16, snapshot_every=30)
+        settings = replace(
+            settings, games=24_576, minibatches=48, sequence=16, snapshot_every=30, cutouts=3000
+        )
     if own_maps:
         settings = replace(
-            settings, variety=PLAIN_MAPS, stretched_copies=0, generated_maps=0, favoured_maps=()
+            settings,
+            variety=PLAIN_MAPS,
+            stretched_copies=0,
+            generated_maps=0,
+            cutouts=0,
+            favoured_maps=(),
         )
-    return overridden(settings, assignments)
+    settings = overridden(settings, assignments)
+    if settings.init_share and init is None:
+        raise BadInput("init_share needs --init")
+    return settings

@@ -33,8 +33,9 @@ SMOOTHING = 0.01  # For each update, in the figures that are shown.
 
 def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> Checkpoint:
     torch.manual_seed(settings.seed)
-    model = ActorCritic(settings.design)
-    checkpoint = _open(run, model, settings, maps)
+    first = _first_network(run, settings)
+    model, keys = copy.deepcopy(first), [one.key for one in maps]
+    checkpoint = replace(run, partly=True).open("ace", model, settings, maps=keys, features=VERSION)
     if checkpoint.finished:
         return checkpoint
     if run.has_bfloat16:
@@ -79,22 +80,22 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
                 for name, optimiser in optimisers.items():
                     checkpoint.keep_optimiser(name, optimiser)
                 checkpoint.save(run.out)
+    for learnt, initial in zip(model.cpu().parameters(), first.parameters(), strict=True):
+        learnt.data.lerp_(initial.data, settings.init_share)
     checkpoint.finish(model, figures)
     checkpoint.save(run.out)
     return checkpoint
 
 
-def _open(
-    run: Run, model: ActorCritic, settings: PpoSettings, maps: Sequence[TrainingMap]
-) -> Checkpoint:
+def _first_network(run: Run, settings: PpoSettings) -> ActorCritic:
     """The weights of `--init` may be those of a narrower network."""
+    model = ActorCritic(settings.design)
     if run.init:
         start = Checkpoint.load(run.init, "ace")
         narrow = ActorCritic(start.settings(PpoSettings).design)
         start.restore("network", narrow)
         widen(narrow, model)
-    keys = [one.key for one in maps]
-    return replace(run, partly=True).open("ace", model, settings, maps=keys, features=VERSION)
+    return model
 
 
 def _advantages(rollout: Rollout, last_values: Tensor, settings: PpoSettings) -> Tensor:

@@ -26,6 +26,9 @@ STRAFE = 0.8
 SIDE_CHANGE_CHANCE = 1 / 30
 SIDE_KEPT_TICS = 5
 STUCK_UNITS = 0.76
+# The grid is too coarse to tell just where a wall turns a bot. So that is drawn for each life, and
+# a learner cannot count on one exact path.
+LEAST_PROBE_UNITS, MOST_PROBE_UNITS = 4.0, 13.0
 WARY_TICS = 35  # An armed bot steps off no ledge in a fight, or for this long after it.
 
 # The engine applies each turn twice: as the bot decides on it, and again with its command.
@@ -46,6 +49,7 @@ def start_life(bot: Record, facing: complex) -> None:
     bot.enemy, bot.dodged, bot.reacted = NOBODY, NOBODY, False
     bot.aim, bot.side, bot.sway, bot.pain_tic = facing, 1.0, 1.0, 0
     bot.goal_item, bot.goal_tic, bot.course, bot.wary_tic = NOBODY, 0, facing, 0
+    bot.probe_units = random.uniform(LEAST_PROBE_UNITS, MOST_PROBE_UNITS)
 
 
 @compiled

@@ -13,7 +13,15 @@ from combobot.world.observation import OWN_STEP_LAG_TICS
 from combobot_training.sandbox.blast import guard_launch
 from combobot_training.sandbox.compiling import compiled, length, unit
 from combobot_training.sandbox.sight import eye_place, is_believed
-from combobot_training.sandbox.state import MAX_LAG_TICS, NOBODY, PLAYERS, TURNS, Record, Records
+from combobot_training.sandbox.state import (
+    MAX_LAG_TICS,
+    NOBODY,
+    PLAYERS,
+    SWITCHES,
+    TURNS,
+    Record,
+    Records,
+)
 from combobot_training.sandbox.weapons import CHEST_UNITS, SPEED
 
 LAG_LEAD, FLIGHT_LEAD, MOST_FLIGHT_TICS = Aim.lag_lead, Aim.flight_lead, Aim.most_flight_tics
@@ -36,6 +44,7 @@ def choose(game: Record, seat: int, choice: Records) -> None:
     else:
         client.target = client.listed[look - DIRECTIONS]
     client.trigger, client.weapon = choice[2] == 1 and client.target != NOBODY, choice[3]
+    game.players[seat].events[SWITCHES] += client.weapon != 0
 
 
 @compiled

@@ -21,6 +21,7 @@ class Variety:
 
     learners: tuple[int, ...] = (1, 1, 1, 1, 1, 2, 2, 4)  # The games go round these.
     players: tuple[int, ...] = (2, 2, 4, 8, 8, 8, 8, 8)
+    duel_map_draws: int = 2  # Hosts choose small maps for duels, so we take the smallest of these.
     # A skilled bot reacts sooner and fires through more pain. The stock bots have about 0.6.
     bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
@@ -56,6 +57,8 @@ class Variety:
             values = getattr(self, name)
             if not values or not all(low <= value <= high for value in values):
                 raise ValueError(f"{name} must list values from {low} to {high}")
+        if self.duel_map_draws < 1:
+            raise ValueError("duel_map_draws must be at least 1")
         if not 0.1 <= self.minutes <= 60:
             raise ValueError("minutes must lie between 0.1 and 60")
 
@@ -87,6 +90,9 @@ class Matches:
         self.cells = np.concatenate([terrain.cells for terrain in terrains]).astype(state.CELL)
         self._levels = np.stack([terrain.level for terrain in terrains]).astype(state.LEVEL)
         self._levels["first_cell"][1:] = np.cumsum([len(one.cells) for one in terrains[:-1]])
+        self._chances = np.array([terrain.weight for terrain in terrains], float)
+        self._chances /= self._chances.sum()
+        self._floor_cells = np.array([terrain.floor_cells for terrain in terrains])
         self.learners = np.array(list(islice(cycle(variety.learners), games)))
         self.games = np.zeros(games, state.GAME)
         for number in range(games):
@@ -108,9 +114,12 @@ class Matches:
         variety, rng = self._variety, self._rng
         self.games[number] = np.zeros((), state.GAME)
         match: Record = self.games[number]
-        match["level"], rules = self._levels[rng.integers(len(self._levels))], match["rules"]
+        rules = match["rules"]
         rules["learners"] = self.learners[number]
         rules["players"] = max(rng.choice(variety.players), rules["learners"])
+        draws = variety.duel_map_draws if rules["players"] == 2 else 1
+        drawn = rng.choice(len(self._levels), draws, p=self._chances)
+        match["level"] = self._levels[drawn[self._floor_cells[drawn].argmin()]]
         rules["bot_skill"] = rng.choice(variety.bot_skills)
         rules["respawn_delay_tics"] = TICS_PER_SECOND * rng.choice(variety.respawn_delays_s)
         hosted = rng.random() < variety.hosted_share

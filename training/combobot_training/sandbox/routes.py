@@ -18,7 +18,6 @@ FULL_HEALTH = 100
 # unarmed.
 DETOUR_UNITS, HEALTH_DETOUR_UNITS = 134.0, 534.0
 HIGHEST_STEP_UNITS = 32.0  # It believes that it can climb this much.
-PROBE_UNITS = 10.0
 LONGEST_COURSE_TICS = 60
 
 
@@ -116,5 +115,5 @@ def _new_course(game: Record, cells: Records, player: Record) -> complex:
 
 @compiled
 def _is_free(game: Record, cells: Records, player: Record, course: complex) -> bool:
-    cell = body_cell(game, cells, player.place + PROBE_UNITS * course)
+    cell = body_cell(game, cells, player.place + player.bot.probe_units * course)
     return admits(game, cell, player.height) or is_shut(game, cell)

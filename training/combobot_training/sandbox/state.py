@@ -37,9 +37,11 @@ SOLID = 20_000  # The floor height of a wall.
 # What happens to a learner during a step. Its reward is a weighted sum of these.
 EVENTS = (
     *("frags", "suicides", "damage", "deaths", "dead_s"),
-    *("weapons", "new_ground", "turns", "self_damage"),
+    *("weapons", "new_ground", "turns", "self_damage", "switches"),
 )
-FRAGS, SUICIDES, DAMAGE, DEATHS, DEAD_S, NEW_WEAPONS, NEW_GROUND, TURNS, SELF_DAMAGE = range(9)
+(
+    FRAGS, SUICIDES, DAMAGE, DEATHS, DEAD_S, NEW_WEAPONS, NEW_GROUND, TURNS, SELF_DAMAGE, SWITCHES,
+) = range(len(EVENTS))  # fmt: skip
 SECRETS = 24  # How many numbers only the critic gets.
 
 
@@ -127,6 +129,7 @@ BOT = _record(
     straight="?",  # It believes that it can walk straight to its goal.
     course="c16",
     course_tic="i8",
+    probe_units="f8",  # It changes course when a wall is this near.
 )
 
 PLAYER = _record(

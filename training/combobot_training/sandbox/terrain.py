@@ -35,6 +35,11 @@ class Terrain:
     cells: Records  # The grid for sight, and then the one for bodies.
     level: Record
     corner: complex  # The map's own coordinates of the place 0.
+    weight: float = 1.0  # A map's chance of being drawn for a match is in proportion to this.
+
+    @property
+    def floor_cells(self) -> int:
+        return int(has_room(self.cells[len(self.cells) // 2 :]).sum())
 
     @classmethod
     def build(cls, blueprint: Blueprint) -> "Terrain":
@@ -88,13 +93,22 @@ class Terrain:
             places[things],
         )
         items["height"] = sectors["floor"][sector_of[at][things]]
-        near = np.zeros((rows, columns), np.uint8)
-        near[at[0][things], at[1][things]] = 1
+        return cls.finish(cells, level, corner)
+
+    @classmethod
+    def finish(cls, cells: Records, level: Record, corner: complex) -> "Terrain":
+        """Fill in what lets the games skip work: how far the next item and the next edge are."""
+        near = np.zeros(cells.shape[1:], np.uint8)
+        near[_cells_at(level["items"]["place"][: level["item_count"]], *near.shape)] = 1
         side = 2 * int(REACH_UNITS / CELL_UNITS + 1) + 1
         cells[1]["near_item"] = cv2.dilate(near, np.ones((side, side), np.uint8))
         for grid in cells:
             grid["clear_cells"] = _clear_cells(grid)
         return cls(cells.ravel(), level, corner)
+
+
+def has_room(body_cells: Records) -> Records:
+    return body_cells["ceiling"].astype(int) - body_cells["floor"] >= state.HEIGHT_UNITS
 
 
 def _cells_at(places: Records, rows: int, columns: int) -> tuple[Records, Records]:
@@ -110,8 +124,7 @@ def _room_to_stand(body_cells: Records, places: Records) -> tuple[Records, NDArr
     A start often lies as near to a wall as it can, and the grid may then put it inside that wall.
     """
     tried = places[:, None] + _NUDGES
-    cells = body_cells[_cells_at(tried, *body_cells.shape)]
-    roomy = cells["ceiling"].astype(int) - cells["floor"] >= state.HEIGHT_UNITS
+    roomy = has_room(body_cells[_cells_at(tried, *body_cells.shape)])
     return places + _NUDGES[roomy.argmax(1)], roomy.any(1)
 
 
