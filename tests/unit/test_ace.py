@@ -20,7 +20,7 @@ from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper
 from combobot.support.errors import BadInput
 from combobot.world.geometry import bearing_of, vector
-from combobot.world.observation import Observation, Status
+from combobot.world.observation import PROTECTED_TICS, Observation, Status
 from combobot.world.scene import Motion, Thing
 
 
@@ -169,7 +169,8 @@ def test_its_course_bends_into_a_gap_within_the_direction_that_it_chose(gap_deg,
 def test_the_network_shoots_an_enemy_and_fetches_a_weapon():
     def play(scene):
         policy = ace(replace(Profile.named("ace"), temperature=0.0))
-        return [policy.act(replace(scene, tic=tic)) for tic in range(1, 13)]
+        # At a match's start everyone is protected, so it may hold its fire for that long.
+        return [policy.act(replace(scene, tic=tic)) for tic in range(1, PROTECTED_TICS + 13)]
 
     # A living enemy in view always sets the lure. Only a frag clears it.
     fight = holding("super_shotgun", enemy(20, 0, 200), lure=vector(20))
