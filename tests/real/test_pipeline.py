@@ -92,6 +92,13 @@ def test_collect_train_export_and_play(box):
     assert Model(run.out / "depth.onnx", "depth").metadata.inputs["frame"] == [144, 256, 3]
 
 
+@pytest.mark.parametrize(("network", "with_ace"), [("champion", False), ("drqn", True)])
+def test_the_shipped_ace_is_not_copied_beside_a_new_champion(tmp_path, network, with_ace):
+    shutil.copy(shipped_models() / f"checkpoints/{network}.safetensors", tmp_path)
+    export_models(tmp_path, tmp_path)
+    assert (tmp_path / "ace.onnx").exists() == with_ace
+
+
 def test_free_space_is_trained_on_a_plain_map_and_leaves_the_boxes_alone(box):
     box.bot("collect", "--wad", CIG, "--map", "map01", "--plain", "--frames", 20).wait()
     start = shipped_checkpoint("fast", "sight")
