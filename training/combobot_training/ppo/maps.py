@@ -33,7 +33,7 @@ def default_ace_wads() -> list[Path]:
 
 def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[Terrain]:
     rng, terrains, faults = np.random.default_rng(settings.seed), list[Terrain](), []
-    unplayed = list[Terrain]()  # These are played only as cutouts.
+    too_large = list[Terrain]()  # These are played only as cutouts.
     for one in maps:
         try:
             blueprint = Blueprint.read(one.files.maps()[one.name], one.name)
@@ -45,7 +45,7 @@ def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[T
             faults.append(f"{one.key}: its geometry is damaged")
         else:
             if settings.generated_maps and one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS:
-                unplayed.append(terrain)
+                too_large.append(terrain)
                 continue
             weight = 1 + settings.favoured_copies * (one.key in settings.favoured_maps)
             terrains.append(replace(terrain, weight=weight))
@@ -59,14 +59,14 @@ def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[T
     for fault in faults:
         log.warning("skipping %s", fault)
     terrains += [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]
-    return terrains + _cutouts(terrains, unplayed, settings, rng)
+    return terrains + _cutouts(terrains, too_large, settings, rng)
 
 
 def _cutouts(
-    whole: list[Terrain], unplayed: list[Terrain], settings: PpoSettings, rng: np.random.Generator
+    whole: list[Terrain], too_large: list[Terrain], settings: PpoSettings, rng: np.random.Generator
 ) -> list[Terrain]:
     """The cutouts together weigh as much as the whole maps."""
-    sources, tries = whole + unplayed, TRIES_PER_CUTOUT * settings.cutouts
+    sources, tries = whole + too_large, TRIES_PER_CUTOUT * settings.cutouts
     tried = (cut_out(sources[index], rng) for index in rng.integers(len(sources), size=tries))
     cutouts = list(islice(filter(None, tried), settings.cutouts))
     total = sum(terrain.weight for terrain in whole)

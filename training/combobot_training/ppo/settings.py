@@ -46,7 +46,7 @@ class PpoSettings:
     rewards: Rewards = field(default_factory=Rewards)
     stretched_copies: int = 2  # Of each map, mirrored or not.
     generated_maps: int = 24
-    cutouts: int = 200  # Each takes about a megabyte.
+    cutouts: int = 200  # These small arenas are cut out of the maps. Each takes about 1 MB.
     favoured_maps: tuple[str, ...] = ("cig-map01",)  # It is the competition's known map.
     favoured_copies: int = 12  # Each favoured map is drawn this many more times.
     games: int = 288

@@ -14,12 +14,13 @@ from combobot_training.sandbox.state import CELL_UNITS, SOLID, STEP_UNITS, Recor
 from combobot_training.sandbox.terrain import Terrain, has_room
 
 SIDE_UNITS = (1200, 2600)
-AREA_UNITS = (0.7e6, 3.0e6)  # Of the floor. The middling map of FreeDM has 2.7 million.
-MOST_TRAP_SHARE = 0.03  # Of the floor, which one can drop onto but not come back from.
+AREA_UNITS = (0.7e6, 3.0e6)  # In square units of floor. A typical map of FreeDM has 2.7 million.
+MOST_TRAP_SHARE = 0.03  # A trap is floor that a player can drop onto but not come back from.
 OPEN_UNITS = 300.0  # A part with a point this far from every edge is mostly outdoor scenery.
 WALL_CELLS = (4, 6)  # The thickness of the new walls, for sight and for bodies.
-START_TRIES = 8
+START_TRIES = 8  # Of this many places, a start takes the farthest from the other starts.
 ARMED_STARTS_CHANCE = 0.5  # Deathmatch maps often have a weapon at every start.
+SHOTGUN_TYPES = 2  # The two shotguns are the first types of item.
 
 
 def cut_out(terrain: Terrain, rng: np.random.Generator) -> Terrain | None:
@@ -35,9 +36,9 @@ def cut_out(terrain: Terrain, rng: np.random.Generator) -> Terrain | None:
     for grid, thickness in zip(cells, WALL_CELLS, strict=True):
         _wall_in(grid, thickness)
 
-    reached, left = (_flood(cells[1], centre - low, sign) for sign in (1, -1))
-    floor = reached & left
-    trapping = (reached & ~left).sum() > MOST_TRAP_SHARE * floor.sum()
+    reached, returning = (_flood(cells[1], centre - low, sign) for sign in (1, -1))
+    floor = reached & returning
+    trapping = (reached & ~returning).sum() > MOST_TRAP_SHARE * floor.sum()
     spots = np.argwhere(floor & (cells[1]["burn"] == 0) & (cells[1]["door"] == 0))
     if trapping or not AREA_UNITS[0] < len(spots) * CELL_UNITS**2 < AREA_UNITS[1]:
         return None
@@ -67,7 +68,7 @@ def _flood(body_cells: Records, start: Records, sign: int) -> NDArray[np.bool_]:
 
 def _furnish(level: Record, sight_cells: Records, spots: Records, rng: np.random.Generator) -> None:
     starts = rng.choice(spots, 1)
-    for _ in range(rng.integers(3, 10)):  # Mappers keep the starts apart.
+    for _ in range(rng.integers(3, 10)):
         tried = rng.choice(spots, START_TRIES)
         apart = np.abs(_places(tried)[:, None] - _places(starts)).min(1)
         starts = np.vstack((starts, tried[apart.argmax()]))
@@ -80,13 +81,11 @@ def _furnish(level: Record, sight_cells: Records, spots: Records, rng: np.random
     types = np.concatenate((weapons, supplies))
     at = rng.choice(spots, len(types))
     if rng.random() < ARMED_STARTS_CHANCE:
-        types, at = np.append(types, [rng.integers(2)] * len(starts)), np.vstack((at, starts))
+        types = np.append(types, [rng.integers(SHOTGUN_TYPES)] * len(starts))
+        at = np.vstack((at, starts))
     order, items = rng.permutation(len(types)), level["items"][: len(types)]
-    level["item_count"], items["type"], items["place"] = (
-        len(types),
-        types[order],
-        _places(at[order]),
-    )
+    level["item_count"] = len(types)
+    items["type"], items["place"] = types[order], _places(at[order])
     items["height"] = sight_cells["floor"][*at[order].T]
 
 

@@ -21,7 +21,7 @@ class Variety:
 
     learners: tuple[int, ...] = (1, 1, 1, 1, 1, 2, 2, 4)  # The games go round these.
     players: tuple[int, ...] = (2, 2, 4, 8, 8, 8, 8, 8)
-    duel_map_draws: int = 2  # Hosts choose small maps for duels, so we take the smallest of these.
+    duel_map_draws: int = 2  # A duel gets the smallest of this many maps, as a host would choose.
     # A skilled bot reacts sooner and fires through more pain. The stock bots have about 0.6.
     bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
