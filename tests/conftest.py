@@ -32,7 +32,7 @@ def pytest_collection_modifyitems(items):
     """
     sizes, seen, places = Counter(item.path for item in items), Counter(), {}
     for item in items:
-        places[item] = seen[item.path] / sizes[item.path] if item.path.parent.name == "real" else 1
+        places[item] = seen[item.path] / sizes[item.path] if item.path.parent.name != "unit" else 1
         seen[item.path] += 1
     items.sort(key=places.get)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from combobot.support.imports import when_imported as _when_imported
 
 if TYPE_CHECKING:
-    from combobot.agent.policy.profiles import Profile
+    from combobot.agent.profiles import Profile
     from combobot.agent.vision.detector import Detector
     from combobot.api.agent import Agent
     from combobot.api.environment import DeathmatchEnv, parallel_env
@@ -44,7 +44,7 @@ _MODULES = {
     "DeathmatchEnv": "combobot.api.environment",
     "Detection": "combobot.world.detections",
     "Detector": "combobot.agent.vision.detector",
-    "Profile": "combobot.agent.policy.profiles",
+    "Profile": "combobot.agent.profiles",
     "Scene": "combobot.world.scene",
     "parallel_env": "combobot.api.environment",
 }

@@ -20,7 +20,7 @@ from combobot.support.errors import BadInput, CheckFailed
 from combobot.support.files import make_folder, write_atomically
 from combobot_export.graphs import Graph, load_graph, write_onnx
 from combobot_export.parity import check_parity, real_frames
-from combobot_training.checkpoint import Checkpoint, checkpoint_path, find_snapshots
+from combobot_training.common.checkpoint import Checkpoint, checkpoint_path, find_snapshots
 
 log = logging.getLogger(__name__)
 

@@ -12,22 +12,22 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from combobot.agent.policy.ace import features
+from combobot.agent.ace import features
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
 from combobot.agent.vision.refiner import CROP_PX
 from combobot.agent.vision.sparks import PATCH_PX, PLACE_SIZE, SPECKS
 from combobot.support import formats
 from combobot.world.kinds import KINDS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
-from combobot_training.checkpoint import Checkpoint
-from combobot_training.depth import network as depth
-from combobot_training.detector import network as detector
+from combobot_training.ace.ppo import network as ace
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.layers import Stem
 from combobot_training.drqn.actor import load_ensemble
-from combobot_training.layers import Stem
-from combobot_training.ppo import network as ace
-from combobot_training.refiner import network as refiner
-from combobot_training.sight import network as sight
-from combobot_training.sparks import network as sparks
+from combobot_training.vision.refiner import network as refiner
+from combobot_training.vision.rpnmini.depth import network as depth
+from combobot_training.vision.rpnmini.detector import network as detector
+from combobot_training.vision.sight import network as sight
+from combobot_training.vision.sparks import network as sparks
 
 OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime accepts.
 USUAL_CROPS = 4  # The refiner's GFLOP are counted for this many.

@@ -19,8 +19,8 @@ from combobot.support.errors import CheckFailed
 from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import BAND_SHAPE, Frame
-from combobot_training.data.record import Recording, record
-from combobot_training.data.shard import Shard
+from combobot_training.vision.data.record import Recording, record
+from combobot_training.vision.data.shard import Shard
 
 STEPS = 200
 RESET_STEPS = (0, 60, 61, 150)

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from combobot_export.graphs import to_onnx
-from combobot_training.depth.network import PaperNetwork
-from combobot_training.detector.network import RpnMini
-from combobot_training.detector.train import PRESETS
 from combobot_training.drqn import network as drqn
+from combobot_training.vision.rpnmini.depth.network import PaperNetwork
+from combobot_training.vision.rpnmini.detector.network import RpnMini
+from combobot_training.vision.rpnmini.detector.train import PRESETS
 
 MATRIX_SIZE = 512
 CHANNEL_BLOCK = 16  # onnxruntime's fast convolution takes its channels in whole blocks.

@@ -15,7 +15,7 @@ from combobot.arena.jobs.job import InChild
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
 from combobot.support.files import write_atomically
-from combobot_training.data.shard import open_shards
+from combobot_training.vision.data.shard import open_shards
 from harness import RANDOM_PLAYER, wait_until
 from packs import write_pack
 from rooms import DEADLY, write_rooms

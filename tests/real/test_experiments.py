@@ -8,7 +8,7 @@ import pytest
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import model_path
 from combobot.engine.files import assets
-from combobot_training.checkpoint import Checkpoint, milestone_path
+from combobot_training.common.checkpoint import Checkpoint, milestone_path
 from harness import wait_until
 
 needs_freedm = pytest.mark.skipif(not assets.find_wad("freedm.wad"), reason="needs FreeDM")

@@ -10,7 +10,7 @@ from combobot.engine.files.map_lines import Lines
 from combobot.engine.files.wad import Wad
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
-from combobot_training.data.remix import Remix, RemixSettings
+from combobot_training.vision.data.remix import Remix, RemixSettings
 from probes import shoot_by_the_labels, walk_until_stopped, watch_for_sparks
 from rooms import write_rooms
 

@@ -19,15 +19,15 @@ from combobot.support.errors import BadInput, CheckFailed
 from combobot_export.export import export_models
 from combobot_export.graphs import load_graph
 from combobot_export.parity import check_parity
-from combobot_training.checkpoint import Checkpoint, find_snapshots
-from combobot_training.data.shard import open_shards
-from combobot_training.depth import train as depth
-from combobot_training.detector import train as detector
+from combobot_training.common.checkpoint import Checkpoint, find_snapshots
+from combobot_training.common.run import Run
 from combobot_training.drqn.scenario import Episodes
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.train import train
-from combobot_training.run import Run
-from combobot_training.sight.space import space_settings
+from combobot_training.vision.data.shard import open_shards
+from combobot_training.vision.rpnmini.depth import train as depth
+from combobot_training.vision.rpnmini.detector import train as detector
+from combobot_training.vision.sight.space import space_settings
 from harness import wait_until
 from probes import first_scenario_frame
 

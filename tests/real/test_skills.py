@@ -5,7 +5,7 @@ from ctypes.util import find_library
 import numpy as np
 import pytest
 
-from combobot.agent.policy.profiles import CHAMPION
+from combobot.agent.profiles import CHAMPION
 from combobot.agent.spec import AgentSpec
 from combobot.engine.files import assets
 from combobot.engine.process.parent import call_in_child

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from builders import BLANK, copied_models, edit_metadata, enemy, heading, holding, knowing
 from combobot import Controls, Profile
+from combobot.agent.ace import features
+from combobot.agent.ace.features import DIRECTIONS, PER_DIRECTION, SELECTABLE_START
+from combobot.agent.ace.percept import Decision, network_input
+from combobot.agent.ace.recent import new_recent
 from combobot.agent.agent import load_agent, load_policy
-from combobot.agent.policy.ace import features
-from combobot.agent.policy.ace.features import DIRECTIONS, PER_DIRECTION, SELECTABLE_START
-from combobot.agent.policy.ace.percept import Decision, network_input
-from combobot.agent.policy.ace.recent import new_recent
-from combobot.agent.policy.difficulty import Difficulty
+from combobot.agent.difficulty import Difficulty
 from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper
 from combobot.support.errors import BadInput

@@ -3,11 +3,11 @@ import pytest
 import torch
 
 from combobot.support.errors import BadInput
-from combobot_training import supervised
-from combobot_training.checkpoint import Checkpoint
-from combobot_training.layers import convolution
-from combobot_training.muon import orthogonalised
-from combobot_training.run import Run
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.layers import convolution
+from combobot_training.common.muon import orthogonalised
+from combobot_training.common.run import Run
+from combobot_training.vision import supervised
 
 
 def fitted(out, stop_at=None, seed=0):

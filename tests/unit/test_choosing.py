@@ -8,8 +8,8 @@ import pytest
 
 from builders import enemy, holding, knowing
 from combobot.agent.agent import load_agent
-from combobot.agent.policy.difficulty import DIFFICULTIES, Handicap
-from combobot.agent.policy.profiles import CHAMPION
+from combobot.agent.difficulty import DIFFICULTIES, Handicap
+from combobot.agent.profiles import CHAMPION
 from combobot.agent.spec import AgentSpec
 from combobot.world.scene import HazardState, Motion, Thing
 

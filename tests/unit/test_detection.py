@@ -8,13 +8,19 @@ from hypothesis import given
 from builders import boxes
 from combobot.agent.vision.detector import select_detections
 from combobot.support.errors import BadInput
-from combobot_training.data.shard import Palette, painted
-from combobot_training.detector.crops import crop_boxes
-from combobot_training.detector.loss import IGNORED, Labels, overlaps, paper_loss, quality_loss
-from combobot_training.detector.network import Design, anchor_boxes, decode, encode
-from combobot_training.detector.scoring import FrameResult, match
-from combobot_training.detector.train import PRESETS, DetectorSettings
-from combobot_training.overrides import overridden
+from combobot_training.common.overrides import overridden
+from combobot_training.vision.data.shard import Palette, painted
+from combobot_training.vision.rpnmini.detector.crops import crop_boxes
+from combobot_training.vision.rpnmini.detector.loss import (
+    IGNORED,
+    Labels,
+    overlaps,
+    paper_loss,
+    quality_loss,
+)
+from combobot_training.vision.rpnmini.detector.network import Design, anchor_boxes, decode, encode
+from combobot_training.vision.rpnmini.detector.scoring import FrameResult, match
+from combobot_training.vision.rpnmini.detector.train import PRESETS, DetectorSettings
 
 
 def centred(box):

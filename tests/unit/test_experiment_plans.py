@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from combobot.agent.policy.profiles import Profile
+from combobot.agent.profiles import Profile
 from combobot.arena.evaluation.statistics import Estimate
 from combobot.engine.files.scenario_file import CENTER, Scenario
 from combobot.support.errors import BadInput

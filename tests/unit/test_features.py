@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from builders import enemy, knowing
-from combobot.agent.policy.features import read_features
+from combobot.agent.combos.features import read_features
 from combobot.world.scene import Motion, Thing
 
 

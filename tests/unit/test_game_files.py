@@ -21,7 +21,7 @@ from combobot.engine.names import Address, Identity
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support.errors import BadInput, CombobotError
 from combobot.support.files import read_text, write_atomically
-from combobot_training.data.maps import training_maps
+from combobot_training.common.maps import training_maps
 from packs import one_map, write_pack, write_pk3
 
 SAVED_AS = [

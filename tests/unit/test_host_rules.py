@@ -8,7 +8,7 @@ import pytest
 
 from builders import BLANK
 from combobot.agent.agent import LoadedAgent
-from combobot.agent.policy.profiles import Profile
+from combobot.agent.profiles import Profile
 from combobot.agent.vision.camera import compose_scene
 from combobot.client.diagnosis import missed_tics
 from combobot.client.report import Report, Tally, TickTimes

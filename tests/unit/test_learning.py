@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from builders import observation
 from combobot.support.errors import BadInput
 from combobot.world.detections import Situation
+from combobot_training.common.overrides import overridden
 from combobot_training.drqn.learner import Learner, n_step_returns
 from combobot_training.drqn.network import ARNOLD, Design, Ensemble, QNetwork
 from combobot_training.drqn.presets import PRESETS
@@ -19,7 +20,6 @@ from combobot_training.drqn.priorities import SumTree
 from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
 from combobot_training.drqn.rewards import Rewards, RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
-from combobot_training.overrides import overridden
 
 TINY = Design(planes=(2, 2), bottleneck=8, memory=16, enemy_head=4)
 DECISION = QNetwork(2, TINY).decision

@@ -9,7 +9,7 @@ from combobot import Agent, CombobotError, Detector
 from combobot.agent.vision.model import CPU, Model
 from combobot.agent.vision.model_files import model_path, shipped_models
 from combobot.support.errors import BadInput
-from combobot_training.checkpoint import Checkpoint
+from combobot_training.common.checkpoint import Checkpoint
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ import pytest
 from builders import enemy, knowing
 from combobot import Controls, Profile
 from combobot.agent.agent import load_agent
+from combobot.agent.combos.choosers import ScriptedChooser
 from combobot.agent.combos.roam import Roam
-from combobot.agent.policy.choosers import ScriptedChooser
-from combobot.agent.policy.profiles import SWITCHES
+from combobot.agent.profiles import SWITCHES
 from combobot.agent.spec import AgentSpec
 from combobot.cli.settings import JoinSettings
 from combobot.support.dotted_keys import read

@@ -62,7 +62,7 @@ def compared(profile):
 
 
 def test_the_shipped_player_still_fights_as_recorded():
-    """After a deliberate change, `python tests/record_fight.py` renews the recording."""
+    """After a deliberate change, `python tests/long/record_fight.py` renews the recording."""
     comparison, snapshots = compared("champion")
     # Another processor's rounding can tip a close choice of heading.
     assert comparison.tics == 36 and comparison.differing_tics <= 3, comparison.stretches

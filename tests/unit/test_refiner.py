@@ -23,8 +23,8 @@ from combobot.agent.vision.refiner import (
 )
 from combobot.world.detections import Detection
 from combobot.world.observation import BAND_TOP, PLAIN
-from combobot_training.data.augment import Lighting
-from combobot_training.refiner.examples import find_examples, plain_batch, random_batch
+from combobot_training.vision.data.augment import Lighting
+from combobot_training.vision.refiner.examples import find_examples, plain_batch, random_batch
 
 SCREEN = np.random.default_rng(0).integers(0, 256, (360, 640, 3), np.uint8)
 FRAME, BAND = SCREEN[1::2, ::2].copy(), SCREEN[2 * BAND_TOP : -2 * BAND_TOP]

@@ -17,12 +17,12 @@ from combobot.support.errors import BadInput
 from combobot.view.recording import Recording
 from combobot.world.controls import Controls
 from combobot_export.graphs import load_graph, write_onnx
-from combobot_training.checkpoint import Checkpoint
-from combobot_training.data.shard import Shard
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.run import Run
 from combobot_training.drqn.network import Design, QNetwork
 from combobot_training.drqn.presets import learner_settings
-from combobot_training.run import Run
-from combobot_training.sight.pool import examples_of
+from combobot_training.vision.data.shard import Shard
+from combobot_training.vision.sight.pool import examples_of
 
 LABELS = ["forward", "turn", "rotate"]
 RECIPE = {

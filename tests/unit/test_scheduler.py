@@ -5,9 +5,9 @@ import pytest
 
 from builders import enemy, knowing, observation, scene
 from combobot.agent.agent import LoadedAgent
+from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.memory.tracker import TrackerSettings
-from combobot.agent.policy.profiles import PAPER
-from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.profiles import PAPER
 from combobot.lockstep.lag import Lag
 from combobot.world.controls import Controls
 from combobot.world.scene import Motion, Thing

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import enemy, heading, holding, knowing
-from combobot.agent.combos.shooting.aim import Aim
-from combobot.agent.combos.shooting.marksman import MarksmanSettings
+from combobot.agent.shooting.aim import Aim
+from combobot.agent.shooting.marksman import MarksmanSettings
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.scene import Motion
 from combobot.world.weapons import WEAPON_STATS

@@ -25,11 +25,11 @@ from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
 from combobot.world.detections import Detection
 from combobot.world.observation import PLAIN, Observation, Rendering, Status
-from combobot_training.data.augment import Lighting
-from combobot_training.sight.augment import augmented
-from combobot_training.sight.loss import nearest_boxes
-from combobot_training.sight.network import Design, cell_grid
-from combobot_training.sight.pool import Pool
+from combobot_training.vision.data.augment import Lighting
+from combobot_training.vision.sight.augment import augmented
+from combobot_training.vision.sight.loss import nearest_boxes
+from combobot_training.vision.sight.network import Design, cell_grid
+from combobot_training.vision.sight.pool import Pool
 
 CPU = torch.device("cpu")
 

@@ -15,8 +15,8 @@ from combobot.support.errors import BadInput
 from combobot.world.detections import Detection
 from combobot.world.geometry import FOCAL_X_PX, FOCAL_Y_PX
 from combobot.world.observation import BAND_TOP, Rendering
-from combobot_training.run import Run
-from combobot_training.sparks.train import SparksSettings, train_sparks
+from combobot_training.common.run import Run
+from combobot_training.vision.sparks.train import SparksSettings, train_sparks
 
 ENEMY = Detection("enemy", 154, 76, 12, 28, 1.0, 280.0)
 

@@ -8,9 +8,9 @@ import pytest
 
 from builders import enemy, holding, knowing
 from combobot import Profile
-from combobot.agent.policy.choosers import ScriptedChooser
-from combobot.agent.policy.profiles import SWITCHES
-from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.combos.choosers import ScriptedChooser
+from combobot.agent.combos.scheduler import Scheduler
+from combobot.agent.profiles import SWITCHES
 from combobot.world.scene import AROUND_BEARINGS_DEG, HazardState, Motion, Thing
 
 

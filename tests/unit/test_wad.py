@@ -11,7 +11,7 @@ from combobot.engine.files.holdout import held_out_maps
 from combobot.engine.files.wad import Wad
 from combobot.engine.setup import GameFiles
 from combobot.support.errors import BadInput
-from combobot_training.data.maps import checking_maps, training_maps
+from combobot_training.common.maps import checking_maps, training_maps
 
 LUMPS = [
     *[

@@ -11,12 +11,12 @@ from combobot.engine.files.scenario_file import CENTER, Scenario
 from combobot_experiments.center_games import CheckpointGames, play_checkpoints
 from combobot_experiments.findings import Cell, Findings, Table, panels
 from combobot_experiments.lab import Lab, chosen
-from combobot_training.checkpoint import find_snapshots, milestone_path
+from combobot_training.common.checkpoint import find_snapshots, milestone_path
+from combobot_training.common.journal import Journal
 from combobot_training.drqn.network import Design
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.scenario import Episodes
 from combobot_training.drqn.settings import LearnerSettings
-from combobot_training.journal import Journal
 
 TRAINING_GAMES = 800
 TEST_GAMES = 30

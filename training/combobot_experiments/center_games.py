@@ -7,13 +7,13 @@ from statistics import fmean
 import torch
 from torch.nn import functional
 
-from combobot.agent.policy.features import status_input
+from combobot.agent.combos.features import status_input
 from combobot.agent.vision.camera import resized
 from combobot.arena.evaluation.suites import match_seed
 from combobot.engine.files.scenario_file import CENTER, Scenario
 from combobot.engine.process import child
 from combobot.engine.scenario import ScenarioGame, scenario_game
-from combobot_training.checkpoint import Checkpoint
+from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.drqn.actor import load_ensemble
 
 

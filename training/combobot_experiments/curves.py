@@ -15,8 +15,8 @@ from combobot_experiments.budget import Games
 from combobot_experiments.findings import Findings, Table, panels
 from combobot_experiments.lab import Lab, chosen
 from combobot_export.graphs import load_graph, write_onnx
-from combobot_training.checkpoint import Checkpoint, milestone_path
-from combobot_training.data.maps import TrainingMap
+from combobot_training.common.checkpoint import Checkpoint, milestone_path
+from combobot_training.common.maps import TrainingMap
 from combobot_training.drqn.deathmatch import Deathmatches
 from combobot_training.drqn.network import Design
 from combobot_training.drqn.presets import PRESETS

@@ -17,7 +17,7 @@ from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.support.errors import BadInput
 from combobot.support.files import sha256
 from combobot_experiments.budget import Budget, Games
-from combobot_training.journal import Journal
+from combobot_training.common.journal import Journal
 
 if TYPE_CHECKING:
     from combobot_training.drqn.actor import Environment
@@ -57,9 +57,9 @@ class Lab:
     ) -> "LearnerSettings":
         """Train, and return the settings used. The user may not change those that are `fixed`."""
         # Experiments that train nothing do without torch.
+        from combobot_training.common.overrides import overridden
+        from combobot_training.common.run import Run
         from combobot_training.drqn.train import train
-        from combobot_training.overrides import overridden
-        from combobot_training.run import Run
 
         settings = overridden(planned, self.changes)
         for name in ("seed", "games", "minutes", "milestones", *fixed):

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, replace
 
 from combobot.agent.combos.combo import Run
-from combobot.agent.policy.profiles import Profile
+from combobot.agent.profiles import Profile
 from combobot.world.controls import Controls
 from combobot.world.scene import Scene
 

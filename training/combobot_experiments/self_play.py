@@ -13,8 +13,8 @@ from combobot_experiments.budget import Games
 from combobot_experiments.findings import Cell, Findings, Table, panels
 from combobot_experiments.lab import Lab
 from combobot_export.export import export_models
-from combobot_training.checkpoint import Checkpoint, checkpoint_path
-from combobot_training.data.maps import default_wads, training_maps
+from combobot_training.common.checkpoint import Checkpoint, checkpoint_path
+from combobot_training.common.maps import default_wads, training_maps
 from combobot_training.drqn.deathmatch import Deathmatches
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.settings import LearnerSettings

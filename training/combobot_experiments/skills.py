@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from combobot.agent.policy.profiles import CHAMPION, SWITCHES
+from combobot.agent.profiles import CHAMPION, SWITCHES
 from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.statistics import Estimate, student_t
 from combobot_experiments.budget import Games

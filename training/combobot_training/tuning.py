@@ -20,8 +20,8 @@ from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.support.dotted_keys import read
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text, sha256, write_atomically
-from combobot_training.data.maps import TrainingMap
-from combobot_training.journal import Journal
+from combobot_training.common.journal import Journal
+from combobot_training.common.maps import TrainingMap
 
 DEFAULT_SETTINGS = (
     *("shoot.aim.flight_lead", "shoot.switch_gain", "shoot.priorities.loyalty"),

@@ -5,21 +5,21 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-from combobot.agent.memory.memory import Memory
-from combobot.agent.policy.ace.policy import AcePolicy
-from combobot.agent.policy.choosers import AddedFirst, Chooser, RandomChooser, ScriptedChooser
-from combobot.agent.policy.difficulty import (
+from combobot.agent.ace.policy import AcePolicy
+from combobot.agent.combos.choosers import AddedFirst, Chooser, RandomChooser, ScriptedChooser
+from combobot.agent.combos.scheduler import Scheduler
+from combobot.agent.combos.scripts import amended
+from combobot.agent.combos.supervisor import Supervisor
+from combobot.agent.difficulty import (
     DIFFICULTIES,
     FULL,
     Difficulty,
     Handicap,
     find_difficulty,
 )
-from combobot.agent.policy.policy import Policy
-from combobot.agent.policy.profiles import Profile
-from combobot.agent.policy.scheduler import Scheduler
-from combobot.agent.policy.scripts import amended
-from combobot.agent.policy.supervisor import Supervisor
+from combobot.agent.memory.memory import Memory
+from combobot.agent.policy import Policy
+from combobot.agent.profiles import Profile
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.sight import NetworkSight, Sight, open_sight

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-from combobot.agent.policy.difficulty import FULL, find_difficulty
-from combobot.agent.policy.profiles import DEFAULT_PROFILE, WRITTEN_PROFILE, Profile
+from combobot.agent.difficulty import FULL, find_difficulty
+from combobot.agent.profiles import DEFAULT_PROFILE, WRITTEN_PROFILE, Profile
 from combobot.agent.vision.model_files import lacks_an_ace, model_path, vision_paths
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text, sha256

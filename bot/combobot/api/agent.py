@@ -7,7 +7,7 @@ from numbers import Integral
 from pathlib import Path
 
 from combobot.agent.agent import load_agent
-from combobot.agent.policy.difficulty import find_difficulty
+from combobot.agent.difficulty import find_difficulty
 from combobot.agent.spec import AgentSpec
 from combobot.api.frame_skip import FrameSkipper, checked_frame_skip
 from combobot.engine import player

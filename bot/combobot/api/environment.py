@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from combobot.agent.policy.difficulty import FULL
+from combobot.agent.difficulty import FULL
 from combobot.api import spaces
 from combobot.api.game import RENDER_MODES, Game
 from combobot.api.spaces import View

@@ -10,8 +10,8 @@ from dataclasses import replace
 from numbers import Integral
 
 from combobot.agent.agent import LoadedAgent
+from combobot.agent.difficulty import Difficulty
 from combobot.agent.memory.tracker import TrackerSettings
-from combobot.agent.policy.difficulty import Difficulty
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.geometry import bearing_of, vector

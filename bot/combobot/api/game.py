@@ -13,7 +13,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from combobot.agent.policy.difficulty import FULL
+from combobot.agent.difficulty import FULL
 from combobot.agent.spec import AgentSpec
 from combobot.api import players, spaces
 from combobot.api.frame_skip import checked_frame_skip

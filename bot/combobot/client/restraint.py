@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from combobot.agent.agent import LoadedAgent
-from combobot.agent.policy.policy import Policy
+from combobot.agent.policy import Policy
 from combobot.client.teams import TeamPlay
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import psutil
 
+from combobot.agent.ace.policy import AcePolicy
 from combobot.agent.agent import LoadedAgent, load_agent
-from combobot.agent.policy.ace.policy import AcePolicy
-from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import WARM_UP_RUNS, blank_runner
 from combobot.agent.vision.sight import NetworkSight

@@ -39,7 +39,7 @@ def assess(
     require_extra("train")
     from combobot.agent.spec import AgentSpec
     from combobot.arena.evaluation.suites import PreparedSuite
-    from combobot_training.assessment.assess import assess as figures_of
+    from combobot_training.vision.assessment.assess import assess as figures_of
 
     player = AgentSpec.checked("champion", models, device.value)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:

@@ -36,9 +36,9 @@ def collect(
     require_extra("train")
     from combobot.agent.spec import AgentSpec
     from combobot.support.files import make_folder
-    from combobot_training.data import collect as collecting
-    from combobot_training.data.maps import default_wads, training_maps
-    from combobot_training.data.shard import describe, open_shards
+    from combobot_training.common.maps import default_wads, training_maps
+    from combobot_training.vision.data import collect as collecting
+    from combobot_training.vision.data.shard import describe, open_shards
 
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
         player = AgentSpec.checked("champion", models, "cpu") if models else None

@@ -13,7 +13,7 @@ from combobot.support.extras import require_extra
 from combobot_training.commands.shared import DATA, Assignments, EvaluationMaps, Maps, Threads, Wads
 
 if TYPE_CHECKING:
-    from combobot_training.checkpoint import Checkpoint
+    from combobot_training.common.checkpoint import Checkpoint
 
 app = Typer(help="Train a network. Run the same command again to resume.")
 
@@ -75,9 +75,9 @@ def sight(
 ) -> None:
     """The network that finds enemies, pickups, missiles and free space."""
     require_extra("train")
-    from combobot_training.overrides import overridden
-    from combobot_training.run import Run
-    from combobot_training.sight.train import PRESETS, SightSettings, train_sight
+    from combobot_training.common.overrides import overridden
+    from combobot_training.common.run import Run
+    from combobot_training.vision.sight.train import PRESETS, SightSettings, train_sight
 
     settings = overridden(SightSettings(steps, seed, **PRESETS[preset]), assignments or ())
     _print(train_sight(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
@@ -97,8 +97,8 @@ def space(
 ) -> None:
     """Only the sight network's layers for free space. Its boxes stay as they are."""
     require_extra("train")
-    from combobot_training.run import Run
-    from combobot_training.sight.space import space_settings, train_space
+    from combobot_training.common.run import Run
+    from combobot_training.vision.sight.space import space_settings, train_space
 
     settings = space_settings(init, steps, seed, assignments or ())
     _print(train_space(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
@@ -123,8 +123,8 @@ def refiner(
     """The network that takes a close look at the sight network's doubtful boxes."""
     require_extra("train")
     from combobot.agent.vision.model_files import model_path
-    from combobot_training.refiner.train import refiner_settings, train_refiner
-    from combobot_training.run import Run
+    from combobot_training.common.run import Run
+    from combobot_training.vision.refiner.train import refiner_settings, train_refiner
 
     sight_path = model_path(models, "sight")
     settings = refiner_settings(sight_path, steps, seed, assignments or ())
@@ -146,9 +146,9 @@ def sparks(
 ) -> None:
     """The network that tells spawn protection from its sparks."""
     require_extra("train")
-    from combobot_training.overrides import overridden
-    from combobot_training.run import Run
-    from combobot_training.sparks.train import SparksSettings, train_sparks
+    from combobot_training.common.overrides import overridden
+    from combobot_training.common.run import Run
+    from combobot_training.vision.sparks.train import SparksSettings, train_sparks
 
     settings = overridden(SparksSettings(steps, seed), assignments or ())
     _print(train_sparks(data, settings, Run.prepare(out, device, threads, init)), out, as_json)
@@ -170,9 +170,13 @@ def detector(
 ) -> None:
     """RPNmini, which finds enemies, pickups and missiles."""
     require_extra("train")
-    from combobot_training.detector.train import PRESETS, DetectorSettings, train_detector
-    from combobot_training.overrides import overridden
-    from combobot_training.run import Run
+    from combobot_training.common.overrides import overridden
+    from combobot_training.common.run import Run
+    from combobot_training.vision.rpnmini.detector.train import (
+        PRESETS,
+        DetectorSettings,
+        train_detector,
+    )
 
     settings = overridden(DetectorSettings(steps, seed, **PRESETS[preset]), assignments or ())
     run = Run.prepare(out, device, threads, init, workers)
@@ -195,9 +199,9 @@ def depth(
 ) -> None:
     """The 3 x 6 grid of mean depth, and how far one can walk."""
     require_extra("train")
-    from combobot_training.depth.train import PRESETS, DepthSettings, train_depth
-    from combobot_training.overrides import overridden
-    from combobot_training.run import Run
+    from combobot_training.common.overrides import overridden
+    from combobot_training.common.run import Run
+    from combobot_training.vision.rpnmini.depth.train import PRESETS, DepthSettings, train_depth
 
     settings = overridden(DepthSettings(steps, seed, **PRESETS[preset]), assignments or ())
     run = Run.prepare(out, device, threads, init, workers)
@@ -230,11 +234,11 @@ def supervisor(
     """The recurrent Q-network that chooses Combo-Actions in a deathmatch."""
     require_extra("train")
     from combobot.agent.spec import AgentSpec
-    from combobot_training.data.maps import default_wads, training_maps
+    from combobot_training.common.maps import default_wads, training_maps
+    from combobot_training.common.run import Run
     from combobot_training.drqn.deathmatch import Deathmatches
     from combobot_training.drqn.presets import learner_settings
     from combobot_training.drqn.train import train
-    from combobot_training.run import Run
 
     player = AgentSpec.checked(profile, device="cpu", sight_only=True)
     changes = _changes(assignments, games=games, minutes=minutes, seed=seed)
@@ -263,11 +267,11 @@ def ace(
 ) -> None:
     """The learnt player, by PPO in the sandbox. With --init and --wad, a specialist for a map."""
     require_extra("train")
-    from combobot_training.data.maps import training_maps
-    from combobot_training.ppo.maps import default_ace_wads
-    from combobot_training.ppo.settings import ace_settings
-    from combobot_training.ppo.train import train_ace
-    from combobot_training.run import Run, uses_cuda
+    from combobot_training.ace.ppo.maps import default_ace_wads
+    from combobot_training.ace.ppo.settings import ace_settings
+    from combobot_training.ace.ppo.train import train_ace
+    from combobot_training.common.maps import training_maps
+    from combobot_training.common.run import Run, uses_cuda
 
     if on_gpu := uses_cuda(device):
         require_extra("train-cuda")
@@ -299,10 +303,10 @@ def drqn(
     """The same learner, with primitive actions in any ViZDoom scenario."""
     require_extra("train")
     from combobot.engine.files.scenario_file import Scenario
+    from combobot_training.common.run import Run
     from combobot_training.drqn.presets import learner_settings
     from combobot_training.drqn.scenario import Episodes
     from combobot_training.drqn.train import train
-    from combobot_training.run import Run
 
     settings = learner_settings(
         "drqn", preset, _changes(assignments, games=games, seed=seed), out, init
@@ -318,7 +322,7 @@ def _changes(assignments: list[str] | None, **flags: float | None) -> list[str]:
 
 
 def _print(checkpoint: "Checkpoint", out: Path, as_json: bool) -> None:
-    from combobot_training.checkpoint import checkpoint_path
+    from combobot_training.common.checkpoint import checkpoint_path
 
     path = str(checkpoint_path(out, checkpoint.network))
     if as_json:

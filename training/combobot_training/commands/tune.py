@@ -43,7 +43,7 @@ def tune(
     require_extra("tune")
     from combobot.agent.spec import AgentSpec
     from combobot_training import tuning
-    from combobot_training.data.maps import default_wads, training_maps
+    from combobot_training.common.maps import default_wads, training_maps
 
     player = AgentSpec.checked(profile, models, "cpu")
     if player.source == (out / "tuned.py").absolute():

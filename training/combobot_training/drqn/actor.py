@@ -15,7 +15,7 @@ from combobot.agent.vision.camera import resized
 from combobot.world.detections import Situation
 from combobot.world.observation import Observation
 from combobot.world.scene import Scene
-from combobot_training.checkpoint import Checkpoint
+from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.drqn.network import Design, Ensemble, QNetwork
 from combobot_training.drqn.replay import NO_TEACHER, Decisions
 from combobot_training.drqn.rewards import Rewards, RewardWeights

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.agent.agent import LoadedAgent, load_sight
-from combobot.agent.policy.choosers import ScriptedChooser
-from combobot.agent.policy.features import read_features
-from combobot.agent.policy.profiles import Profile
-from combobot.agent.policy.scheduler import Scheduler
+from combobot.agent.combos.choosers import ScriptedChooser
+from combobot.agent.combos.features import read_features
+from combobot.agent.combos.scheduler import Scheduler
+from combobot.agent.profiles import Profile
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
 from combobot.arena.match.host import check_players
@@ -24,8 +24,8 @@ from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
 from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Status
 from combobot.world.scene import Scene
-from combobot_training.checkpoint import Checkpoint
-from combobot_training.data.maps import TrainingMap
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.maps import TrainingMap
 from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 

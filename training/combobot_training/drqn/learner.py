@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from combobot_training.checkpoint import Checkpoint
+from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
 from combobot_training.drqn.settings import LearnerSettings

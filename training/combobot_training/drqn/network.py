@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from combobot.agent.policy.features import FEATURE_SETS, input_size
+from combobot.agent.combos.features import FEATURE_SETS, input_size
+from combobot_training.common.layers import as_planes
 from combobot_training.drqn.replay import decision_type
-from combobot_training.layers import as_planes
 
 INPUT_HEIGHT = 60
 INPUT_WIDTH = 108

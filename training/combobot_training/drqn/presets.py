@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from combobot_training.checkpoint import Checkpoint, checkpoint_path
+from combobot_training.common.checkpoint import Checkpoint, checkpoint_path
+from combobot_training.common.overrides import overridden
 from combobot_training.drqn.network import ARNOLD, Design
 from combobot_training.drqn.rewards import RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
-from combobot_training.overrides import overridden
 
 _SCENARIO_REWARDS = RewardWeights(
     new_enemy=0.0, pickup=0.0, per_health_lost=-0.002, per_unit_moved=0.0, frag=1.0, per_shot=-0.15

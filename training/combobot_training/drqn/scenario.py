@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.agent.policy.features import status_input
+from combobot.agent.combos.features import status_input
 from combobot.arena.match.host import check_players
 from combobot.engine.files.scenario_file import Scenario
 from combobot.engine.process import child
@@ -12,7 +12,7 @@ from combobot.engine.process.parent import call_in_child
 from combobot.engine.scenario import default_actions, scenario_game
 from combobot.engine.setup import Rules
 from combobot.support.errors import BadInput
-from combobot_training.checkpoint import Checkpoint
+from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 

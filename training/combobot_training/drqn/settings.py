@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from combobot_training.common.overrides import check_ranges
 from combobot_training.drqn.network import Design
 from combobot_training.drqn.rewards import RewardWeights
-from combobot_training.overrides import check_ranges
 
 MAX_REPLAY_DECISIONS = 2_000_000
 

@@ -18,18 +18,18 @@ from combobot.arena.jobs.job import InChild
 from combobot.support.errors import BadInput, CheckFailed, EngineLost
 from combobot.support.files import make_folder
 from combobot.support.terminal import progress_bar
-from combobot_training.checkpoint import (
+from combobot_training.common.checkpoint import (
     Checkpoint,
     checkpoint_path,
     find_snapshots,
     milestone_path,
     snapshot_path,
 )
+from combobot_training.common.run import Run
 from combobot_training.drqn.actor import Environment, GameRequest, game_file, play
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.settings import LearnerSettings
-from combobot_training.run import Run
 
 log = logging.getLogger(__name__)
 

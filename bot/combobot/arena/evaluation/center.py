@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from combobot.agent.policy.features import status_input
-from combobot.agent.policy.supervisor import QNetwork
+from combobot.agent.combos.features import status_input
+from combobot.agent.combos.supervisor import QNetwork
 from combobot.agent.vision.model import Model
 from combobot.engine.files.scenario_file import CENTER, Scenario
 from combobot.engine.process import child

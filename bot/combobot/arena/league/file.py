@@ -10,8 +10,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from combobot.agent.agent import check_agent
-from combobot.agent.policy.difficulty import FULL, find_difficulty
-from combobot.agent.policy.profiles import WRITTEN_PROFILE
+from combobot.agent.difficulty import FULL, find_difficulty
+from combobot.agent.profiles import WRITTEN_PROFILE
 from combobot.agent.spec import AgentSpec, find_profile
 from combobot.agent.spec import beside as profile_beside
 from combobot.agent.vision.model_files import models_beside

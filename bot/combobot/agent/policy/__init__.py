@@ -1,1 +1,0 @@
-"""From a Scene to Controls: profiles, the scheduler and the supervisors."""

@@ -1,0 +1,1 @@
+"""The ace's learner, and the sandbox that it learns in."""

@@ -1,0 +1,1 @@
+"""From a WAD's map, or from nothing, to the sandbox's grids."""

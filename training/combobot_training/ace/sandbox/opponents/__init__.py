@@ -1,0 +1,1 @@
+"""The players that do not learn."""

@@ -1,0 +1,1 @@
+"""What a learner and its critic get to know of the world."""

@@ -1,0 +1,1 @@
+"""The engine's rules: movement, weapons, damage and pickups."""

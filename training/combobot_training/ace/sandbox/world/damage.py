@@ -1,0 +1,63 @@
+"""Being hurt, dying, and who gets the frag."""
+
+from combobot.world.observation import PROTECTED_TICS, SPAWN_FREEZE_TICS, TICS_PER_SECOND
+from combobot_training.ace.sandbox.compiling import compiled, unit
+from combobot_training.ace.sandbox.state import (
+    DAMAGE,
+    DEAD_S,
+    DEATHS,
+    FRAGS,
+    SELF_DAMAGE,
+    SUICIDES,
+    Record,
+    Records,
+)
+from combobot_training.ace.sandbox.world.rays import body_cell
+
+KNOCK_BACK = 0.125  # In units a tic, for each point of damage.
+BURN_EVERY_TICS = 32
+SHORTEST_DEATH_TICS = 2
+MOST_PAIN_TICS = 100
+
+
+@compiled
+def is_protected(game: Record, player: Record) -> bool:
+    return bool(game.tic - player.spawn_tic < PROTECTED_TICS)
+
+
+@compiled
+def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: complex) -> None:
+    victim, attacker = game.players[victim_seat], game.players[attacker_seat]
+    if not victim.alive or is_protected(game, victim):
+        return
+    if push != 0:
+        victim.velocity += KNOCK_BACK * points * unit(push)
+    saved = min(int(points * victim.armor_share), victim.armor)
+    victim.armor -= saved
+    event = SELF_DAMAGE if victim_seat == attacker_seat else DAMAGE
+    attacker.events[event] += min(points - saved, victim.health)
+    victim.health -= points - saved
+    pain_tics = min(max(victim.bot.pain_tic - game.tic, 0) + points - saved, MOST_PAIN_TICS)
+    victim.bot.pain_tic = game.tic + pain_tics
+    if victim.health > 0:
+        return
+    dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
+    victim.alive, victim.spawn_tic = False, game.tic + dead_tics
+    victim.events[DEATHS] += 1
+    victim.events[DEAD_S] += (dead_tics + SPAWN_FREEZE_TICS) / TICS_PER_SECOND
+    attacker.frags += -1 if victim_seat == attacker_seat else 1
+    attacker.events[SUICIDES if victim_seat == attacker_seat else FRAGS] += 1
+
+
+@compiled
+def burn(game: Record, cells: Records, seat: int) -> None:
+    if game.tic % BURN_EVERY_TICS:
+        return
+    player = game.players[seat]
+    cell = body_cell(game, cells, player.place)
+    if cell.burn and player.height <= cell.floor and not is_protected(game, player):
+        player.burns += 1
+        game.clients[seat].knows_burns |= player.burns > 1
+        hurt(game, seat, seat, int(cell.burn), 0j)
+    else:
+        player.burns = 0

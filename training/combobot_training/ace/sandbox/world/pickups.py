@@ -1,0 +1,96 @@
+"""Weapons, ammunition, health and armour. Weapons stay where they lie, and the rest come back."""
+
+import numpy as np
+
+from combobot.agent.ace import features
+from combobot.agent.ace.features import AMMO, ARMOR, BONUS, HEALTH
+from combobot.world.observation import TICS_PER_SECOND
+from combobot_training.ace.sandbox.compiling import compiled
+from combobot_training.ace.sandbox.state import HEIGHT_UNITS, NEW_WEAPONS, Record, Records
+from combobot_training.ace.sandbox.world.rays import body_cell
+from combobot_training.ace.sandbox.world.weapons import BULLETS, CELLS, NO_AMMO, ROCKETS, SHELLS
+
+REACH_UNITS = 36.0
+RETURN_TICS = 30 * TICS_PER_SECOND
+BERSERK = 2023  # Whoever takes it, at any health, changes to the fist.
+MAX_AMMO = np.array((0, 200, 50, 50, 300))
+
+# An item's type is its row here. A row holds Doom's number for the thing, the kind that the
+# detector takes it for, the ammunition that it gives, and its health and armour with their limit.
+_TYPES = np.array(
+    [
+        (2001, features.SHOTGUN, SHELLS, 20, 0, 0, 0),
+        (82, features.SUPER_SHOTGUN, SHELLS, 20, 0, 0, 0),
+        (2002, features.CHAINGUN, BULLETS, 50, 0, 0, 0),
+        (2003, features.ROCKET_LAUNCHER, ROCKETS, 5, 0, 0, 0),
+        (2004, features.PLASMA_RIFLE, CELLS, 100, 0, 0, 0),
+        (2006, features.BFG, CELLS, 100, 0, 0, 0),
+        (2007, AMMO, BULLETS, 10, 0, 0, 0),
+        (2048, AMMO, BULLETS, 50, 0, 0, 0),
+        (2008, AMMO, SHELLS, 4, 0, 0, 0),
+        (2049, AMMO, SHELLS, 20, 0, 0, 0),
+        (2010, AMMO, ROCKETS, 1, 0, 0, 0),
+        (2046, AMMO, ROCKETS, 5, 0, 0, 0),
+        (2047, AMMO, CELLS, 20, 0, 0, 0),
+        (17, AMMO, CELLS, 100, 0, 0, 0),
+        (2011, HEALTH, NO_AMMO, 0, 10, 0, 100),
+        (2012, HEALTH, NO_AMMO, 0, 25, 0, 100),
+        (BERSERK, HEALTH, NO_AMMO, 0, 100, 0, 100),
+        (2013, HEALTH, NO_AMMO, 0, 100, 0, 200),
+        (83, HEALTH, NO_AMMO, 0, 200, 200, 200),
+        (2014, BONUS, NO_AMMO, 0, 1, 0, 200),
+        (2015, BONUS, NO_AMMO, 0, 0, 1, 200),
+        (2018, ARMOR, NO_AMMO, 0, 0, 100, 100),
+        (2019, ARMOR, NO_AMMO, 0, 0, 200, 200),
+    ]
+)
+DOOM_NUMBER, KIND, AMMO_GIVEN, ROUNDS_GIVEN, HEALTH_GIVEN, ARMOR_GIVEN, LIMIT = _TYPES.T.copy()
+
+
+@compiled
+def is_wanted(game: Record, player: Record, item: Record) -> bool:
+    """Whether the item is there, and the player would take it on touching it."""
+    type_ = item.type
+    if item.back_tic > game.tic or item.decoy:
+        return False
+    if KIND[type_] < HEALTH:
+        return not player.held[KIND[type_]]
+    if KIND[type_] == AMMO:
+        return bool(player.ammo[AMMO_GIVEN[type_]] < MAX_AMMO[AMMO_GIVEN[type_]])
+    if DOOM_NUMBER[type_] == BERSERK:
+        return True
+    return bool((player.health if HEALTH_GIVEN[type_] else player.armor) < LIMIT[type_])
+
+
+@compiled
+def pick_up(game: Record, cells: Records, player: Record) -> None:
+    if not body_cell(game, cells, player.place).near_item:
+        return
+    for number in range(game.level.item_count):
+        item = game.level.items[number]
+        offset = item.place - player.place
+        touching = abs(offset.real) < REACH_UNITS and abs(offset.imag) < REACH_UNITS
+        level = -32 <= item.height - player.height <= HEIGHT_UNITS
+        if touching and level and is_wanted(game, player, item):
+            _take(game, player, item)
+        if touching and level and number == player.bot.goal_item:
+            player.bot.goal_tic = game.tic  # It has arrived, even if the pickup stays.
+
+
+@compiled
+def _take(game: Record, player: Record, item: Record) -> None:
+    type_, ammo = item.type, AMMO_GIVEN[item.type]
+    player.ammo[ammo] = min(player.ammo[ammo] + ROUNDS_GIVEN[type_], MAX_AMMO[ammo])
+    if KIND[type_] < HEALTH:
+        player.held[KIND[type_]], player.gun.next_weapon = True, KIND[type_]
+        player.events[NEW_WEAPONS] += 1
+        return
+    item.back_tic = game.tic + RETURN_TICS
+    if DOOM_NUMBER[type_] == BERSERK and player.held[features.FIST]:
+        player.gun.next_weapon = features.FIST
+    if HEALTH_GIVEN[type_]:
+        player.health = max(player.health, min(player.health + HEALTH_GIVEN[type_], LIMIT[type_]))
+    if ARMOR_GIVEN[type_]:
+        if KIND[type_] != BONUS or not player.armor:
+            player.armor_share = 1 / 2 if ARMOR_GIVEN[type_] == 200 else 1 / 3
+        player.armor = min(player.armor + ARMOR_GIVEN[type_], LIMIT[type_])

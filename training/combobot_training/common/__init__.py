@@ -1,0 +1,1 @@
+"""What all the trainers share: runs, checkpoints, settings, optimisers and layers."""

@@ -1,0 +1,1 @@
+"""The networks that read frames, their data and their assessment."""

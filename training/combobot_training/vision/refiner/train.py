@@ -1,0 +1,169 @@
+"""`bot train refiner`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from combobot.agent.vision.detector import reads_band
+from combobot.agent.vision.model import Model
+from combobot.support.errors import BadInput
+from combobot.support.files import sha256
+from combobot.support.terminal import progress_bar
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.overrides import check_ranges, overridden
+from combobot_training.common.run import Run
+from combobot_training.vision.data.augment import Lighting
+from combobot_training.vision.data.shard import Shard, describe, open_shards
+from combobot_training.vision.refiner.examples import (
+    Batch,
+    Examples,
+    find_examples,
+    odds,
+    plain_batch,
+    random_batch,
+)
+from combobot_training.vision.refiner.network import (
+    REFINED_KINDS,
+    Design,
+    RefinerNetwork,
+    decode,
+    depth_units,
+    kinds_asked,
+)
+from combobot_training.vision.rpnmini.detector.loss import overlap_and_waste
+from combobot_training.vision.sight.loss import GOOD_OVERLAP
+from combobot_training.vision.supervised import Schedule, fit
+
+BOX_WEIGHT, DEPTH_WEIGHT = 1.5, 0.5
+CHECKED_BATCH = 512
+MIN_BLENDED = 200  # With fewer proposals to check on, the blend stays as it was.
+
+
+@dataclass(frozen=True)
+class RefinerSettings(Schedule):
+    design: Design = field(default_factory=Design)
+    batch: int = 128
+    lighting: Lighting = Lighting(brightness=0.15, tint=0.08, gamma=0.1)  # noqa: RUF009 (frozen)
+    coarse_share: float = 0.06
+
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps", "batch"), ("warm_up", "coarse_share"))
+        if self.batch < 2:
+            raise ValueError("batch must be at least 2")
+
+
+def refiner_settings(
+    sight_path: Path, steps: int, seed: int, assignments: Iterable[str]
+) -> RefinerSettings:
+    """The size that suits this sight network, with the user's `KEY=VALUE` changes."""
+    design = Design(shrink=1 if reads_band(Model(sight_path, "sight", "cpu")) else 2)
+    return overridden(RefinerSettings(steps, seed, design=design), assignments)
+
+
+def train_refiner(data: Path, sight_path: Path, settings: RefinerSettings, run: Run) -> Checkpoint:
+    training, checking = open_shards(data)
+    sight = Model(sight_path, "sight", run.device.type)
+    torch.manual_seed(settings.seed)
+    network = RefinerNetwork(settings.design)
+    inputs = {"data": describe(training), "sight": sha256(sight_path)}
+    checkpoint = replace(run, partly=True).open("refiner", network, settings, **inputs)
+    if checkpoint.finished:
+        return checkpoint
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    examples = _examples(sight, training)
+    if not len(examples):
+        raise BadInput(f"no enemy or pickup shows in the frames of {data}")
+    ends = odds(examples).cumsum()
+
+    def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
+        drawn = examples[ends.searchsorted(ends[-1] * rng.random(settings.batch))]
+        batch = random_batch(training, drawn, settings.lighting, settings.coarse_share, rng)
+        batch = Batch(*(part.to(run.device) for part in batch))
+        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.has_bfloat16):
+            logits, offsets = network(batch.crops, batch.enemies)
+        targets, errors = _targets_and_errors(offsets, batch)
+        finding = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+        return ((finding * kinds_asked(batch.enemies)).sum(1) + errors).mean()
+
+    fit(network, batch_loss, settings, checkpoint, run)
+    checked = _examples(sight, checking) if checking else examples[:0]
+    checkpoint.finish(network, _fit_blend(network.cpu(), checking, checked[checked["score"] > 0]))
+    checkpoint.save(run.out)
+    return checkpoint
+
+
+def _examples(sight: Model, shards: Sequence[Shard]) -> Examples:
+    found = []
+    with progress_bar("proposing", len(shards)) as advance:
+        for number, shard in enumerate(shards):
+            found.append(find_examples(sight, shard, number))
+            advance(shard.map_key)
+    return np.concatenate(found)
+
+
+def _targets_and_errors(offsets: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    """A score learns the chance that the thing is there, lowered where its box is poor."""
+    boxes, truths = decode(offsets).T, batch.truths.T
+    overlap, waste = overlap_and_waste(boxes, truths)
+    shift = (boxes[:2] - truths[:2]).abs().sum(0)
+    stretch = (boxes[2:] / truths[2:]).log().abs().sum(0)
+    depth = (depth_units(offsets, batch.sides_px) / batch.depths).log().abs()
+    errors = BOX_WEIGHT * (1 - overlap + waste + shift + stretch / 4) + DEPTH_WEIGHT * depth
+    is_kind = batch.kinds[:, None] == torch.arange(REFINED_KINDS, device=offsets.device)
+    quality = (overlap.detach() / GOOD_OVERLAP).clamp(max=1)
+    return is_kind * quality[:, None], errors * (batch.kinds >= 0)
+
+
+def _fit_blend(
+    network: RefinerNetwork, shards: Sequence[Shard], examples: Examples
+) -> dict[str, float]:
+    """Weigh our logits against the proposals', on maps that we did not train on.
+
+    Training draws true things more often than they are proposed, so this also corrects the bias.
+    Returns the cross-entropy that is left, for each proposal.
+    """
+    metrics = {}
+    for enemy, name in enumerate(("pickup_entropy", "enemy_entropy")):
+        own = examples[examples["enemy"] == enemy]
+        if len(own) < MIN_BLENDED:
+            continue
+        logits, targets = _answers(network, shards, own)
+        proposed = torch.tensor(own["score"].copy()).logit(1e-4)[:, None].expand_as(logits)
+        evidence = torch.stack((logits, proposed, torch.ones_like(logits)), -1)
+        network.blend[enemy], loss = _logistic_regression(evidence.flatten(0, 1), targets.flatten())
+        metrics[name] = loss * logits.shape[1]
+    return metrics
+
+
+@torch.no_grad()
+def _answers(
+    network: RefinerNetwork, shards: Sequence[Shard], examples: Examples
+) -> tuple[Tensor, Tensor]:
+    """Return the logits and the targets of the kinds that these proposals all ask about."""
+    parts = []
+    for start in range(0, len(examples), CHECKED_BATCH):
+        batch = plain_batch(shards, examples[start : start + CHECKED_BATCH])
+        logits, offsets = network(batch.crops, batch.enemies)
+        both = torch.stack((logits, _targets_and_errors(offsets, batch)[0]))
+        parts.append(both[..., kinds_asked(batch.enemies)[0]])
+    logits, targets = torch.cat(parts, 1)
+    return logits, targets
+
+
+def _logistic_regression(evidence: Tensor, targets: Tensor) -> tuple[Tensor, float]:
+    weights = torch.zeros(evidence.shape[1], requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        value = functional.binary_cross_entropy_with_logits(evidence @ weights, targets)
+        value.backward()
+        return value.detach()
+
+    optimiser.step(loss)
+    return weights.detach(), float(loss())

@@ -1,0 +1,1 @@
+"""The Combo-Action paper's two networks: a detector and a depth network."""

@@ -1,0 +1,119 @@
+"""`bot train sparks`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from combobot.agent.vision.sparks import find_specks
+from combobot.support.errors import BadInput
+from combobot.world.detections import Detection
+from combobot.world.kinds import ENEMY
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.overrides import check_ranges
+from combobot_training.common.run import Run
+from combobot_training.vision.data.shard import UNKNOWN, Shard, describe, open_shards
+from combobot_training.vision.sparks.network import Design, SparksNetwork
+from combobot_training.vision.supervised import Schedule, fit
+
+LEAST_BOX_PX = (2, 6)  # The sight seldom finds an enemy of which less shows.
+# Without these changes of the specks' places, the network would learn its examples by heart.
+PLACE_DEVIATION_UNITS, DEPTH_DEVIATION = 4.0, 0.15
+CHECKED_DEPTHS_UNITS = {"near": (0, 350), "far": (350, 700)}
+
+
+@dataclass(frozen=True)
+class SparksSettings(Schedule):
+    learning_rate: float = 5e-3
+    weight_decay: float = 0.08
+    design: Design = field(default_factory=Design)
+    batch: int = 256
+    brightness: float = 0.2  # Each is the deviation of a log-normal factor.
+    tint: float = 0.03
+
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps", "batch"), ("warm_up", "brightness", "tint"))
+
+
+class Examples(NamedTuple):
+    """Each has a row for each enemy."""
+
+    patches: Tensor
+    places: Tensor
+    protected: Tensor
+
+
+def train_sparks(data: Path, settings: SparksSettings, run: Run) -> Checkpoint:
+    training, checking = open_shards(data)
+    torch.manual_seed(settings.seed)
+    network = SparksNetwork(settings.design)
+    checkpoint = run.open("sparks", network, settings, data=describe(training))
+    if checkpoint.finished:
+        return checkpoint
+    examples = _examples(training)
+    if examples is None:
+        raise BadInput(f"no enemy shows in a game with particles in {data}: collect more frames")
+
+    def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
+        drawn = torch.randint(len(examples.protected), (settings.batch,))
+        patches, places, protected = (
+            part.index_select(0, drawn).to(run.device) for part in examples
+        )
+        logits = network(_varied(patches, step, settings), _shaken(places))
+        return functional.binary_cross_entropy_with_logits(logits, protected)
+
+    fit(network, batch_loss, settings, checkpoint, run)
+    checked = _examples(checking)
+    checkpoint.finish(network, _scores(network.cpu(), checked) if checked else {})
+    checkpoint.save(run.out)
+    return checkpoint
+
+
+def _examples(shards: Sequence[Shard]) -> Examples | None:
+    rows = [row for shard in shards for row in _rows(shard)]
+    parts = (torch.from_numpy(np.stack(part)) for part in zip(*rows, strict=True))
+    return Examples(*parts) if rows else None
+
+
+def _rows(shard: Shard) -> Iterator[tuple[np.ndarray, ...]]:
+    labelled = (shard.box_kind == ENEMY) & (shard.box_protected != UNKNOWN)
+    for index in np.flatnonzero(labelled & (shard.box[:, 2:] >= LEAST_BOX_PX).all(1)):
+        number = shard.box_frame[index]
+        if (band := shard.band(number)) is not None:
+            x, y, width, height = shard.box[index].tolist()
+            enemy = Detection(ENEMY, x, y, width, height, 1.0, shard.box_depth[index].item())
+            protected = np.array(shard.box_protected[index], np.float32)
+            yield *find_specks(shard.frame(number), band, enemy), protected
+
+
+def _varied(patches: Tensor, step: int, settings: SparksSettings) -> Tensor:
+    """Relight each enemy's patches. In turn, batches are flipped across and down."""
+    noise = torch.randn(len(patches), 1, 1, 1, 4, device=patches.device)
+    gains = (settings.brightness * noise[..., :1] + settings.tint * noise[..., 1:]).exp()
+    return (patches * gains).clamp(max=255).flip(((), (2,), (3,), (2, 3))[step % 4])
+
+
+def _shaken(places: Tensor) -> Tensor:
+    offsets, depths, in_band = places.split((2, 1, 1), 2)
+    offsets = offsets + PLACE_DEVIATION_UNITS * torch.randn_like(offsets)
+    depths = depths * (DEPTH_DEVIATION * torch.randn_like(depths[:, :1])).exp()
+    return torch.cat((offsets, depths, in_band), 2)
+
+
+@torch.no_grad()
+def _scores(network: SparksNetwork, examples: Examples) -> dict[str, float]:
+    """By depth, how often a protected enemy gets a higher chance than an unprotected one."""
+    logits, scores = network(examples.patches, examples.places), {}
+    depths, protected = examples.places[:, 0, 2], examples.protected.bool()
+    for name, (low, high) in CHECKED_DEPTHS_UNITS.items():
+        chosen = (low <= depths) & (depths < high)
+        high_ones, low_ones = logits[chosen & protected], logits[chosen & ~protected].sort().values
+        if len(high_ones) and len(low_ones):
+            beaten = torch.searchsorted(low_ones, high_ones).float().mean()
+            scores[f"{name}_auc"] = beaten.item() / len(low_ones)
+    return scores

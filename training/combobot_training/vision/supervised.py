@@ -1,0 +1,110 @@
+"""The optimisation loop that the networks that learn from labelled frames share."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from combobot.support.errors import CheckFailed
+from combobot.support.terminal import progress_bar
+from combobot_training.common.checkpoint import Checkpoint
+from combobot_training.common.muon import Muon
+from combobot_training.common.overrides import check_ranges
+from combobot_training.common.run import Run
+
+SAVE_EVERY_S = 30.0
+MIN_MUON_INPUTS = 16
+MIN_WARM_UP_STEPS = 20  # AdamW's first steps, at the full rate, would undo a trained network.
+READ_LOSS_EVERY_STEPS = 20  # Each reading waits until a GPU has caught up.
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A linear warm-up and a cosine decay."""
+
+    steps: int
+    seed: int = 0
+    learning_rate: float = 3e-3  # This is AdamW's.
+    muon_rate: float = 6e-3  # Muon trains the inner convolutions. With 0, AdamW trains them too.
+    weight_decay: float = 0.02
+    warm_up: float = 0.02  # This is a share of the steps.
+    max_gradient_norm: float = 10.0
+    minutes: float | None = None  # The schedule speeds up where it must, to end within this time.
+
+    def __post_init__(self) -> None:
+        check_ranges(self, ("steps",), ("warm_up",))
+
+    def rng(self, step: int, purpose: int = 0) -> np.random.Generator:
+        """Seed each step by its number, so a resumed run goes on as an unbroken one would."""
+        return np.random.default_rng((self.seed, step, purpose))
+
+    def progress(self, step: int, minutes: float) -> float:
+        return max((step + 0.5) / self.steps, minutes / self.minutes if self.minutes else 0.0)
+
+    def share_of_rate(self, progress: float) -> float:
+        return progress / max(progress, self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
+
+
+def fit(
+    network: nn.Module,
+    batch_loss: Callable[[int, np.random.Generator], Tensor],
+    schedule: Schedule,
+    checkpoint: Checkpoint,
+    run: Run,
+) -> None:
+    """Train on from the checkpoint's step."""
+    network.train()
+    optimisers = _optimisers(network, schedule)
+    for name, optimiser in optimisers.items():
+        checkpoint.restore_optimiser(name, optimiser)
+    saved_at, mean_loss = time.monotonic(), None
+    started = saved_at - 60 * checkpoint.metrics.get("minutes", 0.0)
+    with progress_bar(checkpoint.network, schedule.steps, checkpoint.step) as advance:
+        for step in range(checkpoint.step, schedule.steps):
+            checkpoint.metrics["minutes"] = (time.monotonic() - started) / 60
+            if (progress := schedule.progress(step, checkpoint.metrics["minutes"])) >= 1:
+                break
+            rng = schedule.rng(step)
+            torch.manual_seed(int(rng.integers(2**31)))
+            loss = batch_loss(step, rng)
+            saving = time.monotonic() - saved_at >= SAVE_EVERY_S
+            if saving or step % READ_LOSS_EVERY_STEPS == 0 or not loss.is_cuda:
+                if not math.isfinite(value := loss.item()):
+                    raise CheckFailed(f"training diverged at step {step}: the loss is {value}")
+                mean_loss = value if mean_loss is None else 0.99 * mean_loss + 0.01 * value
+            network.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(network.parameters(), schedule.max_gradient_norm)
+            share = min(schedule.share_of_rate(progress), (step + 1) / MIN_WARM_UP_STEPS)
+            for optimiser in optimisers.values():
+                optimiser.param_groups[0]["lr"] = share * optimiser.defaults["lr"]
+                optimiser.step()
+
+            checkpoint.step = step + 1
+            if saving:
+                checkpoint.keep("network", network)
+                for name, optimiser in optimisers.items():
+                    checkpoint.keep_optimiser(name, optimiser)
+                checkpoint.save(run.out)
+                saved_at = time.monotonic()
+            advance(f"loss {mean_loss or 0:.3f}")
+    network.eval()
+
+
+def _optimisers(network: nn.Module, schedule: Schedule) -> dict[str, torch.optim.Optimizer]:
+    inner = [  # The layers without a bias are those that a normalisation follows.
+        layer.weight
+        for layer in network.modules()
+        if isinstance(layer, nn.Conv2d) and layer.bias is None and schedule.muon_rate
+        if layer.in_channels // layer.groups >= MIN_MUON_INPUTS
+    ]
+    rest = [weights for weights in network.parameters() if not any(weights is w for w in inner)]
+    decay = schedule.weight_decay
+    adamw = torch.optim.AdamW(rest, schedule.learning_rate, weight_decay=decay, foreach=True)
+    if not inner:
+        return {"adamw": adamw}
+    return {"adamw": adamw, "muon": Muon(inner, schedule.muon_rate, decay)}
