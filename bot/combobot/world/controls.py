@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+HELD_FORWARD, HELD_RIGHT = 1.0, 0.8  # A held movement key gives this share of the running speed.
+
 
 @dataclass(frozen=True, slots=True)
 class Controls:
@@ -41,3 +43,9 @@ class Controls:
 def wrap_deg(angle_deg: float) -> float:
     """Return the same direction as an angle in [-180, 180]."""
     return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+def held_legs(legs: complex) -> complex:
+    """Return the part of `forward + right * 1j` that held keys give, which a missed tic keeps."""
+    forward = HELD_FORWARD * round(legs.real / HELD_FORWARD)
+    return complex(forward, HELD_RIGHT * round(legs.imag / HELD_RIGHT))
