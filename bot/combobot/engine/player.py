@@ -2,6 +2,7 @@
 
 import sys
 from ctypes.util import find_library
+from itertools import compress
 
 import numpy as np
 import vizdoom
@@ -108,6 +109,9 @@ def status(game: Game) -> Status:
     def read(variable: GameVariable) -> int:
         return int(game.get_game_variable(variable))
 
+    server = game.get_server_state()
+    others = list(server.players_in_game)
+    others[read(GameVariable.PLAYER_NUMBER)] = False
     # Around a death, health can read -999900, and weapon and ammunition -1.
     return Status(
         health=max(0, read(GameVariable.HEALTH)),
@@ -122,4 +126,8 @@ def status(game: Game) -> Status:
         weapons=tuple(map(read, _WEAPONS)),
         stocks=tuple(map(read, _STOCKS)),
         damage=read(GameVariable.DAMAGECOUNT),
+        damage_taken=read(GameVariable.DAMAGE_TAKEN),
+        hits_taken=read(GameVariable.HITS_TAKEN),
+        airborne=not read(GameVariable.ON_GROUND),
+        rival_frags=sum(compress(server.players_frags, others)),
     )

@@ -53,6 +53,10 @@ class Status:
     weapons: tuple[int, ...] = (1, 1, 0, 0, 0, 0, 0)  # We hold this many in each of SLOTS.
     stocks: tuple[int, ...] = (0, 50, 0, 50, 0, 0, 0)  # This is each slot's ammunition.
     damage: int = 0  # This is the damage that we have dealt.
+    damage_taken: int = 0  # It is counted after armour, and a telefrag is left out.
+    hits_taken: int = 0  # Every pellet counts, and so does our own blast.
+    airborne: bool = False  # The engine also says so during a new life's SPAWN_FREEZE_TICS.
+    rival_frags: int = 0  # This is the sum of the others' frags on the scoreboard.
 
 
 @dataclass(frozen=True, slots=True)
