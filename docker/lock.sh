@@ -9,7 +9,8 @@ pin() { compile --python-platform x86_64-manylinux_2_28 --constraints requiremen
 compile --universal --extra cuda ../pyproject.toml --output-file requirements.lock "$@"
 
 # A player needs neither the league's libraries nor vizdoom's pygame.
-player=(charset-normalizer numpy opencv-python-headless psutil pydantic rich typer vizdoom onnxruntime)
+player=(charset-normalizer numpy opencv-python-headless psutil pydantic pydantic-settings rich typer
+  gymnasium vizdoom onnxruntime)
 {
   echo "# Written by lock.sh from requirements.lock. It is installed with --no-deps."
   printf '%s\n' "${player[@]}" | pin --excludes <(echo pygame-ce) | grep -v ^onnxruntime

@@ -1,4 +1,4 @@
-"""Command lines and examples of the first release still run, and keep their JSON keys."""
+"""Command lines and examples of the release still run, and keep their JSON keys."""
 
 import json
 import re
@@ -19,7 +19,7 @@ def test_a_released_command_keeps_its_keys(box, command):
     shutil.copytree(FOLDER, box.cwd, dirs_exist_ok=True)
     shutil.copy(ROOT / "tests" / "fight.rec", box.cwd)
     result = box.bot(*command.split(), "--json").result()
-    assert not set(RELEASED[command]) - json_keys(result)
+    assert not set(RELEASED[command].split()) - json_keys(result)
 
 
 def test_the_released_loop_runs(box):

@@ -5,7 +5,11 @@ from importlib.util import find_spec
 from combobot.support.errors import BadInput
 
 _MODULES = {
-    "train": ("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib", "numba"),
+    "sandbox": ("numba",),
+    "train": (
+        *("torch", "onnx", "onnxscript", "safetensors", "tensorboard", "matplotlib", "sklearn"),
+        "numba",
+    ),
     "train-cuda": ("numba_cuda",),
     "cluster": ("distributed",),
     "multiagent": ("pettingzoo",),

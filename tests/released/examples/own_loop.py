@@ -15,6 +15,6 @@ game.init()
 for _ in range(7):
     game.send_game_command("addbot")
 while not game.is_episode_finished():
-    game.make_action(agent.step(game))
+    game.make_action(agent.step(game))  # To skip frames: make_action(agent.step(game, tics=4), 4)
 print("frags:", int(game.get_game_variable(vizdoom.GameVariable.FRAGCOUNT)))
 game.close()
