@@ -2,12 +2,12 @@
 
 import random
 
-from combobot.agent.ace.features import DECISION_TICS, FIST, PISTOL, ROCKET_LAUNCHER
+from combobot.agent.ace.features import DECISION_TICS
 from combobot.agent.memory.surroundings import UNKNOWN_UNITS
 from combobot.world.observation import SPAWN_FREEZE_TICS
 from combobot_training.ace.sandbox import client
-from combobot_training.ace.sandbox.compiling import compiled, entry_point, rotation, rough_length
-from combobot_training.ace.sandbox.opponents import bots, routes
+from combobot_training.ace.sandbox.compiling import compiled, entry_point, rotation
+from combobot_training.ace.sandbox.opponents import bots
 from combobot_training.ace.sandbox.sensors import observation, sight
 from combobot_training.ace.sandbox.sensors.guidance import tell_progress
 from combobot_training.ace.sandbox.sensors.secrets import tell_secrets
@@ -16,17 +16,13 @@ from combobot_training.ace.sandbox.state import (
     DEATHS,
     FAR_AWAY,
     MAX_LAG_TICS,
-    MISSILES,
     NEW_GROUND,
     NOBODY,
     PLAYERS,
     Record,
     Records,
 )
-from combobot_training.ace.sandbox.world import damage, weapons
-from combobot_training.ace.sandbox.world.movement import move
-from combobot_training.ace.sandbox.world.pickups import pick_up
-from combobot_training.ace.sandbox.world.rays import body_cell
+from combobot_training.ace.sandbox.world.rules import play_commands, spawn, stand_still
 
 GROUND_UNITS = 192  # The side of the squares by which new ground is counted.
 GROUND_RENEWS_TICS = 700
@@ -92,65 +88,12 @@ def _play_tic(game: Record, cells: Records) -> None:
 
 
 @compiled
-def play_commands(game: Record, cells: Records) -> None:
-    """As in the engine, all shots leave before anyone moves."""
-    for seat in range(game.rules.players):
-        if game.players[seat].alive:
-            weapons.work_gun(game, cells, seat)
-    for seat in range(game.rules.players):
-        if game.players[seat].alive:
-            move(game, cells, seat)
-            pick_up(game, cells, game.players[seat])
-            damage.burn(game, cells, seat)
-    for number in range(MISSILES):
-        if game.missiles[number].weapon:
-            weapons.fly(game, cells, game.missiles[number])
-
-
-@compiled
 def _spawn(game: Record, cells: Records, seat: int) -> None:
-    player, level = game.players[seat], game.level
-    start = _farthest_start(game)
-    player.place, player.velocity = level.spawn_places[start], 0j
-    player.height = body_cell(game, cells, player.place).floor
-    player.alive, player.spawn_tic, player.health = True, game.tic, 100
-    player.armor, player.burns, player.fall_speed = 0, 0, 0.0
-    player.held[:], player.ammo[:] = False, 0
-    weapon = ROCKET_LAUNCHER if game.rules.rockets_only else PISTOL
-    player.held[FIST], player.held[weapon] = not game.rules.rockets_only, True
-    player.ammo[weapons.AMMO_TYPE[weapon]] = 15 if game.rules.rockets_only else 50
-    gun = player.gun
-    gun.weapon, gun.next_weapon = weapon, weapon
-    gun.phase, gun.phase_tics = weapons.RAISING, weapons.SWITCH_TICS
-    _stand_still(player.command, level.spawn_facings[start])
-    bots.start_life(player.bot, player.command.facing)
+    spawn(game, cells, seat)
     if seat < game.rules.learners:
-        gun.phase_tics -= SPAWN_FREEZE_TICS  # A learner skips the tics in which it cannot move.
+        player = game.players[seat]
+        player.gun.phase_tics -= SPAWN_FREEZE_TICS  # It skips the tics in which it cannot move.
         _forget_life(game.clients[seat], player)
-    else:  # It chooses its goal before it has picked up what lies on its start.
-        routes.start_over(game, player)
-
-
-@compiled
-def _farthest_start(game: Record) -> int:
-    """A spectating host counts as a player who stays on its own start."""
-    level, best, best_units = game.level, 0, -1.0
-    for start in range(level.spawn_count):
-        place, units = level.spawn_places[start], FAR_AWAY
-        if game.rules.host_start != NOBODY:
-            units = rough_length(level.spawn_places[game.rules.host_start] - place)
-        for seat in range(game.rules.players):
-            if game.players[seat].alive:
-                units = min(units, rough_length(game.players[seat].place - place))
-        units += random.random()  # The first player's start is drawn by chance.
-        if units > best_units:
-            best, best_units = start, units
-    return best
-
-
-@compiled
-def _stand_still(command: Record, view: complex) -> None:
-    command.facing, command.thrust, command.attack, command.weapon = view, 0j, False, 0
 
 
 @compiled
@@ -158,7 +101,7 @@ def _forget_life(memory: Record, player: Record) -> None:
     memory.facing = player.command.facing * rotation(random.uniform(-1, 1))
     memory.heading, memory.target, memory.trigger, memory.weapon = 0j, NOBODY, False, 0
     for tic in range(MAX_LAG_TICS):
-        _stand_still(memory.commands[tic], memory.facing)
+        stand_still(memory.commands[tic], memory.facing)
     for number in range(PLAYERS + 1):
         memory.tracks[number].sightings = 0
     for number in range(len(memory.marks)):

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from combobot.agent.ace import features
-from combobot.world.observation import TICS_PER_SECOND
+from combobot.world.observation import PROTECTED_TICS, TICS_PER_SECOND
 from combobot_training.ace.sandbox import state
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.state import Record
@@ -25,13 +25,17 @@ class Variety:
     # A skilled bot reacts sooner and fires through more pain. The stock bots have about 0.6.
     bot_skills: tuple[float, ...] = (0.4, 0.6, 0.6, 1.0, 1.0)
     respawn_delays_s: tuple[int, ...] = (0, 0, 2, 10, 10)
-    lags_tics: tuple[int, ...] = (1, 2, 3, 3, 3, 3, 4, 4)
+    lags_tics: tuple[int, ...] = (1, 2, 2, 2, 2, 2, 3, 4)
+    missed_shares: tuple[float, ...] = (0.0, 0.0, 0.0, 0.02, 0.1)  # Of a learner's tics.
+    mirror_shares: tuple[float, ...] = (0.0, 0.0, 0.02, 0.06)  # Of the walls.
     # The reach of sight, as a multiple of that of the `rpnmini` models. The default's is 2.3.
     acuities: tuple[float, ...] = (1.2, 2.0, 2.3, 2.3, 2.3, 2.6)
     # How plainly spawn protection shows. The default sight has 1, and the smaller ones 0.
     sparkles: tuple[float, ...] = (0.0, 0.6, 0.9, 0.9, 0.9, 1.15)
     hosted_share: float = 0.8  # Of the matches, in which a spectating host keeps spawns away.
     auto_aim_share: float = 0.4
+    jumping_share: float = 0.6
+    protected_share: float = 0.85  # Of the matches, in which there is spawn protection.
     rockets_only_share: float = 0.07
     restocked_share: float = 0.5  # Of the matches, in which the weapons are drawn anew.
     shuffled_share: float = 0.3  # Of the matches, in which the pickups change places.
@@ -49,6 +53,8 @@ class Variety:
             "bot_skills": (0, 1),
             "respawn_delays_s": (0, 60),
             "lags_tics": (1, state.MAX_LAG_TICS),
+            "missed_shares": (0, 0.9),
+            "mirror_shares": (0, 1),
             "acuities": (0.1, 10),
             "sparkles": (0, 3),
             "missing_ammo_shares": (0, 1),
@@ -71,6 +77,7 @@ PLAIN_MAPS = Variety(
     reordered_share=0,
     scarce_share=0,
     missing_ammo_shares=(0.0,),
+    mirror_shares=(0.0,),
 )
 
 # How often each weapon is drawn, from the shotgun to the BFG.
@@ -127,6 +134,10 @@ class Matches:
             rng.integers(match["level"]["spawn_count"]) if hosted else state.NOBODY
         )
         rules["lag_tics"] = rng.choice(variety.lags_tics)
+        rules["missed_share"] = rng.choice(variety.missed_shares)
+        rules["mirror_share"] = rng.choice(variety.mirror_shares)
+        rules["jumping"] = rng.random() < variety.jumping_share
+        rules["protected_tics"] = PROTECTED_TICS * (rng.random() < variety.protected_share)
         rules["acuity"] = rng.choice(variety.acuities)
         rules["sparkle"] = rng.choice(variety.sparkles)
         rules["auto_aim"] = rng.random() < variety.auto_aim_share
@@ -143,7 +154,7 @@ class Matches:
         types = items["type"]
         if rng.random() < variety.shuffled_share:
             rng.shuffle(types)
-        weapons = KIND[types] < features.HEALTH
+        weapons = (KIND[types] < features.HEALTH) & (AMMO_GIVEN[types] != NO_AMMO)
         # A map with rockets and no weapon has a script that hands out the launcher.
         scripted = not weapons.any() and np.isin(types, _ROCKET_TYPES).any()
         rules["rockets_only"] = scripted or rng.random() < variety.rockets_only_share

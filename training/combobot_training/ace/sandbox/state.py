@@ -21,6 +21,7 @@ FALSE_ITEMS = 8  # The pickups that the detector can imagine at once.
 SPAWNS = 32
 TELEPORTS = 64
 DOORS = 64
+BARRELS = 48  # With the players, they must fit in the bits of one number.
 MAX_LAG_TICS = 4
 TRAIL_POINTS = 90
 BUMPS = 4
@@ -33,6 +34,7 @@ RADIUS_UNITS = 16.0
 HEIGHT_UNITS = 56.0
 STEP_UNITS = 24.0
 SOLID = 20_000  # The floor height of a wall.
+PILLAR = 255
 
 # What happens to a learner during a step. Its reward is a weighted sum of these.
 EVENTS = (
@@ -59,12 +61,22 @@ CELL = _record(
     teleport_way="u1",  # A teleport takes only those who cross it this way, in 256ths of a circle.
     wall_deg="u1",  # The direction of the wall that blocks this cell.
     burn="u1",  # The damage of its floor.
+    obstacle="u1",  # A barrel's number, from 1, or `PILLAR`. It is marked in the bodies' grid.
+    mirror="?",  # It is marked in the grid for sight.
     lift="?",
     near_item="?",
 )
 
 # A decoy is scenery that the detector takes for a pickup.
 ITEM = _record(place="c16", height="f8", type="i8", back_tic="i8", decoy="?")
+
+BARREL = _record(
+    place="c16",
+    height="f8",
+    health="i8",
+    burst_tic="i8",  # This is 0 until it has been destroyed.
+    owner="i8",  # Whoever destroyed it gets the credit for its blast.
+)
 
 # A map is two grids of cells in one shared array: the first is for sight lines and missiles, and
 # the second for bodies, in which every wall is thickened by a player's radius.
@@ -76,6 +88,10 @@ LEVEL = _record(
     spawn_places=("c16", SPAWNS),
     spawn_facings=("c16", SPAWNS),
     teleport_places=("c16", TELEPORTS),
+    teleport_facings=("c16", TELEPORTS),
+    barrel_count="i8",
+    barrels=(BARREL, BARRELS),
+    last_burst_tic="i8",  # After this tic, no barrel's fuse is burning.
     item_count="i8",
     items=(ITEM, ITEMS),
 )
@@ -87,6 +103,10 @@ RULES = _record(
     respawn_delay_tics="i8",
     host_start="i8",  # A spectating host stands on this start. A lockstep game has none.
     lag_tics="i8",
+    missed_share="f8",  # Of the tics, which the learners miss.
+    protected_tics="i8",  # Spawn protection lasts this long.
+    mirror_share="f8",  # Of the walls, which are mirrors besides the map's own.
+    jumping="?",
     auto_aim="?",
     rockets_only="?",
     acuity="f8",  # How far the learners see, as a multiple of the `rpnmini` models' reach.
@@ -100,6 +120,7 @@ COMMAND = _record(
     thrust="c16",  # The shares of the running thrust, already turned to the map's axes.
     slope="f8",  # The rise of a missile for each unit that it flies.
     attack="?",
+    jump="?",
     weapon="i8",  # The one to change to, or 0.
 )
 
@@ -136,7 +157,13 @@ PLAYER = _record(
     place="c16",
     velocity="c16",
     height="f8",
-    fall_speed="f8",
+    fall_speed="f8",  # It is negative on the way up.
+    airborne="?",
+    jump_tics="i8",  # The engine's own counter. It can jump when this is 0.
+    turned="c16",  # How a teleport has turned it in this tic, or has undone a turn of its own.
+    frozen_tic="i8",  # After a teleport, it can neither run nor turn up to this tic.
+    frozen_facing="c16",
+    has_chainsaw="?",  # It then takes the fist's place.
     alive="?",
     spawn_tic="i8",  # Of this life or, for the dead, of the next.
     health="i8",
@@ -146,6 +173,10 @@ PLAYER = _record(
     ammo=("i8", 5),
     burns="i8",
     frags="i8",
+    damage_taken="i8",  # This and the next three count over the match, as the engine's do.
+    damage_dealt="i8",
+    hits="i8",
+    hits_taken="i8",
     events=("f8", len(EVENTS)),
     command=COMMAND,
     gun=GUN,

@@ -1,6 +1,6 @@
 """Being hurt, dying, and who gets the frag."""
 
-from combobot.world.observation import PROTECTED_TICS, SPAWN_FREEZE_TICS, TICS_PER_SECOND
+from combobot.world.observation import SPAWN_FREEZE_TICS, TICS_PER_SECOND
 from combobot_training.ace.sandbox.compiling import compiled, unit
 from combobot_training.ace.sandbox.state import (
     DAMAGE,
@@ -22,7 +22,7 @@ MOST_PAIN_TICS = 100
 
 @compiled
 def is_protected(game: Record, player: Record) -> bool:
-    return bool(game.tic - player.spawn_tic < PROTECTED_TICS)
+    return bool(game.tic - player.spawn_tic < game.rules.protected_tics)
 
 
 @compiled
