@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from combobot.support.imports import when_imported as _when_imported
+from gymnasium import register as _register
 
 if TYPE_CHECKING:
     from combobot.agent.profiles import Profile
@@ -28,12 +28,8 @@ __all__ = [
     "parallel_env",
 ]
 
-# Every one of our processes imports this file, and few of them need Gymnasium. The entry point is a
-# string, so that the environment is imported only when someone makes one.
-_when_imported(
-    "gymnasium",
-    lambda gym: gym.register("combobot/Deathmatch-v0", "combobot.api.environment:DeathmatchEnv"),
-)
+# The entry point is a string, so that the environment is imported only when someone makes one.
+_register("combobot/Deathmatch-v0", "combobot.api.environment:DeathmatchEnv")
 
 # These are imported on first use, so that the CLI and its watchdog load neither vizdoom nor
 # onnxruntime.

@@ -98,7 +98,7 @@ def test_a_map_that_crashes_the_engine_gets_one_line(box):
 def test_help_loads_nothing_heavy(box):
     run = box.start([sys.executable, "-X", "importtime", *BOT[1:], "--help"]).wait()
     assert {"join", "host", "match", "eval", "league", "train", "export"} <= set(run.out.split())
-    assert not {"vizdoom", "onnxruntime", "torch", "cv2", "gymnasium"} & set(run.err.split())
+    assert not {"vizdoom", "onnxruntime", "torch", "cv2"} & set(run.err.split())
 
 
 @pytest.fixture

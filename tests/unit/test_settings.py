@@ -136,3 +136,17 @@ def test_the_organisers_wad_is_found_though_its_name_was_pasted_with_a_no_break_
     Path("final maps.wad").touch()
     Path("_vizdoom.cfg").write_text("doom_scenario_path = final\xa0maps.wad", encoding="utf-8")
     assert Organiser.read().wad == Path("final maps.wad")
+
+
+def test_variables_have_the_prefix_and_may_come_from_a_file_with_crlf(here, monkeypatch):
+    for name in ("FILE", "COLOR", "HOST", "NAME"):
+        monkeypatch.setenv(name, "not ours")
+    Path("combobot.toml").write_text('colour = "red"\nepisodes = 2\nskill = "hard"')
+    monkeypatch.setenv("COMBOBOT_SKILL", "Easy\r")
+    monkeypatch.setenv("COMBOBOT_EPISODES", "\r")
+    settings = JoinSettings.gather({}, None)
+    assert (settings.file, settings.host, settings.name) == ([], None, "combobot")
+    assert (settings.color, settings.episodes, settings.skill) == (3, 2, "easy")
+    monkeypatch.setenv("COMBOBOT_COLOR", "gray")
+    assert JoinSettings.gather({}, None).color == 1
+    assert JoinSettings.gather({"color": "green"}, None).color == 0

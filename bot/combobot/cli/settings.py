@@ -12,6 +12,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    SettingsConfigDict,
+)
+from pydantic_settings import PydanticBaseSettingsSource as Source
 
 from combobot.agent.spec import AgentSpec, beside
 from combobot.agent.vision.model_files import models_beside
@@ -63,28 +70,25 @@ class JoinSettings(TomlModel):
 
     @classmethod
     def gather(cls, flags: Mapping[str, Any], file: Path | None) -> "JoinSettings":
-        if file is None and (named := os.environ.get(f"{PREFIX}CONFIG")):
-            file = Path(named)
-        values: dict[str, Any] = {}
-        if file is not None or FILE.exists():
-            file = file or FILE
-            values = validated(cls, read_toml(file), f"{file}: ").model_dump(exclude_unset=True)
-            values |= {key: file.parent / values[key] for key in _PATHS if key in values}
-            values["file"] = [file.parent / path for path in values.get("file", ())]
-            values["models"] = models_beside(file.parent, values.get("models"))
-            values["profile"] = beside(file.parent, values.get("profile"))
-        if name := os.environ.get("CROWDAI_AGENT_NAME"):
-            values["name"] = adapted_name(name)  # Nobody is there to correct a refused name.
-            if values["name"] != name:
-                log.warning(
-                    "the engine cannot carry the name %r: using %s", name[:80], values["name"]
-                )
-        for key in cls.model_fields:
-            if text := os.environ.get(PREFIX + key.upper(), "").strip():
-                value = text.split(os.pathsep) if key == "file" else text
-                values[key] = getattr(validated(cls, {key: value}, PREFIX, str.upper), key)
+        """`flags` holds None for each one that was not given."""
+        stored, named = _from_file(file), _from_organiser()
+
+        class Layered(JoinSettings, BaseSettings):
+            model_config = SettingsConfigDict(
+                env_prefix=PREFIX, env_prefix_target="all", validate_default=False
+            )
+
+            @classmethod
+            def settings_customise_sources(  # type: ignore[override]
+                cls, kind: type[BaseSettings], /, init_settings: Source, **_: Source
+            ) -> tuple[Source, ...]:
+                lower = InitSettingsSource(kind, named), InitSettingsSource(kind, stored)
+                return init_settings, _Variables(kind), *lower
+
         given = {key: value for key, value in flags.items() if value is not None}
-        return validated(cls, values | given, "--")
+        return validated(
+            Layered, given, "", lambda key: f"--{key}" if key in given else PREFIX + key.upper()
+        )
 
     def touch_heartbeat(self) -> None:
         if self.heartbeat is not None:
@@ -112,3 +116,35 @@ class JoinSettings(TomlModel):
             ticrate=self.ticrate or organiser.ticrate or TICS_PER_SECOND,
             episodes=self.episodes,
         )
+
+
+class _Variables(EnvSettingsSource):
+    def prepare_field_value(self, name: str, field: object, text: Any, _complex: bool) -> Any:
+        """Blanks are dropped, as an environment file with CRLF leaves them. Lists are like PATH."""
+        if not (text := (text or "").strip()):
+            return None
+        return text.split(os.pathsep) if name == "file" else text
+
+
+def _from_file(file: Path | None) -> dict[str, Any]:
+    """Read the settings file, if there is one. Its paths start at its own folder."""
+    named = file or os.environ.get(f"{PREFIX}CONFIG")
+    if not named and not FILE.exists():
+        return {}
+    file = Path(named or FILE)
+    values = validated(JoinSettings, read_toml(file), f"{file}: ").model_dump(exclude_unset=True)
+    return {
+        **values,
+        **{key: file.parent / values[key] for key in _PATHS if key in values},
+        "file": [file.parent / path for path in values.get("file", ())],
+        "models": models_beside(file.parent, values.get("models")),
+        "profile": beside(file.parent, values.get("profile")),
+    }
+
+
+def _from_organiser() -> dict[str, Any]:
+    if not (wanted := os.environ.get("CROWDAI_AGENT_NAME")):
+        return {}
+    if (name := adapted_name(wanted)) != wanted:  # Nobody is there to correct a refused name.
+        log.warning("the engine cannot carry the name %r: using %s", wanted[:80], name)
+    return {"name": name}
