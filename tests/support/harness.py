@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from combobot.cli.main import build_app
 from combobot.engine.process.cleanup import instance_id_of, remove_shared_memory
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +20,11 @@ BOT = [sys.executable, "-m", "combobot"]
 RANDOM_PLAYER = [sys.executable, str(ROOT / "examples" / "random_player.py")]
 OTHER_HOST = [sys.executable, str(ROOT / "tests" / "support" / "other_host.py")]
 PATIENCE_S = 300  # guards against a hang; it measures nothing
+
+
+def in_process(*words):
+    """Run a command in the test's own process, which has imported torch already."""
+    build_app()([str(word) for word in words], "bot", standalone_mode=False)
 
 
 def free_port():
