@@ -50,8 +50,12 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
         "import os, sys, hatchling.build as b; os.chdir(sys.argv[1]); b.build_wheel(sys.argv[2])"
     )
     box.start([sys.executable, "-c", build, ROOT, box.folder]).wait()
-    with zipfile.ZipFile(next(box.folder.glob("*.whl"))) as wheel:
-        assert not [name for name in wheel.namelist() if name.endswith((".safetensors", ".wad"))]
+    (built,) = box.folder.glob("*.whl")
+    assert built.stat().st_size < 25e6
+    with zipfile.ZipFile(built) as wheel:
+        assert not [name for name in wheel.namelist() if name.endswith(".wad")]
+        for network in ("ace", "sight", "refiner", "sparks", "champion", "supervisor"):
+            assert f"combobot/models/checkpoints/{network}.safetensors" in wheel.namelist()
         wheel.extractall(box.folder / "site")
     installed = [sys.executable, "-c", BARE, box.folder / "site"]
     assert "pip install '.[train]'" in box.start([*installed, "train", "depth"]).wait(2).err

@@ -202,13 +202,6 @@ def test_a_folder_without_the_ace_gets_the_shipped_one_and_other_features_are_re
     assert AgentSpec.checked("ace", models).supervisor == AgentSpec.checked("ace").supervisor
 
 
-def test_the_ace_is_the_default_unless_the_model_folder_is_from_before_it(tmp_path):
-    models = copied_models(tmp_path / "models")
-    assert {AgentSpec.checked(None, one).source for one in (None, "fast", models)} == {"ace"}
-    (models / "ace.onnx").unlink()
-    assert AgentSpec.checked(None, models).supervisor == models / "champion.onnx"
-
-
 @pytest.mark.parametrize("tics", [2, 3, 4, 8])
 def test_a_frame_skip_keeps_the_turn_of_a_decision(tics):
     agent = load_agent(AgentSpec.checked("ace", "fast", "cpu"), 0)

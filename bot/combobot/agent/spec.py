@@ -8,16 +8,10 @@ from pathlib import Path
 from types import ModuleType
 
 from combobot.agent.difficulty import FULL, find_difficulty
-from combobot.agent.profiles import DEFAULT_PROFILE, WRITTEN_PROFILE, Profile
-from combobot.agent.vision.model_files import lacks_an_ace, model_path, vision_paths
+from combobot.agent.profiles import DEFAULT_PROFILE, Profile
+from combobot.agent.vision.model_files import model_path, vision_paths
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text, sha256
-
-_SUCCESSORS = {
-    "detector.onnx": "sight.onnx",
-    "depth.onnx": "sight.onnx",
-    "champion.onnx": "ace.onnx",
-}
 
 
 def names_a_file(profile: str) -> bool:
@@ -27,11 +21,6 @@ def names_a_file(profile: str) -> bool:
 def beside(folder: Path, profile: str | None) -> str | None:
     """Resolve a profile file's path against this folder. A profile's name is left as it is."""
     return str(folder / profile) if profile and names_a_file(profile) else profile
-
-
-def default_profile(*folders: Path | str | None) -> str:
-    """A model folder without an ace may hold its owner's champion, which must still play."""
-    return WRITTEN_PROFILE if any(map(lacks_an_ace, folders)) else DEFAULT_PROFILE
 
 
 def load_profile(path: Path) -> Profile:
@@ -79,7 +68,7 @@ class AgentSpec:
         sight_only: bool = False,
     ) -> "AgentSpec":
         """With `sight_only`, the profile's Q-network need not exist yet."""
-        name = str(profile or default_profile(models))
+        name = str(profile or DEFAULT_PROFILE)
         source = Path(name).absolute() if names_a_file(name) else name.lower()
         found = find_profile(source)
         by_network = found.chooser == "network" and not sight_only
@@ -107,9 +96,7 @@ class AgentSpec:
 
     @property
     def model_hashes(self) -> dict[str, str]:
-        """Each file's SHA-256, also under the older names whose work it does."""
-        hashes = {path.name: sha256(path) for path in self.model_files}
-        return {old: hashes[new] for old, new in _SUCCESSORS.items() if new in hashes} | hashes
+        return {path.name: sha256(path) for path in self.model_files}
 
 
 def find_profile(source: str | Path | None) -> Profile:

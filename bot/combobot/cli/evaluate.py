@@ -87,7 +87,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure strength, or compare two profiles, skills or model folders."""
-    from combobot.agent.spec import AgentSpec, default_profile
+    from combobot.agent.spec import AgentSpec
     from combobot.arena.evaluation.suites import PreparedSuite
     from combobot.arena.evaluation.trials import Evaluation
     from combobot.arena.store import open_results
@@ -107,7 +107,6 @@ def evaluate(
             return center.evaluate(models, device.value, matches, seed, executor, as_json)
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
-    profile = profile or default_profile(models, None if against_profile else against_models)
     players = [AgentSpec.checked(profile, models, device.value, skill)]
     if compares:
         rival = against_profile or profile, against_models or models

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from combobot import __version__
 from combobot.cli import (
     bench,
     doctor,
@@ -44,13 +45,23 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        terminal.print_text(f"combobot {__version__}")
+        raise typer.Exit
+
+
 def _common_options(
     log_file: Annotated[
         Path | None,
         typer.Option(
-            "--debug-log", help="Append each change of Combo-Action to this file.", metavar="F"
+            "--debug-log", help="Append each change in what the bot does to this file.", metavar="F"
         ),
     ] = None,
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
 ) -> None:
     if log_file is not None:
         debug_log.request(log_file)

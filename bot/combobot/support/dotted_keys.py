@@ -44,7 +44,9 @@ def _parts(settings: Any, wanted: str, name: str) -> dict[str, Any]:
     elif isinstance(settings, dict):
         parts = dict(settings)
     if not wanted or wanted not in parts:
-        raise BadInput(f"there is no setting {name!r}")
+        choices = ", ".join(filter(None, parts))
+        others = f": in place of {wanted!r}, choose {choices}" if choices else ""
+        raise BadInput(f"there is no setting {name!r}{others}")
     return parts
 
 

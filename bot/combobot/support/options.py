@@ -89,7 +89,9 @@ RecordFile = Annotated[Path | None, Option(help="Save the match for `bot replay`
 Watch = Annotated[bool, Option("--watch", help="Show what the bot sees and thinks in a window.")]
 Models = Annotated[
     Path | None,
-    Option(help="A folder of ONNX files, or fast. Default: those shipped.", metavar="DIR"),
+    Option(
+        help="A folder of ONNX files, or a shipped one: default, fast or rpnmini.", metavar="DIR"
+    ),
 ]
 DeviceName = Annotated[Device, Option(case_sensitive=False, help="Where the networks run.")]
 Seed = Annotated[

@@ -25,12 +25,12 @@ LAYOUTS = {
 JOINT_NETWORKS = ("sight", "refiner")  # The second is optional.
 SEPARATE_NETWORKS = ("detector", "depth")  # Together they do the work of a sight network.
 
-# These lie among the shipped models, and hold other networks for vision.
 RPNMINI = "rpnmini"
-SHIPPED_FOLDERS = ("fast", RPNMINI)
+# Each name's place among the shipped models. The inner folders hold other networks for vision.
+SHIPPED_FOLDERS = {"default": "", "fast": "fast", RPNMINI: RPNMINI}
 
 LIMIT_MB = 256
-_LATER_MODELS = ("champion", "ace", "sparks")  # A model folder from an earlier release lacks these.
+_BORROWED = ("champion", "ace", "sparks")  # A folder that lacks one gets the shipped one.
 
 
 class Metadata(BaseModel):
@@ -51,7 +51,9 @@ def shipped_models() -> Path:
 
 def models_beside(folder: Path, models: Path | None) -> Path | None:
     """Resolve a model folder's path against this folder. A shipped folder's name stays."""
-    if models is None or (str(models) in SHIPPED_FOLDERS and not (folder / models).is_dir()):
+    if models is None or (
+        str(models).lower() in SHIPPED_FOLDERS and not (folder / models).is_dir()
+    ):
         return models
     return folder / models
 
@@ -62,15 +64,22 @@ def model_path(folder: Path | str | None, name: str) -> Path:
     if not path.exists():
         if name in SEPARATE_NETWORKS and (found / "sight.onnx").exists():
             path = shipped_folder / RPNMINI / path.name
-        elif name in _LATER_MODELS or found.parent == shipped_folder:
+        elif name in _BORROWED or found.parent == shipped_folder:
             path = shipped_folder / path.name
     check_file(path, "model", LIMIT_MB)
     return path
 
 
-def lacks_an_ace(folder: Path | str | None) -> bool:
-    found = _model_folder(folder)
-    return found.parent != shipped_models().absolute() and not (found / "ace.onnx").exists()
+def starting_checkpoint(init: Path, network: str) -> Path:
+    """Find the file that `--init` means. A shipped folder's name stands for its checkpoint."""
+    if init.is_file() or (name := str(init).lower()) not in SHIPPED_FOLDERS:
+        return init
+    inner = Path("checkpoints", "fast" if name == "fast" else "", f"{network}.safetensors")
+    if not (path := shipped_models() / inner).is_file():
+        raise BadInput(
+            f"--init {init}: this installation has no {inner}. A clone's models/ has all there are"
+        )
+    return path
 
 
 def vision_paths(folder: Path | str | None) -> tuple[Path, ...]:
@@ -86,7 +95,7 @@ def vision_paths(folder: Path | str | None) -> tuple[Path, ...]:
 
 def shipped_folder_with(hashes: Mapping[str, str]) -> str | None:
     """Name the shipped folder, other than the default, whose vision has these SHA-256 hashes."""
-    for name in SHIPPED_FOLDERS:
+    for name in filter(None, SHIPPED_FOLDERS.values()):
         paths = vision_paths(shipped_models() / name)
         if all(hashes.get(path.name) == sha256(path) for path in paths):
             return name
@@ -98,6 +107,6 @@ def _model_folder(folder: Path | str | None) -> Path:
         return shipped_models().absolute()
     if Path(folder).is_dir():
         return Path(folder).absolute()
-    if str(folder) in SHIPPED_FOLDERS:
-        return shipped_models().absolute() / folder
-    raise BadInput(f"there is no model folder {folder}")
+    if (name := str(folder).lower()) in SHIPPED_FOLDERS:
+        return shipped_models().absolute() / SHIPPED_FOLDERS[name]
+    raise BadInput(f"there is no model folder {folder}: {', '.join(SHIPPED_FOLDERS)} are shipped")
