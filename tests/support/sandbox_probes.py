@@ -12,6 +12,7 @@ from rooms import WIDTH, write_rooms
 
 RANGES_UNITS = (200, 500)
 START_X = 600
+FEET_DEG = 25
 TAP_BEYOND_UNITS = 260
 # Every weapon, and the large boxes of each ammunition.
 STOCK = (2001, 82, 2002, 2003, 2004, 2006, *(2048, 2049, 2046, 17) * 12)
@@ -93,3 +94,33 @@ def watch_bots(wad, map_name, steps):
                     facing = np.exp(1j * np.radians(one.angle))
                     life[:, step] = facing, complex(one.velocity_x, one.velocity_y)
     return *np.stack(list(lives.values()), 2), len(lives) - len(bots)
+
+
+def _variables(game, names):
+    return [game.game.get_game_variable(getattr(GameVariable, name)) for name in names.split()]
+
+
+def run_and_jump(wad, keys):
+    """Each tic's keys are whether to run forward and to jump. Returns our state after each."""
+    setup, states = Setup(GameFiles.checked(wad), "map01", Rules(60), bots=0, seed=1), []
+    with lockstep_game(setup, with_truth=False) as game:
+        game.act(Controls(), 40)
+        for forward, jump in keys:
+            game.act(Controls(forward=forward, jump=bool(jump)))
+            states.append(_variables(game, "POSITION_X POSITION_Z ON_GROUND"))
+    return states
+
+
+def fire_at_feet(wad):
+    """Take the launcher ahead, and fire at the floor. Returns our peak height and the counters."""
+    setup, heights = Setup(GameFiles.checked(wad), "map01", Rules(60), bots=0, seed=1), []
+    with lockstep_game(setup, with_truth=False) as game:
+        game.act(Controls(), 40)
+        game.act(Controls(forward=1), 5)
+        game.act(Controls(look_deg=-FEET_DEG))
+        game.act(Controls(), 120)
+        game.act(Controls(attack=True))
+        for _ in range(40):
+            game.act(Controls())
+            heights += _variables(game, "POSITION_Z")
+        return max(heights), *_variables(game, "DAMAGE_TAKEN HITS_TAKEN DAMAGECOUNT")

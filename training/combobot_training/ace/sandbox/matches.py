@@ -159,7 +159,8 @@ class Matches:
         scripted = not weapons.any() and np.isin(types, _ROCKET_TYPES).any()
         rules["rockets_only"] = scripted or rng.random() < variety.rockets_only_share
         if rules["rockets_only"]:
-            others = (AMMO_GIVEN[types] != NO_AMMO) & ~np.isin(types, _ROCKET_TYPES)
+            arms = (AMMO_GIVEN[types] != NO_AMMO) | (KIND[types] == features.FIST)
+            others = arms & ~np.isin(types, _ROCKET_TYPES)
             types[others] = rng.choice(_ROCKET_TYPES, others.sum())
         elif rng.random() < variety.restocked_share:
             types[weapons] = rng.choice(len(_RESTOCK_SHARES), weapons.sum(), p=_RESTOCK_SHARES)

@@ -34,7 +34,7 @@ RADIUS_UNITS = 16.0
 HEIGHT_UNITS = 56.0
 STEP_UNITS = 24.0
 SOLID = 20_000  # The floor height of a wall.
-PILLAR = 255
+PILLAR, RAILING = 255, 254  # A railing or a window stops only bodies.
 
 # What happens to a learner during a step. Its reward is a weighted sum of these.
 EVENTS = (
@@ -61,8 +61,9 @@ CELL = _record(
     teleport_way="u1",  # A teleport takes only those who cross it this way, in 256ths of a circle.
     wall_deg="u1",  # The direction of the wall that blocks this cell.
     burn="u1",  # The damage of its floor.
-    obstacle="u1",  # A barrel's number, from 1, or `PILLAR`. It is marked in the bodies' grid.
-    mirror="?",  # It is marked in the grid for sight.
+    # In the bodies' grid this is a barrel's number, from 1, or `PILLAR`. In the other, `RAILING`.
+    obstacle="u1",
+    mirror="?",
     lift="?",
     near_item="?",
 )
@@ -89,6 +90,7 @@ LEVEL = _record(
     spawn_facings=("c16", SPAWNS),
     teleport_places=("c16", TELEPORTS),
     teleport_facings=("c16", TELEPORTS),
+    has_mirrors="?",
     barrel_count="i8",
     barrels=(BARREL, BARRELS),
     last_burst_tic="i8",  # After this tic, no barrel's fuse is burning.

@@ -1,5 +1,6 @@
 """What the sandbox needs to know of a map, read from its WAD."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -9,21 +10,30 @@ from numpy.typing import NDArray
 from combobot.engine.files.map_lines import VOID, Lines, text_blocks
 from combobot.engine.files.wad import Wad
 
+log = logging.getLogger(__name__)
+
 Numbers = NDArray[np.int64]
 
 # Each pair holds Doom's numbers for a special, and then ZDoom's.
 _LIFTS = (10, 21, 62, 88, 120, 121, 122, 123), (62, 206)
 _TELEPORTS = (39, 97), (70, 71)
+_MIRRORS = (), (182,)
+_3D_FLOORS = (281, 289, *range(300, 307), 332, *range(400, 409), *range(413, 418)), (160,)
 _BURNS = {4: 20, 5: 10, 7: 5, 16: 20}, {68: 20, 69: 10, 71: 5, 80: 20}
 # Boom added two bits to a sector's special that also make it hurt. ZDoom keeps them higher up.
 _BURN_BITS_SHIFTS, _BURN_BY_BITS = (5, 8), (0, 5, 10, 20)
 _DOOR_GAP_UNITS = 4
+DEATHMATCH_START = 11
+_STARTS = (1, 2, 3, 4, DEATHMATCH_START)  # These count whatever their flags say.
+# The flags of a thing in the two binary formats. Matches are played at the third skill.
+_THIRD_SKILL, _NOT_IN_DEATHMATCH, _OLD_EDITOR, _HEXEN_DEATHMATCH = 0x2, 0x20, 0x100, 0x400
 
 
 @dataclass(frozen=True)
 class Blueprint:
     lines: Lines
     teleport_tags: Numbers  # For each line, the tag of the sector that it leads to, or 0.
+    mirrors: NDArray[np.bool_]  # For each line.
     floors: Numbers  # This and the next five have an entry for each sector.
     ceilings: Numbers  # A door's is that of the open door.
     tags: Numbers
@@ -35,10 +45,16 @@ class Blueprint:
     @classmethod
     def read(cls, wad: Wad, map_name: str) -> "Blueprint":
         lumps = {lump.name: wad.read(lump) for lump in wad.map_lumps(map_name)}
-        specials, sectors, things = _of_text(lumps) if "TEXTMAP" in lumps else _of_binary(lumps)
+        specials, sectors, things, spawned = (_of_text if "TEXTMAP" in lumps else _of_binary)(lumps)
         zdoom = "TEXTMAP" in lumps or "BEHAVIOR" in lumps
         lines, (floors, ceilings, kinds, tags) = Lines.read(wad, map_name), sectors.T
         special, target = specials.T
+        if np.isin(special, _3D_FLOORS[zdoom]).any():
+            log.warning(
+                "%s has 3D floors, such as bridges, which training leaves out: the ace will learn"
+                " a map without them, and may play this one badly",
+                map_name,
+            )
         pressed = np.isin(np.arange(len(floors)), lines.left[special != 0])
         doors = (ceilings <= floors) & (pressed | (tags != 0))
         open_ceilings = ceilings.copy()
@@ -50,13 +66,14 @@ class Blueprint:
         return cls(
             lines=lines,
             teleport_tags=np.where(np.isin(special, _TELEPORTS[zdoom]), target, 0),
+            mirrors=np.isin(special, _MIRRORS[zdoom]),
             floors=floors,
             ceilings=open_ceilings,
             tags=tags,
             doors=doors,
             lifts=np.isin(tags, target[np.isin(special, _LIFTS[zdoom])]) & (tags != 0),
             burns=np.array([_burn(kind, zdoom) for kind in kinds.tolist()]),
-            things=things,
+            things=things[spawned | np.isin(things[:, 3], _STARTS)],
         )
 
     def stretched(self, x: float, y: float) -> "Blueprint":
@@ -76,11 +93,12 @@ def _burn(special: int, zdoom: bool) -> int:
     return _BURNS[zdoom].get(kind, _BURN_BY_BITS[bits % len(_BURN_BY_BITS)])
 
 
-_Tables = tuple[Numbers, Numbers, NDArray[np.float64]]
+_Tables = tuple[Numbers, Numbers, NDArray[np.float64], NDArray[np.bool_]]
 
 
 def _of_binary(lumps: dict[str, bytes]) -> _Tables:
-    """The lines' specials and targets, the sectors' heights, specials and tags, and the things."""
+    """The lines' specials and targets, the sectors' heights, specials and tags, the things, and
+    which of them a deathmatch spawns."""
 
     def table(name: str, words: int) -> Numbers:
         return np.frombuffer(lumps[name], "<i2").reshape(-1, words).astype(np.int64)
@@ -89,8 +107,13 @@ def _of_binary(lumps: dict[str, bytes]) -> _Tables:
     if "BEHAVIOR" in lumps:  # Hexen's format packs a special and its first argument into a word.
         packed = table("LINEDEFS", 8)[:, 3]
         specials = np.column_stack((packed & 0xFF, packed >> 8 & 0xFF))
-        return specials, sectors, table("THINGS", 10)[:, (1, 2, 4, 5)].astype(np.float64)
-    return table("LINEDEFS", 7)[:, 3:5], sectors, table("THINGS", 5)[:, :4].astype(np.float64)
+        things = table("THINGS", 10)[:, (1, 2, 4, 5, 6)]
+        in_deathmatch = things[:, 4] & _HEXEN_DEATHMATCH > 0
+    else:
+        specials, things = table("LINEDEFS", 7)[:, 3:5], table("THINGS", 5)
+        in_deathmatch = things[:, 4] & (_NOT_IN_DEATHMATCH | _OLD_EDITOR) != _NOT_IN_DEATHMATCH
+    spawned = in_deathmatch & (things[:, 4] & _THIRD_SKILL > 0)
+    return specials, sectors, things[:, :4].astype(np.float64), spawned
 
 
 def _of_text(lumps: dict[str, bytes]) -> _Tables:
@@ -103,4 +126,5 @@ def _of_text(lumps: dict[str, bytes]) -> _Tables:
         table("linedef", ("special", "arg0")).astype(np.int64),
         table("sector", ("heightfloor", "heightceiling", "special", "id")).astype(np.int64),
         table("thing", ("x", "y", "angle", "type")),
+        np.array([one.get("dm") == one.get("skill3") == "true" for one in blocks["thing"]], bool),
     )

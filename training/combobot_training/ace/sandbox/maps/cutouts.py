@@ -39,7 +39,7 @@ def cut_out(terrain: Terrain, rng: np.random.Generator) -> Terrain | None:
     reached, returning = (_flood(cells[1], centre - low, sign) for sign in (1, -1))
     floor = reached & returning
     trapping = (reached & ~returning).sum() > MOST_TRAP_SHARE * floor.sum()
-    spots = np.argwhere(floor & (cells[1]["burn"] == 0) & (cells[1]["door"] == 0))
+    spots = np.argwhere(floor & (cells[1]["burn"] | cells[1]["door"] | cells[1]["obstacle"] == 0))
     if trapping or not AREA_UNITS[0] < len(spots) * CELL_UNITS**2 < AREA_UNITS[1]:
         return None
     if CELL_UNITS * cv2.distanceTransform(floor.astype(np.uint8), cv2.DIST_C, 3).max() > OPEN_UNITS:
@@ -47,6 +47,7 @@ def cut_out(terrain: Terrain, rng: np.random.Generator) -> Terrain | None:
     level = np.zeros((), state.LEVEL)
     level["rows"], level["columns"] = floor.shape
     _furnish(level, cells[0], spots, rng)
+    _keep_barrels(level, cells[1], terrain.level, CELL_UNITS * complex(low[1], low[0]))
     return Terrain.finish(cells, level, terrain.corner + CELL_UNITS * complex(low[1], -low[0]))
 
 
@@ -54,7 +55,17 @@ def _wall_in(grid: Records, thickness: int) -> None:
     for edge, wall_deg in ((grid, 0), (grid.T, 90)):
         for strip in (edge[:thickness], edge[-thickness:]):
             strip["floor"], strip["ceiling"], strip["wall_deg"] = SOLID, -SOLID, wall_deg
-            strip["door"], strip["lift"] = 0, False
+            strip["door"], strip["lift"], strip["obstacle"], strip["mirror"] = 0, False, 0, False
+
+
+def _keep_barrels(level: Record, body_cells: Records, whole: Record, corner: complex) -> None:
+    """Copy the barrels that stand in a part of a map, and number them anew."""
+    kept = np.flatnonzero(np.isin(1 + np.arange(state.BARRELS), body_cells["obstacle"]))
+    level["barrel_count"], level["barrels"][: len(kept)] = len(kept), whole["barrels"][kept]
+    level["barrels"]["place"] -= corner
+    numbers = np.arange(state.PILLAR + 1)
+    numbers[1 + kept] = 1 + np.arange(len(kept))
+    body_cells["obstacle"] = numbers[body_cells["obstacle"]]
 
 
 def _flood(body_cells: Records, start: Records, sign: int) -> NDArray[np.bool_]:

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combobot.engine.files.map_lines import VOID, Lines
-from combobot_training.ace.sandbox.maps.blueprint import Blueprint
-from combobot_training.ace.sandbox.maps.terrain import DEATHMATCH_START
+from combobot_training.ace.sandbox.maps.blueprint import DEATHMATCH_START, Blueprint
 from combobot_training.ace.sandbox.world.pickups import DOOM_NUMBER
 
 TILE_UNITS = 64
@@ -26,6 +25,7 @@ def generate(rng: np.random.Generator) -> Blueprint:
     return Blueprint(
         lines=lines,
         teleport_tags=np.zeros(len(lines.start), np.int64),
+        mirrors=np.zeros(len(lines.start), bool),
         floors=np.array(FLOORS),
         ceilings=none + CEILING,
         tags=none,

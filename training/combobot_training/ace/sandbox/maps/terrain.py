@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from combobot.agent.ace.features import BONUS
 from combobot.engine.files.map_lines import VOID
 from combobot.support.errors import BadInput
 from combobot_training.ace.sandbox import state
 from combobot_training.ace.sandbox.compiling import entry_point
-from combobot_training.ace.sandbox.maps.blueprint import Blueprint
+from combobot_training.ace.sandbox.maps.blueprint import DEATHMATCH_START, Blueprint
 from combobot_training.ace.sandbox.state import CELL_UNITS, SOLID, Record, Records
 from combobot_training.ace.sandbox.world.pickups import DOOM_NUMBER, KIND, REACH_UNITS
 
-DEATHMATCH_START = 11
 TELEPORT_DESTINATION = 14
-OBSTACLES = (  # Barrels are left out, since they soon explode and do not come back.
+BARREL, BARREL_HEALTH = 2035, 20
+PILLARS = (  # Lamps, torches and trees count as pillars too.
     *(70, 2028, 85, 86, 35, 44, 45, 46, 55, 56, 57, 48, 30, 31, 32, 33, 36, 37, 41, 42, 43),
     *(47, 54, 25, 26, 27, 28, 29),
 )
@@ -26,7 +26,8 @@ LIMIT_UNITS = 16_384
 # A line counts for the cells whose centres lie this near it, along both axes.
 SIGHT_REACH_UNITS = 4.1
 BODY_REACH_UNITS = 15.0
-OBSTACLE_REACH_UNITS = 28.0
+PILLAR_REACH_UNITS = 28.0
+OBSTACLE_REACH_UNITS = 22.0  # This is from a barrel for bodies, and from a pillar for missiles.
 _NUDGES = CELL_UNITS * np.array((0, 1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j))
 
 
@@ -60,18 +61,28 @@ class Terrain:
         level = np.zeros((), state.LEVEL)
         level["columns"], level["rows"] = columns, rows
         kinds, at = blueprint.things[:, 3], _cells_at(places, rows, columns)
+        facings = np.exp(-1j * np.radians(blueprint.things[:, 2]))
+        heights = sectors["floor"][sector_of[at]]
 
         edges = _line_cells(blueprint, sectors, np.degrees(np.angle(end - start)))
         destinations = np.flatnonzero(kinds == TELEPORT_DESTINATION)[: state.TELEPORTS - 1]
         for number, thing in enumerate(destinations, 1):
             level["teleport_places"][number] = places[thing]
+            level["teleport_facings"][number] = facings[thing]
             if tag := blueprint.tags[sector_of[at][thing]]:
                 edges["teleport"][blueprint.teleport_tags == tag] = number
+        edges["obstacle"][lines.blocking & (edges["floor"] < SOLID)] = state.RAILING
         _stamp(cells[0], start, end, edges, SIGHT_REACH_UNITS)
+        edges["floor"][lines.blocking], edges["obstacle"] = SOLID, 0
         _stamp(cells[1], start, end, edges, BODY_REACH_UNITS)
-        obstacles = places[np.isin(kinds, OBSTACLES)]
-        walls = sectors[[VOID] * len(obstacles)]
-        _stamp(cells[1], obstacles, obstacles, walls, OBSTACLE_REACH_UNITS)
+        pillars = places[np.isin(kinds, PILLARS)]
+        _stamp_things(cells[1], pillars, PILLAR_REACH_UNITS, SOLID, 0)
+        _stamp_things(cells[1], pillars, OBSTACLE_REACH_UNITS, -SOLID, state.PILLAR)
+        things = np.flatnonzero(kinds == BARREL)[: state.BARRELS]  # Any more are left out.
+        level["barrel_count"], barrels = len(things), level["barrels"][: len(things)]
+        barrels["place"], barrels["height"] = places[things], heights[things]
+        barrels["health"], numbers = BARREL_HEALTH, 1 + np.arange(len(things))
+        _stamp_things(cells[1], places[things], OBSTACLE_REACH_UNITS, -SOLID, numbers)
 
         standing, roomy = _room_to_stand(cells[1], places)
         starts = np.flatnonzero((kinds == DEATHMATCH_START) & roomy)[: state.SPAWNS]
@@ -79,9 +90,7 @@ class Terrain:
             raise BadInput("it has no deathmatch start")
         level["spawn_count"] = len(starts)
         level["spawn_places"][: len(starts)] = standing[starts]
-        level["spawn_facings"][: len(starts)] = np.exp(
-            -1j * np.radians(blueprint.things[starts, 2])
-        )
+        level["spawn_facings"][: len(starts)] = facings[starts]
 
         # Past the limit, bonuses are left out first. The order matters to the built-in bots.
         things, types = np.nonzero(kinds[:, None] == DOOM_NUMBER)
@@ -92,7 +101,7 @@ class Terrain:
             types[order],
             places[things],
         )
-        items["height"] = sectors["floor"][sector_of[at][things]]
+        items["height"] = heights[things]
         return cls.finish(cells, level, corner)
 
     @classmethod
@@ -102,6 +111,7 @@ class Terrain:
         near[_cells_at(level["items"]["place"][: level["item_count"]], *near.shape)] = 1
         side = 2 * int(REACH_UNITS / CELL_UNITS + 1) + 1
         cells[1]["near_item"] = cv2.dilate(near, np.ones((side, side), np.uint8))
+        level["has_mirrors"] = cells["mirror"].any()
         for grid in cells:
             grid["clear_cells"] = _clear_cells(grid)
         return cls(cells.ravel(), level, corner)
@@ -124,7 +134,8 @@ def _room_to_stand(body_cells: Records, places: Records) -> tuple[Records, NDArr
     A start often lies as near to a wall as it can, and the grid may then put it inside that wall.
     """
     tried = places[:, None] + _NUDGES
-    roomy = has_room(body_cells[_cells_at(tried, *body_cells.shape)])
+    cells = body_cells[_cells_at(tried, *body_cells.shape)]
+    roomy = has_room(cells) & (cells["obstacle"] == 0)
     return places + _NUDGES[roomy.argmax(1)], roomy.any(1)
 
 
@@ -161,7 +172,7 @@ def _line_cells(blueprint: Blueprint, sectors: Records, angles_deg: Records) -> 
     cells = np.zeros(len(left), state.CELL)
     cells["floor"] = np.maximum(left["floor"], right["floor"])
     cells["ceiling"] = np.minimum(left["ceiling"], right["ceiling"])
-    cells["floor"][blueprint.lines.blocking] = SOLID
+    cells["mirror"] = blueprint.mirrors
     cells["door"], cells["lift"] = (
         np.maximum(left["door"], right["door"]),
         left["lift"] | right["lift"],
@@ -169,6 +180,14 @@ def _line_cells(blueprint: Blueprint, sectors: Records, angles_deg: Records) -> 
     cells["wall_deg"] = angles_deg.round() % 180
     cells["teleport_way"] = ((angles_deg - 90) * 256 / 360).round() % 256
     return cells
+
+
+def _stamp_things(
+    body_cells: Records, places: Records, reach_units: float, floor: int, obstacles: ArrayLike
+) -> None:
+    marks = np.zeros(len(places), state.CELL)
+    marks["floor"], marks["ceiling"], marks["obstacle"] = floor, SOLID, obstacles
+    _stamp(body_cells, places, places, marks, reach_units)
 
 
 @entry_point
@@ -189,14 +208,16 @@ def _stamp(grid: Records, start: Records, end: Records, edges: Records, reach_un
                     cell.floor = max(cell.floor, edge.floor)
                     cell.ceiling = min(cell.ceiling, edge.ceiling)
                     cell.door, cell.lift = max(cell.door, edge.door), cell.lift or edge.lift
+                    cell.obstacle = max(cell.obstacle, edge.obstacle)
+                    cell.mirror = cell.mirror or edge.mirror
                     if edge.teleport:
                         cell.teleport, cell.teleport_way = edge.teleport, edge.teleport_way
 
 
 def _clear_cells(grid: Records) -> NDArray[np.uint8]:
-    key = (
-        grid["floor"].astype(np.int64) << 32 ^ grid["ceiling"].astype(np.int64) << 8 ^ grid["door"]
-    )
+    key = np.zeros(grid.shape, np.int64)
+    for name in ("floor", "ceiling", "door", "obstacle"):
+        key = key << 16 ^ grid[name].astype(np.uint16)
     even = np.ones(grid.shape, np.uint8)
     for axis in (0, 1):
         for shift in (-1, 1):

@@ -9,7 +9,7 @@ import math
 from combobot.agent.ace.features import HEALTH, PISTOL
 from combobot_training.ace.sandbox.compiling import compiled, length, roll, rotation, unit
 from combobot_training.ace.sandbox.state import CELL_UNITS, HEIGHT_UNITS, NOBODY, Record, Records
-from combobot_training.ace.sandbox.world.pickups import ARMOR_GIVEN, HEALTH_GIVEN, KIND, is_wanted
+from combobot_training.ace.sandbox.world.pickups import ARMOR_GIVEN, HEALTH_GIVEN, KIND, would_take
 from combobot_training.ace.sandbox.world.rays import admits, body_cell, is_shut, sight_cell
 
 GOAL_TICS = 140
@@ -55,7 +55,7 @@ def _wants(game: Record, player: Record, item: Record) -> bool:
     if ARMOR_GIVEN[item.type]:
         return bool(item.back_tic <= game.tic and not item.decoy)
     healthy = HEALTH_GIVEN[item.type] and player.health >= FULL_HEALTH
-    return not healthy and is_wanted(game, player, item)
+    return not healthy and would_take(game, player, item)
 
 
 @compiled
@@ -77,7 +77,7 @@ def _looks_reachable(game: Record, cells: Records, start: complex, goal: complex
     while units < limit_units:
         cell = sight_cell(game, cells, start + way * units)
         low = cell.ceiling - cell.floor < HEIGHT_UNITS
-        if low or cell.burn or cell.floor > floor + HIGHEST_STEP_UNITS:
+        if low or cell.burn or cell.obstacle or cell.floor > floor + HIGHEST_STEP_UNITS:
             return False
         units, floor = units + CELL_UNITS * max(0.9, cell.clear_cells), cell.floor
     return True

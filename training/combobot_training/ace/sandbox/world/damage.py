@@ -7,6 +7,7 @@ from combobot_training.ace.sandbox.state import (
     DEAD_S,
     DEATHS,
     FRAGS,
+    PLAYERS,
     SELF_DAMAGE,
     SUICIDES,
     Record,
@@ -18,6 +19,7 @@ KNOCK_BACK = 0.125  # In units a tic, for each point of damage.
 BURN_EVERY_TICS = 32
 SHORTEST_DEATH_TICS = 2
 MOST_PAIN_TICS = 100
+BARREL_FUSE_TICS = 14
 
 
 @compiled
@@ -26,17 +28,39 @@ def is_protected(game: Record, player: Record) -> bool:
 
 
 @compiled
+def strike(game: Record, target: int, attacker_seat: int, points: int, push: complex) -> None:
+    """Hurt a player or a barrel, as `aiming` numbers them. The engine counts hits on both."""
+    if target < PLAYERS:
+        hurt(game, target, attacker_seat, points, push)
+        return
+    barrel, attacker = game.level.barrels[target - PLAYERS], game.players[attacker_seat]
+    if barrel.health > 0:
+        barrel.health -= points
+        attacker.damage_dealt += points
+        attacker.hits += 1
+        if barrel.health <= 0:
+            barrel.burst_tic, barrel.owner = game.tic + BARREL_FUSE_TICS, attacker_seat
+            game.level.last_burst_tic = barrel.burst_tic
+
+
+@compiled
 def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: complex) -> None:
     victim, attacker = game.players[victim_seat], game.players[attacker_seat]
+    if victim.alive and push != 0:
+        victim.velocity += KNOCK_BACK * points * unit(push)
     if not victim.alive or is_protected(game, victim):
         return
-    if push != 0:
-        victim.velocity += KNOCK_BACK * points * unit(push)
     saved = min(int(points * victim.armor_share), victim.armor)
     victim.armor -= saved
     event = SELF_DAMAGE if victim_seat == attacker_seat else DAMAGE
     attacker.events[event] += min(points - saved, victim.health)
     victim.health -= points - saved
+    victim.damage_taken += points - saved
+    victim.hits_taken += 1
+    if victim_seat != attacker_seat:
+        attacker.damage_dealt += points - saved
+        attacker.hits += 1
+    victim.frozen_tic = 0  # Pain ends the wait after a teleport.
     pain_tics = min(max(victim.bot.pain_tic - game.tic, 0) + points - saved, MOST_PAIN_TICS)
     victim.bot.pain_tic = game.tic + pain_tics
     if victim.health > 0:

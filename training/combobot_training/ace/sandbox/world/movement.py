@@ -1,4 +1,4 @@
-"""Running, sliding along walls, falling, doors, lifts and teleporters."""
+"""Running, jumping, sliding along walls, falling, doors, lifts and teleporters."""
 
 import random
 
@@ -19,6 +19,12 @@ STRIDE_UNITS = 12.0  # A tic's move is made in parts no longer than this, so tha
 NUDGE_UNITS = 3.0  # The grid makes a slanting wall jagged, so a slide may step away from it.
 IMPACT_SPEED = 3.5  # Towards a wall. Whoever comes more slowly was leaning on it already.
 LIFT_SPEED = 2.0  # This includes the wait for the lift to come down.
+JUMP_SPEED, GRAVITY = 8.0, 1.0
+AIR_CONTROL = 1 / 256  # The share of the thrust that works in the air.
+LANDING_TICS = 7  # After a jump or a hard landing, the next jump must wait this long.
+LONGEST_JUMP_TICS = 18  # A jump that ends on a ledge, with no landing, is over after this long.
+LEANING_UNITS = 2.0  # Whoever leans on a ledge stands up to this far off, but can jump onto it.
+TELEPORT_FREEZE_TICS = 18
 DOOR_OPEN_TICS = 180
 PRESSING_COSINE = 0.7  # A door or a lift works only for someone who faces it.
 
@@ -26,9 +32,17 @@ PRESSING_COSINE = 0.7  # A door or a lift works only for someone who faces it.
 @compiled
 def move(game: Record, cells: Records, seat: int) -> None:
     player = game.players[seat]
-    grounded = player.height <= body_cell(game, cells, player.place).floor
-    if grounded:
-        player.velocity += THRUST_UNITS * player.command.thrust
+    old_floor = float(body_cell(game, cells, player.place).floor)
+    player.airborne = player.height > old_floor
+    if player.jump_tics:
+        over = not player.airborne and player.jump_tics <= -LONGEST_JUMP_TICS
+        player.jump_tics = 0 if over else player.jump_tics - 1
+    if game.tic > player.frozen_tic:
+        share = AIR_CONTROL if player.airborne else 1.0
+        player.velocity += share * THRUST_UNITS * player.command.thrust
+        may_jump = game.rules.jumping and not player.airborne and player.jump_tics == 0
+        if player.command.jump and may_jump:
+            player.fall_speed, player.jump_tics = player.fall_speed - JUMP_SPEED, -1
     speed = length(player.velocity)
     if speed > MAX_SPEED:
         player.velocity *= MAX_SPEED / speed
@@ -37,17 +51,39 @@ def move(game: Record, cells: Records, seat: int) -> None:
         if not _try_step(game, cells, seat, player.velocity * (1 / strides)):
             riding = _press(game, cells, player, player.velocity * (1 / strides))
             _slide(game, cells, seat, 1 / strides)
-    if grounded:
-        player.velocity *= FRICTION
-    floor = body_cell(game, cells, player.place).floor
+    if player.airborne and player.jump_tics < 0:
+        lean = LEANING_UNITS * player.command.thrust
+        if body_cell(game, cells, player.place + lean).floor > player.height:
+            _try_step(game, cells, seat, lean)
+    if game.tic <= player.frozen_tic:
+        player.turned = unit(player.frozen_facing * player.command.facing.conjugate())
+        player.command.facing = player.frozen_facing
+    cell = body_cell(game, cells, player.place)
     if riding:
         player.height += LIFT_SPEED
         player.velocity = player.command.facing * STRIDE_UNITS / 2
-    elif player.height > floor:
-        player.fall_speed += 1.0
-        player.height = max(player.height - player.fall_speed, floor)
-    else:
-        player.fall_speed = 0.0
+        player.airborne, player.fall_speed = False, 0.0
+        return
+    if player.height <= cell.floor:
+        player.velocity *= FRICTION
+    _fall(player, cell, old_floor)
+
+
+@compiled
+def _fall(player: Record, cell: Record, old_floor: float) -> None:
+    """Gravity counts twice in the tic in which a player runs off a ledge."""
+    player.height -= player.fall_speed
+    if player.height + HEIGHT_UNITS > cell.ceiling and player.fall_speed < 0:
+        player.height, player.fall_speed = max(cell.ceiling - HEIGHT_UNITS, cell.floor), 0.0
+    if player.height > cell.floor:
+        off_ledge = player.fall_speed == 0 and player.height == old_floor
+        player.fall_speed += 2 * GRAVITY if off_ledge else GRAVITY
+        return
+    if player.fall_speed > JUMP_SPEED or (player.fall_speed > 0 and player.jump_tics < 0):
+        player.jump_tics = LANDING_TICS
+    if cell.floor < SOLID:
+        player.height = cell.floor
+    player.fall_speed = 0.0
 
 
 @compiled
@@ -68,7 +104,9 @@ def _try_step(game: Record, cells: Records, seat: int, step: complex) -> bool:
     arrives = cell.teleport and not here.teleport
     if arrives and (step * rotation(cell.teleport_way * -360 / 256)).real > 0:
         place, player.velocity = game.level.teleport_places[cell.teleport], 0j
-        player.height = body_cell(game, cells, place).floor
+        player.height, player.fall_speed = body_cell(game, cells, place).floor, 0.0
+        player.frozen_tic = game.tic + TELEPORT_FREEZE_TICS
+        player.frozen_facing = game.level.teleport_facings[cell.teleport]
     else:
         player.height = max(player.height, cell.floor)
     player.place = place

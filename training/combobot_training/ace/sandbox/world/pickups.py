@@ -3,12 +3,22 @@
 import numpy as np
 
 from combobot.agent.ace import features
-from combobot.agent.ace.features import AMMO, ARMOR, BONUS, HEALTH
+from combobot.agent.ace.features import AMMO, ARMOR, BONUS, FIST, HEALTH, PISTOL
 from combobot.world.observation import TICS_PER_SECOND
 from combobot_training.ace.sandbox.compiling import compiled
 from combobot_training.ace.sandbox.state import HEIGHT_UNITS, NEW_WEAPONS, Record, Records
 from combobot_training.ace.sandbox.world.rays import body_cell
-from combobot_training.ace.sandbox.world.weapons import BULLETS, CELLS, NO_AMMO, ROCKETS, SHELLS
+from combobot_training.ace.sandbox.world.weapons import (
+    AMMO_TYPE,
+    BULLETS,
+    CELLS,
+    NO_AMMO,
+    PREFERRED,
+    ROCKETS,
+    SHELLS,
+    is_sawing,
+    shots_left,
+)
 
 REACH_UNITS = 36.0
 RETURN_TICS = 30 * TICS_PER_SECOND
@@ -42,6 +52,7 @@ _TYPES = np.array(
         (2015, BONUS, NO_AMMO, 0, 0, 1, 200),
         (2018, ARMOR, NO_AMMO, 0, 0, 100, 100),
         (2019, ARMOR, NO_AMMO, 0, 0, 200, 200),
+        (2005, FIST, NO_AMMO, 0, 0, 0, 0),  # This is the chainsaw.
     ]
 )
 DOOM_NUMBER, KIND, AMMO_GIVEN, ROUNDS_GIVEN, HEALTH_GIVEN, ARMOR_GIVEN, LIMIT = _TYPES.T.copy()
@@ -49,10 +60,18 @@ DOOM_NUMBER, KIND, AMMO_GIVEN, ROUNDS_GIVEN, HEALTH_GIVEN, ARMOR_GIVEN, LIMIT = 
 
 @compiled
 def is_wanted(game: Record, player: Record, item: Record) -> bool:
+    """Whether the item is worth going for. A chainsaw is not, since it replaces a gun in hand."""
+    return bool(KIND[item.type] != FIST and would_take(game, player, item))
+
+
+@compiled
+def would_take(game: Record, player: Record, item: Record) -> bool:
     """Whether the item is there, and the player would take it on touching it."""
     type_ = item.type
     if item.back_tic > game.tic or item.decoy:
         return False
+    if KIND[type_] == FIST:
+        return not player.has_chainsaw
     if KIND[type_] < HEALTH:
         return not player.held[KIND[type_]]
     if KIND[type_] == AMMO:
@@ -71,7 +90,7 @@ def pick_up(game: Record, cells: Records, player: Record) -> None:
         offset = item.place - player.place
         touching = abs(offset.real) < REACH_UNITS and abs(offset.imag) < REACH_UNITS
         level = -32 <= item.height - player.height <= HEIGHT_UNITS
-        if touching and level and is_wanted(game, player, item):
+        if touching and level and would_take(game, player, item):
             _take(game, player, item)
         if touching and level and number == player.bot.goal_item:
             player.bot.goal_tic = game.tic  # It has arrived, even if the pickup stays.
@@ -80,17 +99,38 @@ def pick_up(game: Record, cells: Records, player: Record) -> None:
 @compiled
 def _take(game: Record, player: Record, item: Record) -> None:
     type_, ammo = item.type, AMMO_GIVEN[item.type]
+    was_empty = player.ammo[ammo] == 0
     player.ammo[ammo] = min(player.ammo[ammo] + ROUNDS_GIVEN[type_], MAX_AMMO[ammo])
+    if KIND[type_] == FIST:
+        player.has_chainsaw, player.held[FIST], player.gun.next_weapon = True, True, FIST
+        return
     if KIND[type_] < HEALTH:
         player.held[KIND[type_]], player.gun.next_weapon = True, KIND[type_]
         player.events[NEW_WEAPONS] += 1
         return
     item.back_tic = game.tic + RETURN_TICS
-    if DOOM_NUMBER[type_] == BERSERK and player.held[features.FIST]:
-        player.gun.next_weapon = features.FIST
+    if KIND[type_] == AMMO and was_empty:
+        _raise_reloaded(player, ammo)
+    if DOOM_NUMBER[type_] == BERSERK and player.held[FIST]:
+        player.gun.next_weapon = FIST
     if HEALTH_GIVEN[type_]:
         player.health = max(player.health, min(player.health + HEALTH_GIVEN[type_], LIMIT[type_]))
     if ARMOR_GIVEN[type_]:
         if KIND[type_] != BONUS or not player.armor:
             player.armor_share = 1 / 2 if ARMOR_GIVEN[type_] == 200 else 1 / 3
         player.armor = min(player.armor + ARMOR_GIVEN[type_], LIMIT[type_])
+
+
+@compiled
+def _raise_reloaded(player: Record, ammo: int) -> None:
+    """The fist and the pistol make way for a better gun that was empty until now."""
+    gun = player.gun
+    if gun.weapon > PISTOL or gun.next_weapon != gun.weapon or is_sawing(player):
+        return
+    for weapon in PREFERRED:
+        loaded = (
+            AMMO_TYPE[weapon] == ammo and player.held[weapon] and shots_left(player, weapon) > 0
+        )
+        if loaded or weapon == gun.weapon:
+            gun.next_weapon = weapon
+            return

@@ -6,7 +6,7 @@ from combobot.agent.ace.features import FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.ace.sandbox.compiling import compiled, rough_length
 from combobot_training.ace.sandbox.opponents import bots, routes
 from combobot_training.ace.sandbox.state import FAR_AWAY, MISSILES, NOBODY, Record, Records
-from combobot_training.ace.sandbox.world import damage, weapons
+from combobot_training.ace.sandbox.world import blasts, damage, weapons
 from combobot_training.ace.sandbox.world.movement import move
 from combobot_training.ace.sandbox.world.pickups import pick_up
 from combobot_training.ace.sandbox.world.rays import body_cell
@@ -16,6 +16,7 @@ from combobot_training.ace.sandbox.world.rays import body_cell
 def play_commands(game: Record, cells: Records) -> None:
     """As in the engine, all shots leave before anyone moves."""
     for seat in range(game.rules.players):
+        game.players[seat].turned = 1 + 0j
         if game.players[seat].alive:
             weapons.work_gun(game, cells, seat)
     for seat in range(game.rules.players):
@@ -26,6 +27,7 @@ def play_commands(game: Record, cells: Records) -> None:
     for number in range(MISSILES):
         if game.missiles[number].weapon:
             weapons.fly(game, cells, game.missiles[number])
+    blasts.burst_barrels(game, cells)
 
 
 @compiled

@@ -14,17 +14,29 @@ from combobot.agent.ace.features import (
     SHOTGUN,
     SUPER_SHOTGUN,
 )
-from combobot_training.ace.sandbox.compiling import compiled, length, roll, rotation, spread, unit
+from combobot_training.ace.sandbox.compiling import compiled, length, roll, rotation, spread
 from combobot_training.ace.sandbox.state import (
     HEIGHT_UNITS,
     MISSILES,
     NOBODY,
+    PILLAR,
+    PLAYERS,
     RADIUS_UNITS,
     Record,
     Records,
 )
-from combobot_training.ace.sandbox.world.damage import hurt
-from combobot_training.ace.sandbox.world.rays import flight_units, sees
+from combobot_training.ace.sandbox.world.aiming import (
+    BARREL_HEIGHT_UNITS,
+    BARREL_RADIUS_UNITS,
+    apart_units,
+    height_of,
+    in_line,
+    in_sight,
+    place_of,
+)
+from combobot_training.ace.sandbox.world.blasts import burst_rocket
+from combobot_training.ace.sandbox.world.damage import strike
+from combobot_training.ace.sandbox.world.rays import body_cell, flight_units, sight_cell
 
 NO_AMMO, BULLETS, SHELLS, ROCKETS, CELLS = range(5)
 
@@ -35,13 +47,14 @@ AMMO_TYPE, ROUNDS, WINDUP_TICS, CYCLE_TICS, RECOVERY_TICS, PELLETS, SPEED, DICE 
         (NO_AMMO, 0, 4, 17, 5, 1, 0, 0),
         (BULLETS, 1, 4, 14, 5, 1, 0, 0),
         (SHELLS, 1, 3, 37, 7, 7, 0, 0),
-        (SHELLS, 2, 3, 51, 11, 20, 0, 0),
+        (SHELLS, 2, 3, 57, 5, 20, 0, 0),
         (BULLETS, 1, 0, 8, 0, 1, 0, 0),
         (ROCKETS, 1, 8, 20, 0, 0, 20, 20),
         (CELLS, 1, 0, 3, 20, 0, 25, 5),
         (CELLS, 40, 30, 40, 20, 0, 25, 100),
     ]
 ).T.copy()
+SAW_CYCLE_TICS = 4  # A chainsaw takes the fist's place, and cuts with no windup or recovery.
 # An empty weapon is changed for the first of these that is loaded.
 PREFERRED = (PLASMA_RIFLE, SUPER_SHOTGUN, CHAINGUN, SHOTGUN, PISTOL, ROCKET_LAUNCHER, BFG)
 
@@ -54,10 +67,12 @@ SUPER_RISE = math.tan(math.radians(7.1))
 FIST_UNITS = 64.0 + RADIUS_UNITS
 BULLET_UNITS = 2048.0
 CHEST_UNITS = 32.0
+MUZZLE_UNITS = 36.0  # Auto-aim reckons its slope from this height.
 AUTO_AIM_DEG = 5.6
+AUTO_AIM_SLOPE = math.tan(math.radians(35))
 MISSILE_RADIUS_UNITS = 12.0
 MISSILE_EDGE_UNITS = 7.0  # This is less than the radius, since the grid thickens every wall.
-BLAST_UNITS = 128.0
+PILLAR_HEIGHT_UNITS = 56.0  # Most are between 40 and 70 units high.
 SPRAY_TICS = 16
 SPRAY_RAYS = 40
 SPRAY_UNITS = 1024.0
@@ -66,6 +81,11 @@ SPRAY_UNITS = 1024.0
 @compiled
 def shots_left(player: Record, weapon: int) -> int:
     return int(player.ammo[AMMO_TYPE[weapon]] // ROUNDS[weapon]) if ROUNDS[weapon] else 1
+
+
+@compiled
+def is_sawing(player: Record) -> bool:
+    return bool(player.has_chainsaw and player.gun.weapon == FIST)
 
 
 @compiled
@@ -80,7 +100,10 @@ def work_gun(game: Record, cells: Records, seat: int) -> None:
     gun.phase_tics -= 1
     if gun.phase_tics <= 0:
         _next_phase(player)
-    if gun.phase == FIRING and shots_left(player, gun.weapon):
+    if gun.phase == FIRING and is_sawing(player):
+        if gun.phase_tics == SAW_CYCLE_TICS:
+            _fire_bullets(game, cells, seat)
+    elif gun.phase == FIRING and shots_left(player, gun.weapon):
         tics = CYCLE_TICS[gun.weapon] - gun.phase_tics
         second_bullet = gun.weapon == CHAINGUN and tics == CYCLE_TICS[CHAINGUN] // 2
         if tics == WINDUP_TICS[gun.weapon] or second_bullet:
@@ -102,8 +125,9 @@ def _next_phase(player: Record) -> None:
     changing = gun.next_weapon != gun.weapon
     if player.command.attack and not changing:
         gun.refires = gun.refires + 1 if gun.phase == FIRING else 0
-        gun.phase, gun.phase_tics = FIRING, CYCLE_TICS[gun.weapon]
-    elif gun.phase == FIRING and RECOVERY_TICS[gun.weapon]:
+        gun.phase = FIRING
+        gun.phase_tics = SAW_CYCLE_TICS if is_sawing(player) else CYCLE_TICS[gun.weapon]
+    elif gun.phase == FIRING and RECOVERY_TICS[gun.weapon] and not is_sawing(player):
         gun.phase, gun.phase_tics = RECOVERING, RECOVERY_TICS[gun.weapon]
     elif changing:
         gun.phase, gun.phase_tics = LOWERING, SWITCH_TICS
@@ -116,33 +140,9 @@ def _best_loaded(player: Record) -> int:
     for weapon in PREFERRED:
         if player.held[weapon] and shots_left(player, weapon):
             return weapon
+        if weapon == PISTOL and player.has_chainsaw:
+            return FIST
     return FIST if player.held[FIST] else int(player.gun.weapon)
-
-
-@compiled
-def _in_line(game: Record, seat: int, way: complex, reach_units: float, seats: int) -> int:
-    """The nearest player whom a bullet would hit. `seats` has a bit for each who is in sight."""
-    player, nearest = game.players[seat], NOBODY
-    half_width_units = RADIUS_UNITS * (abs(way.real) + abs(way.imag))  # A body is a square.
-    for number in range(game.rules.players):
-        if seats >> number & 1:
-            offset = (game.players[number].place - player.place) * way.conjugate()
-            if 0 < offset.real < reach_units and abs(offset.imag) < half_width_units:
-                nearest, reach_units = number, offset.real
-    return nearest
-
-
-@compiled
-def _in_sight(game: Record, cells: Records, seat: int, way: complex, half_angle_deg: float) -> int:
-    """A bit for each living player who can be seen within this angle of a direction."""
-    player, seats, widening = game.players[seat], 0, math.tan(math.radians(half_angle_deg))
-    for number in range(game.rules.players):
-        other = game.players[number]
-        offset = (other.place - player.place) * way.conjugate()
-        ahead = offset.real > 0 and abs(offset.imag) < widening * offset.real + 1.5 * RADIUS_UNITS
-        if ahead and other.alive and sees(game, cells, player, other.place, other.height + 40):
-            seats |= 1 << number
-    return seats
 
 
 @compiled
@@ -153,33 +153,39 @@ def _fire_bullets(game: Record, cells: Records, seat: int) -> None:
     spread_deg = SUPER_SPREAD_DEG if weapon == SUPER_SHOTGUN else SPREAD_DEG
     if weapon in (PISTOL, CHAINGUN) and not player.gun.refires:
         spread_deg = 0.0
-    seats = _in_sight(game, cells, seat, view, spread_deg)
-    for _ in range(PELLETS[weapon] if seats else 0):
+    targets = in_sight(game, cells, seat, view, spread_deg)
+    for _ in range(PELLETS[weapon] if targets else 0):
         way = view * rotation(spread_deg * spread())
-        hit = _in_line(game, seat, way, FIST_UNITS if weapon == FIST else BULLET_UNITS, seats)
+        hit = in_line(game, seat, way, FIST_UNITS if weapon == FIST else BULLET_UNITS, targets)
         if hit == NOBODY:
             continue
-        rise_units = SUPER_RISE * spread() * length(game.players[hit].place - player.place)
+        rise_units = SUPER_RISE * spread() * length(place_of(game, hit) - player.place)
         if weapon != SUPER_SHOTGUN or abs(rise_units) < HEIGHT_UNITS / 2:
-            hurt(game, hit, seat, 2 * roll(10) if weapon == FIST else 5 * roll(3), way)
+            points = 2 * roll(10) if weapon == FIST else 5 * roll(3)
+            strike(game, hit, seat, points, 0j if is_sawing(player) else way)
 
 
 @compiled
 def _launch(game: Record, cells: Records, seat: int) -> None:
     player = game.players[seat]
-    way = player.command.facing
+    way, slope = player.command.facing, player.command.slope
     if game.rules.auto_aim:  # The engine tries straight ahead, and then a little to each side.
-        seats = _in_sight(game, cells, seat, way, AUTO_AIM_DEG)
+        targets, slope = in_sight(game, cells, seat, way, AUTO_AIM_DEG), 0.0
         for angle_deg in (0.0, -AUTO_AIM_DEG, AUTO_AIM_DEG):
-            if _in_line(game, seat, way * rotation(angle_deg), SPRAY_UNITS, seats) != NOBODY:
-                way *= rotation(angle_deg)
+            hit = in_line(game, seat, way * rotation(angle_deg), SPRAY_UNITS, targets)
+            if hit == NOBODY:
+                continue
+            rise_units = height_of(game, hit) + HEIGHT_UNITS / 2 - player.height - MUZZLE_UNITS
+            units = length(place_of(game, hit) - player.place)
+            if abs(rise_units) - HEIGHT_UNITS / 2 < AUTO_AIM_SLOPE * units:
+                way, slope = way * rotation(angle_deg), rise_units / units
                 break
     for number in range(MISSILES):
         missile = game.missiles[number]
         if not missile.weapon:
             missile.weapon, missile.owner, missile.spray_tics = player.gun.weapon, seat, 0
             missile.place, missile.height = player.place, player.height + CHEST_UNITS
-            missile.way, missile.slope = way, player.command.slope
+            missile.way, missile.slope = way, slope
             return
 
 
@@ -197,23 +203,23 @@ def fly(game: Record, cells: Records, missile: Record) -> None:
     for side in (-1j, 1j):  # A missile is wide enough to clip a corner that we can see past.
         edge = missile.place + side * MISSILE_EDGE_UNITS * missile.way
         units = flight_units(game, cells, edge, missile.height, missile.way, missile.slope, units)
-    stopped, hit = units <= speed, NOBODY
+    stopped = units <= speed
     stride = missile.way * (max(0.0, units - MISSILE_RADIUS_UNITS) if stopped else speed)
     missile.place += stride
     missile.height += missile.slope * length(stride)
-    for number in range(game.rules.players):
-        other = game.players[number]
-        near = _apart_units(other.place - missile.place) < MISSILE_RADIUS_UNITS
-        level = -8 < missile.height - other.height < HEIGHT_UNITS
-        if near and level and other.alive and number != missile.owner:
-            hit = number
+    cell = body_cell(game, cells, missile.place)
+    hit = _touched(game, cell, missile)
     if hit != NOBODY:
-        hurt(game, hit, missile.owner, DICE[missile.weapon] * roll(8), missile.way)
+        strike(game, hit, missile.owner, DICE[missile.weapon] * roll(8), missile.way)
+    if hit != NOBODY or _meets_pillar(game, cells, cell, missile):
         missile.place -= stride  # It bursts where it last fitted.
     elif not stopped:
         return
     if missile.weapon == ROCKET_LAUNCHER:
-        _blast(game, cells, missile)
+        floor = sight_cell(game, cells, missile.place).floor
+        if missile.height < floor < missile.height + speed:  # Its last stride ended in the ground.
+            missile.height = floor
+        burst_rocket(game, cells, missile)
     if missile.weapon == BFG:
         missile.spray_tics = SPRAY_TICS
     else:
@@ -221,28 +227,35 @@ def fly(game: Record, cells: Records, missile: Record) -> None:
 
 
 @compiled
-def _apart_units(offset: complex) -> float:
-    """From a point to the side of a player's square body."""
-    return max(0.0, max(abs(offset.real), abs(offset.imag)) - RADIUS_UNITS)
+def _touched(game: Record, cell: Record, missile: Record) -> int:
+    """The player or the barrel that a missile has reached, in this cell of the bodies' grid."""
+    for seat in range(game.rules.players):
+        other = game.players[seat]
+        near = apart_units(other.place - missile.place, RADIUS_UNITS) < MISSILE_RADIUS_UNITS
+        level = -8 < missile.height - other.height < HEIGHT_UNITS
+        if near and level and other.alive and seat != missile.owner:
+            return seat
+    for number in range(game.level.barrel_count if cell.obstacle else 0):
+        barrel = game.level.barrels[number]
+        near = apart_units(barrel.place - missile.place, BARREL_RADIUS_UNITS) < MISSILE_RADIUS_UNITS
+        if near and barrel.health > 0 and -8 < missile.height - barrel.height < BARREL_HEIGHT_UNITS:
+            return PLAYERS + number
+    return NOBODY
 
 
 @compiled
-def _blast(game: Record, cells: Records, missile: Record) -> None:
-    for number in range(game.rules.players):
-        other = game.players[number]
-        offset = other.place - missile.place
-        above_units = max(0.0, abs(missile.height - other.height - 28) - HEIGHT_UNITS / 2)
-        points = int(BLAST_UNITS - math.hypot(_apart_units(offset), above_units))
-        if points > 0 and sees(game, cells, other, missile.place, missile.height + 8):
-            hurt(game, number, missile.owner, points, unit(offset))
+def _meets_pillar(game: Record, cells: Records, cell: Record, missile: Record) -> bool:
+    if cell.obstacle != PILLAR:
+        return False
+    return bool(missile.height < sight_cell(game, cells, missile.place).floor + PILLAR_HEIGHT_UNITS)
 
 
 @compiled
 def _spray(game: Record, cells: Records, missile: Record) -> None:
     """The BFG's rays leave its owner, in a quarter circle round the way that the ball flew."""
-    seats = _in_sight(game, cells, missile.owner, missile.way, 45.0)
+    targets = in_sight(game, cells, missile.owner, missile.way, 45.0)
     for ray in range(SPRAY_RAYS):
         way = missile.way * rotation(90 * ray / SPRAY_RAYS - 45)
-        hit = _in_line(game, missile.owner, way, SPRAY_UNITS, seats)
+        hit = in_line(game, missile.owner, way, SPRAY_UNITS, targets)
         if hit != NOBODY:
-            hurt(game, hit, missile.owner, 50 + roll(35), way)
+            strike(game, hit, missile.owner, 50 + roll(35), way)
