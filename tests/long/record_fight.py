@@ -1,6 +1,5 @@
 """Renews `fight.rec`: a second of the champion meeting an enemy, from a fresh start."""
 
-from contextlib import closing
 from pathlib import Path
 
 from combobot.agent.agent import load_agent
@@ -26,7 +25,8 @@ def record(path):
                 break
             game.act(snapshots[-1].controls if snapshots else scout.act(seen))
     header = Header(player.profile_name, player.skill, SEED, player.model_hashes)
-    with closing(Recorder(path, header)) as tape:
+    with path.open("wb") as file:
+        tape = Recorder(file, header)
         for snapshot in snapshots:
             tape.add(snapshot)
 

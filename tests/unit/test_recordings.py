@@ -118,10 +118,17 @@ def test_a_video_keeps_the_matchs_clock_and_leaves_out_glances(here):
         assert [round(35 * frame.time) for frame in video.decode(video=0)] == [0, 1, 4, 8]
 
 
-def test_a_match_that_never_starts_overwrites_nothing(tmp_path):
-    (path := tmp_path / "old").write_text("kept")
-    written(Destinations(video=path))
-    assert path.read_text() == "kept"
+@pytest.mark.parametrize("kind", ["record", "video"])
+def test_a_file_that_exists_or_that_another_match_has_taken_is_refused(kind):
+    Path("old").write_text("kept")
+    Path("link").symlink_to("absent")
+    with Outputs(Destinations(**{kind: Path("taken")})):
+        for name in ("old", "link", "taken"):
+            both = {"record": Path("other"), "video": Path("other"), kind: Path(name)}
+            with pytest.raises(BadInput, match=f"{name} already exists"):
+                outputs.BackgroundOutputs(Destinations(**both)).__enter__()
+    # A match that never starts leaves nothing.
+    assert sorted(map(str, Path().iterdir())) == ["link", "old"] and Path("old").read_text() == "kept"
 
 
 def test_a_slow_writer_drops_tics(monkeypatch):
@@ -134,7 +141,8 @@ def test_a_slow_writer_drops_tics(monkeypatch):
     assert len(served) - outputs.MOST_WAITING in (0, 1)
 
 
-def test_a_full_disk_is_reported_once_the_match_is_over():
-    full = outputs.BackgroundOutputs(Destinations(record=Path("/dev/full")))
+def test_a_full_disk_is_reported_once_the_match_is_over(monkeypatch):
+    monkeypatch.setattr(outputs, "creating", lambda _: Path("/dev/full").open("wb"))  # noqa: SIM115
+    full = outputs.BackgroundOutputs(Destinations(record=Path("match.rec")))
     with pytest.raises(CheckFailed, match="No space left"), full:
         assert all(map(full.offer, (HEADER, snapshot(1), snapshot(2))))

@@ -1,7 +1,6 @@
 """`bot replay`: frags and deaths, clips, and recordings with no tics."""
 
 import json
-from contextlib import closing
 from dataclasses import replace
 
 import av
@@ -24,7 +23,8 @@ def eventful(tmp_path_factory):
     path = tmp_path_factory.mktemp("replay") / "eventful.rec"
     fight = list(FIGHT)
     first_shot = next(index for index, (_, entry) in enumerate(fight) if entry.controls.attack)
-    with closing(Recorder(path, FIGHT.header)) as recorder:
+    with path.open("wb") as file:
+        recorder = Recorder(file, FIGHT.header)
         for tic, (seen, entry) in zip(range(75 - first_shot, 86), fight, strict=False):
             status = replace(
                 seen.status,
@@ -72,7 +72,8 @@ def test_a_clip_that_cannot_be_cut_is_refused(eventful, flags, saying):
 
 
 def test_a_recording_with_no_tics_fails_the_check(here):
-    Recorder(here / "empty.rec", FIGHT.header).close()
+    with (here / "empty.rec").open("wb") as file:
+        Recorder(file, FIGHT.header)
     with pytest.raises(CheckFailed, match="holds no tics"):
         replay(here / "empty.rec", check=True)
 

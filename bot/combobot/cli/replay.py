@@ -52,8 +52,6 @@ def replay(
     header = recording.header
     if video is not None:
         require_extra("video")
-        if video.exists() and video.samefile(file):
-            raise BadInput(f"--video would overwrite the recording {file}")
     if profile is None and names_a_file(header.profile):  # A recording must not run code.
         raise BadInput(f"{file} was played by the file {header.profile}: name it with --profile")
     folder = models or shipped_folder_with(header.models)

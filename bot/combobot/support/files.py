@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,7 +47,11 @@ def read_text(path: Path, what: str) -> str:
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def make_folder(path: Path) -> Path:
+def make_folder(path: Path, *inner: str) -> Path:
+    """Make the folder that the user named, and ours inside it. Only the user's may be a link."""
+    for name in inner:
+        if (path := path / name).is_symlink():
+            raise BadInput(f"{path} is a link, and nothing is written through one: remove it")
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -57,18 +62,39 @@ def make_folder(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a file that replaces `path` once it is complete, and is removed if it never is."""
-    partial = path.with_name(f".{path.name}.partial")
+def creating(path: Path, buffer_bytes: int = -1) -> Iterator[BinaryIO]:
+    """Yield a file under a name that nothing has yet. If it stays empty, it is removed again."""
     try:
-        with partial.open("wb") as file:
+        file = path.open("xb", buffer_bytes)
+    except FileExistsError:
+        raise BadInput(f"{path} already exists: choose another name, or remove it") from None
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with file:
+            yield file
+    finally:
+        with suppress(OSError):
+            if not path.stat().st_size:
+                path.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that replaces `path` once it is complete, and is removed if it never is.
+
+    Where `path` is a link, the link is replaced, and what it led to stays as it was.
+    """
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        if error.filename not in (None, str(partial)):  # The caller failed on another file.
-            raise
+        if isinstance(error, WriteFailed) or error.filename not in (None, str(partial)):
+            raise  # The caller failed on another file.
         raise WriteFailed(f"cannot write {path}: {error.strerror or error}") from None
     finally:
         with suppress(OSError):

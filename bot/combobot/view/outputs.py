@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from combobot.support.errors import BadInput, CheckFailed
+from combobot.support.files import creating
 from combobot.view import overlay
 from combobot.view.display import require_display
 from combobot.view.recording import Recorder
@@ -25,6 +26,9 @@ MOST_WAITING = 175  # Further tics are dropped while this many wait.
 LIVE_WAITING = 3
 VIDEO_WAITING = 50
 NICENESS = 10
+# FFmpeg hands over a fragment in pieces. They gather in a buffer and reach the file in one write,
+# since a kill between two pieces would leave half a picture.
+VIDEO_BUFFER_BYTES = 2**23
 
 
 class Screen(Protocol):
@@ -40,30 +44,30 @@ class Destinations:
     def __post_init__(self) -> None:
         if self.watch:
             require_display("--watch")
-        for path in filter(None, (self.video, self.record)):
-            if path.is_dir() or not path.parent.is_dir():
-                why = "it is a folder" if path.is_dir() else "its folder is missing"
-                raise BadInput(f"cannot write {path}: {why}")
-            if not os.access(path if path.exists() else path.parent, os.W_OK):
-                raise BadInput(f"cannot write {path}: permission denied")
         if self.video and self.record and self.video.resolve() == self.record.resolve():
             raise BadInput(f"--video and --record both name {self.video}")
 
 
 class Outputs(ExitStack):
-    """Files are opened at the first tic, so a match that never starts overwrites nothing."""
+    """The files' names are taken at once. A match that never starts leaves no file."""
 
     def __init__(self, destinations: Destinations) -> None:
         super().__init__()
-        self._destinations = destinations
         self._screens: list[Screen] = []
         self._recorder: Recorder | None = None
         self._header: Header | None = None
         self._before: Snapshot | None = None
-        if destinations.watch:
-            from combobot.view.window import Window
+        record, video = destinations.record, destinations.video
+        with ExitStack() as opened:
+            self._record_file = opened.enter_context(creating(record)) if record else None
+            self._video_file = (
+                opened.enter_context(creating(video, VIDEO_BUFFER_BYTES)) if video else None
+            )
+            if destinations.watch:
+                from combobot.view.window import Window
 
-            self._screens.append(self.enter_context(closing(Window())))
+                self._screens.append(opened.enter_context(closing(Window())))
+            self.push(opened.pop_all())
 
     def add(self, message: Header | Snapshot, hurried: bool = False) -> None:
         """When `hurried`, the tic is recorded but not drawn."""
@@ -71,7 +75,7 @@ class Outputs(ExitStack):
             self._header = message
             return
         if self._before is None:
-            self._open_files()
+            self._start_files()
         if self._recorder is not None:
             self._recorder.add(message)
         if self._screens and not hurried and not overlay.is_glance(self._before, message):
@@ -80,14 +84,14 @@ class Outputs(ExitStack):
                 screen.show(picture, message.observation.tic)
         self._before = message
 
-    def _open_files(self) -> None:
-        if path := self._destinations.record:
+    def _start_files(self) -> None:
+        if self._record_file:
             assert self._header is not None
-            self._recorder = self.enter_context(closing(Recorder(path, self._header)))
-        if path := self._destinations.video:
+            self._recorder = Recorder(self._record_file, self._header)
+        if self._video_file:
             from combobot.view.video import Video
 
-            self._screens.append(self.enter_context(closing(Video(path))))
+            self._screens.append(self.enter_context(closing(Video(self._video_file))))
 
 
 class BackgroundOutputs:

@@ -47,8 +47,8 @@ _ENTRY, _HEADER = TypeAdapter(RecordedTic), TypeAdapter(Header)
 
 
 class Recorder:
-    def __init__(self, path: Path, header: Header) -> None:
-        self._file = path.open("wb")
+    def __init__(self, file: BinaryIO, header: Header) -> None:
+        self._file = file
         self._write({"kind": KIND, "format": formats.RECORDING.version, **asdict(header)})
 
     def add(self, snapshot: Snapshot) -> None:
@@ -65,9 +65,6 @@ class Recorder:
             len(band),
         )
         self._write(asdict(entry), frame + band)
-
-    def close(self) -> None:
-        self._file.close()
 
     def _write(self, line: dict[str, object], rest: bytes = b"") -> None:
         self._file.write(json.dumps(line, default=np.generic.item).encode() + b"\n" + rest)

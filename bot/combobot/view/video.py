@@ -1,7 +1,7 @@
 """An H.264 MP4 of the overlay, written in fragments so that a killed one still plays."""
 
 from fractions import Fraction
-from pathlib import Path
+from typing import BinaryIO
 
 import av
 
@@ -10,15 +10,12 @@ from combobot.world.observation import TICS_PER_SECOND, Frame
 
 _FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 _ENCODER = {"preset": "veryfast", "tune": "zerolatency", "crf": "25", "threads": "1"}
-# FFmpeg hands over a fragment in pieces. They gather in a buffer and reach the file in one write,
-# since a kill between two pieces would leave half a picture.
-_BUFFER_BYTES = 2**23
 
 
 class Video:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, file: BinaryIO) -> None:
         # Given a name and not a file, FFmpeg would read a prefix such as `tcp:` as a protocol.
-        self._file = path.open("wb", buffering=_BUFFER_BYTES)
+        self._file = file
         self._container = av.open(self._file, "w", "mp4", options=_FRAGMENTED)
         self._stream = self._container.add_stream("libx264", TICS_PER_SECOND, _ENCODER)
         self._stream.width, self._stream.height, self._stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
@@ -36,5 +33,5 @@ class Video:
         self._file.flush()
 
     def close(self) -> None:
-        with self._file, self._container:
+        with self._container:
             self._container.mux(self._stream.encode())
