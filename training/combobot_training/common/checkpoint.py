@@ -13,6 +13,8 @@ from torch import Tensor, nn
 from combobot.support import formats
 from combobot.support.errors import BadInput
 from combobot.support.files import check_file, write_atomically
+from combobot.support.locks import lock_until_exit
+from combobot_training.common.resuming import require_same
 
 LIMIT_MB = 2048
 Settings = TypeVar("Settings")
@@ -62,18 +64,23 @@ class Checkpoint:
     def resume_or_start(
         cls, folder: Path, network: str, settings: Any, inputs: dict[str, object]
     ) -> "Checkpoint":
-        """Resume the folder's run, or start one. A run with another recipe is never overwritten."""
+        """Resume the folder's run, or start one. A run with another recipe is never overwritten.
+
+        The settings' class may name in `BUDGET` those that say how long to train. With more of one
+        of these, the run goes on, even if it had finished.
+        """
         path = checkpoint_path(folder, network)
+        lock_until_exit(folder / f".{network}.lock", f"run that trains the {network}")
         recipe = _plain({**asdict(settings), **inputs})
         if not path.exists():
             return cls(network, recipe)
         found = cls.load(path, network)
         found.recipe |= _plain(asdict(found.settings(type(settings))))
-        if differing := [key for key in recipe if found.recipe.get(key) != recipe[key]]:
-            raise BadInput(
-                f"{path} holds a run that differs in {', '.join(differing)}: "
-                "choose another --out, or remove that file"
-            )
+        for key in getattr(settings, "BUDGET", ()):
+            if recipe[key] > found.recipe[key]:
+                found.recipe[key], found.finished = recipe[key], False
+        require_same(path, found.recipe, recipe)
+        found.recipe |= recipe
         return found
 
     def settings(self, kind: type[Settings]) -> Settings:

@@ -10,7 +10,9 @@ from combobot.arena.jobs.job import JobFunction
 from combobot.support import formats
 from combobot.support.errors import BadInput, EngineLost
 from combobot.support.files import check_file, make_folder, write_atomically
+from combobot.support.locks import lock_until_exit
 from combobot.support.terminal import progress_bar
+from combobot_training.common.resuming import require_same
 
 LIMIT_MB = 256
 
@@ -20,6 +22,7 @@ class Journal:
         """The journal of a run with another `plan` is refused, not overwritten."""
         self._name = name
         self._path = make_folder(folder) / f"{name}-journal.json"
+        lock_until_exit(folder / f".{name}-journal.lock", "run")
         self._plan = json.loads(json.dumps(plan))
         self._results: dict[str, Any] = self._read() if self._path.exists() else {}
 
@@ -61,9 +64,5 @@ class Journal:
             raise
         except (ValueError, KeyError, TypeError, RecursionError):
             raise BadInput(f"{self._path} is damaged") from None
-        if differing := [key for key, value in self._plan.items() if plan.get(key) != value]:
-            raise BadInput(
-                f"{self._path} holds a run that differs in {', '.join(differing)}: "
-                "choose another --out, or remove that file"
-            )
+        require_same(self._path, plan, self._plan)
         return results

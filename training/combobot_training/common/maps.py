@@ -1,5 +1,6 @@
 """Which maps to train on, and the games to play on them."""
 
+import hashlib
 import logging
 import random
 import re
@@ -14,6 +15,8 @@ from combobot.engine.files.holdout import held_out_maps
 from combobot.engine.files.wad import Wad
 from combobot.engine.setup import Bot, GameFiles, Rules, Setup, random_colour
 from combobot.support.errors import BadInput
+from combobot.support.files import sha256
+from combobot_training.common.resuming import MAP_CONTENTS
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,18 @@ class TrainingMap:
             Bot(f"Bot{number}", rng.randrange(20, 90), random_colour(rng)) for number in range(bots)
         )
         return Setup(self.files, self.name, rules, roster, seed)
+
+
+def describe_maps(maps: Sequence[TrainingMap]) -> dict[str, object]:
+    """Return what a recipe records about its maps, so that a run notices when one was edited."""
+    digest = hashlib.sha256()
+    for one in maps:
+        wad = one.files.maps()[one.name]
+        for lump in wad.map_lumps(one.name):
+            digest.update(wad.read(lump))
+    for path in dict.fromkeys(path for one in maps for path in one.files.more):
+        digest.update(sha256(path).encode())
+    return {"maps": [one.key for one in maps], MAP_CONTENTS: digest.hexdigest()}
 
 
 def default_wads(deathmatch_only: bool) -> list[Path]:

@@ -14,6 +14,7 @@ from combobot.support.errors import BadInput
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
+MAX_COUNT = 10**12
 Settings = TypeVar("Settings", bound="DataclassInstance")
 
 
@@ -52,6 +53,8 @@ def check_ranges(settings: object, counts: Iterable[str], shares: Iterable[str] 
     for name in counts:
         if getattr(settings, name) < 1:
             raise ValueError(f"{name} must be at least 1")
+        if getattr(settings, name) > MAX_COUNT:
+            raise ValueError(f"{name} must be at most {MAX_COUNT:,}")
     for name in shares:
         if getattr(settings, name) > 1:
             raise ValueError(f"{name} must lie between 0 and 1")
