@@ -19,7 +19,7 @@ def export(
             help="From `bot train`. What it lacks is copied from the shipped models.", metavar="DIR"
         ),
     ] = Path("runs"),
-    out: Annotated[Path, Option(help="The model folder.", metavar="DIR")] = Path("models"),
+    out: Annotated[Path, Option(help="The model folder.", metavar="DIR")] = Path("my-models"),
     ensemble: Annotated[
         int | None,
         Option(min=1, max=64, help="Join a Q-network's last N snapshots.", metavar="N"),

@@ -2,6 +2,8 @@
 
 import logging
 import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import torch
@@ -17,7 +19,9 @@ from combobot.agent.vision.model_files import (
     vision_paths,
 )
 from combobot.support.errors import BadInput, CheckFailed
-from combobot.support.files import make_folder, write_atomically
+from combobot.support.files import make_folder, replacing
+from combobot.world.observation import Frame
+from combobot_export import refiners
 from combobot_export.graphs import Graph, load_graph, write_onnx
 from combobot_export.parity import check_parity, real_frames
 from combobot_training.common.checkpoint import Checkpoint, checkpoint_path, find_snapshots
@@ -41,8 +45,8 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
         if not names:
             raise BadInput(f"{checkpoints} holds no snapshots: train with --set cycles={ensemble}")
         graphs |= {name: _ensemble(checkpoints, name, ensemble) for name in names}
-    held = {*graphs, *(path.stem for path in out.glob("*.onnx"))}
-    separate = not held.isdisjoint(SEPARATE_NETWORKS)
+    held = {path.stem: path for path in out.glob("*.onnx")}
+    separate = not {*graphs, *held}.isdisjoint(SEPARATE_NETWORKS)
     if separate and "sight" in graphs:
         clash = f"a detector or a depth network in {out} would play in the sight network's place"
         if graphs.keys().isdisjoint(SEPARATE_NETWORKS):
@@ -52,37 +56,76 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
     torch.set_num_threads(1)  # On a busy machine, more threads only wait for each other.
     frames, errors = real_frames(), {}
     with tempfile.TemporaryDirectory() as scratch:
+        new = {name: Path(scratch, f"{name}.onnx") for name in graphs}
         for name, graph in graphs.items():
             if not graph.checkpoints[-1].finished:
                 log.warning("%s is from an unfinished run", paths[name])
-            path = Path(scratch, f"{name}.onnx")
-            write_onnx(graph, path)
+            write_onnx(graph, new[name])
             try:
-                errors[name] = check_parity(graph.module, Model(path, name, "cpu"), frames)
+                errors[name] = check_parity(graph.module, Model(new[name], name, "cpu"), frames)
             except FloatingPointError as error:
                 raise CheckFailed(f"{error}, so nothing was written") from None
-        for path in Path(scratch).iterdir():
-            write_atomically(out / path.name, path.read_bytes())
-    if "sight" in graphs and "refiner" not in graphs and "refiner" in held:
-        log.warning("refiner.onnx was trained for an earlier sight network: train it again")
-    _fill_with_shipped(out, held)
+        wanted = _shipped(separate) | held | new
+        if "sight" in wanted:
+            wanted = _with_its_refiner(wanted, new, paths, out, frames)
+        _write_folder(out, wanted)
+    if wanted.get("refiner") != new.get("refiner"):
+        errors.pop("refiner", None)
     return errors
 
 
-def _fill_with_shipped(out: Path, held: set[str]) -> None:
-    """The shipped refiner would overrule what a sight network has learnt of other art.
+def _shipped(separate: bool) -> dict[str, Path]:
+    """The shipped networks that make a folder playable, without a refiner."""
+    paths = [path for path in shipped_models().glob("*.onnx") if path.stem not in JOINT_NETWORKS]
+    paths += vision_paths(shipped_models() / RPNMINI if separate else None)
+    return {path.stem: path for path in paths if path.stem != "refiner"}
 
-    And by default the shipped ace would play in the place of a newly trained champion.
-    """
-    left_out = {*JOINT_NETWORKS, *(["ace"] if "champion" in held else [])}
-    paths = [path for path in shipped_models().glob("*.onnx") if path.stem not in left_out]
-    separate = not held.isdisjoint(SEPARATE_NETWORKS)
-    if separate or "sight" not in held:
-        paths += vision_paths(shipped_models() / RPNMINI if separate else None)
-    for shipped in paths:
-        if not (out / shipped.name).exists():
-            log.info("no checkpoint for %s: copying the shipped one", shipped.name)
-            write_atomically(out / shipped.name, shipped.read_bytes())
+
+def _with_its_refiner(
+    wanted: dict[str, Path],
+    new: dict[str, Path],
+    checkpoints: dict[str, Path],
+    out: Path,
+    frames: Sequence[Frame],
+) -> dict[str, Path]:
+    """Give the sight network the refiner that fits it, or none, and say so if it gets none."""
+    sight, pairs = wanted["sight"], list(refiners.pairs_in(out))
+    if refiner := new.get("refiner"):
+        partner = refiners.trained_for(refiner, new.get("sight"), out)
+        if partner is None and "sight" in new:
+            # Another release's export of the same checkpoint has another hash.
+            written = [checkpoints[name].stat().st_mtime for name in JOINT_NETWORKS]
+            partner = sight if written == sorted(written) else None
+        if partner is not None:
+            pairs.insert(0, (partner, refiner))
+            if "sight" not in new and not (out / "sight.onnx").exists():
+                sight = partner
+    fitting = next((one for its, one in pairs if refiners.same_boxes(its, sight, frames)), None)
+    if refiner and fitting != refiner:
+        stale = f"{checkpoints['refiner']} was trained for another sight network"
+        if len(new) == 1:
+            raise BadInput(f"{stale}: export it to that network's folder")
+        log.warning("%s, so it is left out", stale)
+    others = {name: path for name, path in wanted.items() if name != "refiner"} | {"sight": sight}
+    if fitting is None:
+        log.warning("%s plays without a refiner: `bot train refiner --models` makes one", out)
+        return others
+    return others | {"refiner": fitting}
+
+
+def _write_folder(out: Path, wanted: dict[str, Path]) -> None:
+    """Write every file before any takes its name, so that a full disk changes nothing."""
+    with ExitStack() as files:
+        for name, source in wanted.items():
+            if source != (path := out / f"{name}.onnx"):
+                if source.is_relative_to(shipped_models()):
+                    log.info("no checkpoint for %s: copying the shipped one", path.name)
+                file = files.enter_context(replacing(path))
+                file.write(source.read_bytes())
+                file.flush()
+        if "refiner" not in wanted and (stale := out / "refiner.onnx").exists():
+            log.warning("%s was for another sight network: it is now refiner.stale", stale)
+            stale.replace(stale.with_suffix(".stale"))
 
 
 def _ensemble(folder: Path, name: str, members: int) -> Graph:

@@ -92,13 +92,6 @@ def test_collect_train_export_and_play(box):
     assert Model(run.out / "depth.onnx", "depth").metadata.inputs["frame"] == [144, 256, 3]
 
 
-@pytest.mark.parametrize(("network", "with_ace"), [("champion", False), ("drqn", True)])
-def test_the_shipped_ace_is_not_copied_beside_a_new_champion(tmp_path, network, with_ace):
-    shutil.copy(shipped_models() / f"checkpoints/{network}.safetensors", tmp_path)
-    export_models(tmp_path, tmp_path)
-    assert (tmp_path / "ace.onnx").exists() == with_ace
-
-
 def test_free_space_is_trained_on_a_plain_map_and_leaves_the_boxes_alone(box):
     box.bot("collect", "--wad", CIG, "--map", "map01", "--plain", "--frames", 20).wait()
     start = shipped_checkpoint("fast", "sight")
@@ -160,9 +153,9 @@ def test_an_ensemble_of_five_snapshots_matches_torch_and_defends_the_center(box)
     box.bot("train", "drqn", "--scenario", scenario, "--games", 5, "--threads", 1).wait()
     result = box.bot("export", "--ensemble", 5, "--json").result()
     assert result["max_error"]["drqn"] < 1e-3
-    about = Model(box.cwd / "models/drqn.onnx", "drqn").metadata
+    about = Model(box.cwd / "my-models/drqn.onnx", "drqn").metadata
     assert (about.inputs["state"][0], about.recipe["steps_done"]) == (5, [1, 2, 3, 4, 5])
-    flags = "--suite", "center", "--models", "models", "--matches", 2, "--json"
+    flags = "--suite", "center", "--models", "my-models", "--matches", 2, "--json"
     assert [row["tics"] > 100 for row in box.bot("eval", *flags).result()["matches"]] == [True] * 2
 
 
