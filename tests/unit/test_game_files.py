@@ -2,6 +2,7 @@
 
 import errno
 import os
+import pickle
 import struct
 import zipfile
 from pathlib import Path
@@ -184,11 +185,16 @@ def test_the_bots_file_as_editors_save_it(save):
         ("{ aiming 5 }", "no name"),
         ("{ name Al aiming 101 }", "aiming must be from 0 to 100"),
         ("{ name Al skin a\\b }", "only letters"),
+        ("{ name Al\n aming 90 }", "line 2: 'aming' is not one of a bot's keys: name, aiming"),
+        ("{ name Al isp 5\n ISP 6 }", "line 2: this bot has two values for isp"),
+        ("{ name Al }\n{ name Иван }", "line 2: the engine cannot carry the name 'Иван'"),
+        ("{ name Zoe }\n{ name zoë }", "line 2: two bots are called 'zoe'"),
+        ("{ name Al\n\n team gold }", "line 3: this match's teams are blue, red, and not gold"),
     ],
 )
 def test_a_mistake_in_the_bots_file_is_named(text, saying):
     with pytest.raises(BadInput, match=saying):
-        parse_bots(text, Path("bots.cfg"))
+        parse_bots(text, Path("bots.cfg"), teams=2)
 
 
 @given(st.lists(st.sampled_from([*BOTS.split(), "\n", "{ name x }"]) | st.text(max_size=3)))
@@ -227,3 +233,21 @@ def test_training_takes_further_files_and_still_keeps_evaluation_maps_out(here):
         *("pack-map07", "pack-map08", "cig_with_unknown-map01", "cig_with_unknown-map02")
     ]
     assert all(one.files.wad == pk3 and one.files.more[0] == patch for one in found)
+
+
+def test_a_wad_in_an_archive_is_unpacked_once_however_many_maps_it_has(monkeypatch):
+    things = struct.pack("<5h", 0, 0, 0, 11, 7)
+    inner = wad_bytes([one for n in range(128) for one in ((f"M{n}", b""), ("THINGS", things))])
+    files, reads = GameFiles.checked(write_pk3(Path("a.pk3"), {"inner.wad": inner})), []
+    read = zipfile.ZipFile.read
+    monkeypatch.setattr(zipfile.ZipFile, "read", lambda *given: reads.append(1) or read(*given))
+    assert len([files.require_map(name) for name in files.deathmatch_maps()]) == 128
+    assert len(reads) == 1
+    assert len(pickle.dumps(files)) < 1000
+
+
+def test_the_limit_on_lumps_holds_for_a_whole_archive(monkeypatch):
+    monkeypatch.setattr("combobot.engine.files.wad.LIMIT_LUMPS", 10)
+    six = wad_bytes([("A", b"")] * 6)
+    with pytest.raises(BadInput, match="over the limit of 10 lumps"):
+        Wad.open(write_pk3(Path("a.pk3"), {"a.wad": six, "b.wad": six}))

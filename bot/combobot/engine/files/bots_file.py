@@ -5,11 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from combobot.engine.names import adapted_name, team_number
+from combobot.engine.names import TEAMS, adapted_name, team_number
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text
 
 SKILLS = ("aiming", "perfection", "reaction", "isp")
+# The last row holds the player's variables, and a key that other ports' files have.
+_KEYS = (
+    *("name", *SKILLS, "team", "color", "colorset", "skin", "gender", "playerclass"),
+    *("autoaim", "neverswitchonpickup", "movebob", "stillbob", "weaponpref"),
+)
 MAX_SETTINGS_LENGTH = 300  # The engine copies a bot's settings into a buffer of 512 bytes.
 _TOKEN = re.compile(r'(?P<comment>(//|;|#).*|/\*(?s:.*?)\*/)|"[^"\n]*"|[{}]|[^\s{}";]+|"')
 _PLAIN_TEXT = re.compile(r"[A-Za-z0-9 _.-]*")
@@ -35,29 +40,36 @@ class Bot:
         return "{\n" + "".join(lines) + "}\n"
 
 
-def read_bots(path: Path) -> tuple[Bot, ...]:
-    return parse_bots(read_text(path, "the bots file"), path)
+class _Mistake(Exception):
+    """Its arguments are a line's number, and what is wrong there."""
 
 
-def parse_bots(text: str, path: Path) -> tuple[Bot, ...]:
-    bots, tokens, line = [], _tokens(text), 1
+def read_bots(path: Path, teams: int = 0) -> tuple[Bot, ...]:
+    """In a match with `teams`, a bot may ask only for one of those."""
+    return parse_bots(read_text(path, "the bots file"), path, teams)
+
+
+def parse_bots(text: str, path: Path, teams: int = 0) -> tuple[Bot, ...]:
+    bots, tokens = dict[str, Bot](), _tokens(text)
     try:
-        for line, token in tokens:  # noqa: B007 (the error names the line)
+        for line, token in tokens:
             if token != "{":
-                raise BadInput(f"a bot starts with {{, not with {token[:40]!r}")
+                raise _Mistake(line, f"a bot starts with {{, not with {token[:40]!r}")
             words = []
-            for _, word in tokens:
+            for word_line, word in tokens:
                 if word == "}":
                     break
-                words.append(word.strip('"'))
+                words.append((word_line, word.strip('"')))
             else:
-                raise BadInput("the bot that starts here has no closing }")
-            bots.append(_bot(words))
-    except BadInput as error:
-        raise BadInput(f"{path}, line {line}: {error}") from None
+                raise _Mistake(line, "the bot that starts here has no closing }")
+            bot = _bot(line, words, teams)
+            if bots.setdefault(bot.name.lower(), bot) is not bot:
+                raise _Mistake(line, f"two bots are called {bot.name!r}")
+    except _Mistake as mistake:
+        raise BadInput("{}, line {}: {}".format(path, *mistake.args)) from None
     if not bots:
         raise BadInput(f"the bots file {path} holds no bot")
-    return tuple(bots)
+    return tuple(bots.values())
 
 
 def _tokens(text: str) -> Iterator[tuple[int, str]]:
@@ -69,21 +81,41 @@ def _tokens(text: str) -> Iterator[tuple[int, str]]:
             yield line, found[0]
 
 
-def _bot(words: list[str]) -> Bot:
+def _bot(first_line: int, words: list[tuple[int, str]], teams: int) -> Bot:
     if len(words) % 2:
-        raise BadInput("each key of a bot takes one value: put quotes round a value with spaces")
-    values = {key.lower(): value for key, value in zip(words[::2], words[1::2], strict=True)}
-    if not (name := values.pop("name", "").strip()):
-        raise BadInput("the bot that starts here has no name")
-    name = " ".join(map(adapted_name, name.split()))
-    team = team_number(values.pop("team")) if "team" in values else None
-    for key, value in values.items():
-        if key in SKILLS and not re.fullmatch(r"0*(100|[0-9]{1,2})", value):
-            raise BadInput(f"{name}'s {key} must be from 0 to 100, not {value[:40]!r}")
-        if not (key.isidentifier() and _PLAIN_TEXT.fullmatch(key + value)):
-            raise BadInput(f"{name}'s {key[:40]!r} may hold only letters, digits and spaces")
-    if len(name) + sum(len(key + value) + 2 for key, value in values.items()) > MAX_SETTINGS_LENGTH:
-        raise BadInput(f"a bot's settings are limited to {MAX_SETTINGS_LENGTH} characters")
-    # The engine would read a number with a leading zero as octal.
-    values |= {key: str(int(values[key][-3:])) for key in SKILLS if key in values}
+        raise _Mistake(first_line, "each key of a bot takes one value: put quotes round several")
+    values = dict[str, str]()
+    for (line, word), (_, value) in zip(words[::2], words[1::2], strict=True):
+        if (key := word.lower()) in values:
+            raise _Mistake(line, f"this bot has two values for {key}")
+        try:
+            values[key] = _checked(key, value.strip(), teams)
+        except BadInput as error:
+            raise _Mistake(line, error) from None
+    if sum(len(key + value) + 2 for key, value in values.items()) > MAX_SETTINGS_LENGTH:
+        raise _Mistake(first_line, f"a bot's settings are limited to {MAX_SETTINGS_LENGTH} bytes")
+    if not (name := values.pop("name", "")):
+        raise _Mistake(first_line, "the bot that starts here has no name")
+    team = int(values.pop("team")) if "team" in values else None
     return Bot(name, 0, team=team, settings=tuple(values.items()))
+
+
+def _checked(key: str, value: str, teams: int) -> str:
+    """Return the value as the engine is to get it. The engine would ignore a key that it lacks."""
+    if key not in _KEYS:
+        raise BadInput(f"{key[:40]!r} is not one of a bot's keys: {', '.join(_KEYS)}")
+    if key == "name":
+        if any(one.isalnum() and adapted_name(one) == "_" for one in value):
+            raise BadInput(f"the engine cannot carry the name {value[:40]!r}: use the letters A-Z")
+        return " ".join(map(adapted_name, value.split()))
+    if key == "team":
+        if (team := team_number(value)) >= teams > 0:
+            raise BadInput(f"this match's teams are {', '.join(TEAMS[:teams])}, and not {value}")
+        return str(team)
+    if key in SKILLS:
+        if not re.fullmatch(r"0*(100|[0-9]{1,2})", value):
+            raise BadInput(f"{key} must be from 0 to 100, not {value[:40]!r}")
+        return str(int(value[-3:]))  # The engine would read a number with a leading zero as octal.
+    if not _PLAIN_TEXT.fullmatch(value):
+        raise BadInput(f"{key} may hold only letters, digits and spaces")
+    return value

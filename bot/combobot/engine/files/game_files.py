@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from combobot.engine.files import assets
@@ -47,6 +48,10 @@ class GameFiles:
             rest.remove(wad := wads[0].path)
         return cls(Wad.open(wad or assets.default_wad()).path, game.path, tuple(rest))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Only the paths travel to another process, and not what was read from them."""
+        return GameFiles, (self.wad, self.iwad, self.more)
+
     def linked_here(self) -> "GameFiles":
         """Link the files under fixed names, so that no user's path reaches an engine."""
         more = tuple(
@@ -71,6 +76,10 @@ class GameFiles:
 
     def maps(self) -> dict[str, Wad]:
         """Each map's name, with the file that it is played from: the last that has it."""
+        return self._maps
+
+    @cached_property
+    def _maps(self) -> dict[str, Wad]:
         wads = (Wad.open(path) for path in (self.wad, *self.more) if not is_patch(path))
         return dict(sorted({name: wad for wad in wads for name in wad.maps}.items()))
 

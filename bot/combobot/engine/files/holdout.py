@@ -1,7 +1,6 @@
 """The maps that measure strength, and so must never be trained on."""
 
 import hashlib
-import zipfile
 
 from combobot.engine.files.wad import Wad
 from combobot.support.files import sha256
@@ -20,11 +19,8 @@ SHA256 = {
 
 def held_out_maps(wad: Wad) -> set[str]:
     """A WAD is known by its content or by its name, so neither renaming nor editing hides it."""
-    digests, names = {sha256(wad.path)}, {wad.path.name.lower()}
-    if members := {lump.member for lump in wad.lumps if lump.member and lump.offset}:
-        with zipfile.ZipFile(wad.path) as archive:  # These are the WADs inside a PK3.
-            digests |= {hashlib.sha256(archive.read(member)).hexdigest() for member in members}
-        names |= {member.lower() for member in members}
+    digests = {sha256(wad.path), *(hashlib.sha256(w).hexdigest() for w in wad.inner_wads.values())}
+    names = {name.lower() for name in (wad.path.name, *wad.inner_wads)}
     names |= {name for name, known in SHA256.items() if known in digests}
     if names & {"dwango5.wad", "ssl2.wad"}:
         return set(wad.maps)

@@ -6,8 +6,9 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -46,6 +47,8 @@ class Wad:
     path: Path
     is_game: bool  # It is an IWAD, which brings its own art.
     lumps: tuple[Lump, ...]
+    # These are the WADs inside an archive, by their names there. Each is unpacked only once.
+    inner_wads: dict[str, bytes] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def open(cls, path: Path) -> "Wad":
@@ -63,7 +66,7 @@ class Wad:
     @classmethod
     def _of_archive(cls, path: Path) -> "Wad":
         try:
-            return cls(path.absolute(), False, tuple(_archive_lumps(path)))
+            return cls(path.absolute(), False, *_unpacked(path))
         except BadInput:
             raise
         except (*_ZIP_ERRORS, ValueError) as error:
@@ -72,12 +75,17 @@ class Wad:
     def has_lump(self, name: str) -> bool:
         return any(lump.name == name for lump in self.lumps)
 
-    @property
+    @cached_property
+    def _markers(self) -> dict[str, int]:
+        """Each map's name, with the index of its marker. Of two with one name, the later counts."""
+        pairs = enumerate(pairwise(self.lumps))
+        return {a.name: index for index, (a, b) in pairs if b.name in _FIRST_MAP_LUMPS}
+
+    @cached_property
     def maps(self) -> list[str]:
         """The maps' names in lower case, without any that could pass for an engine option."""
-        markers = (a.name for a, b in pairwise(self.lumps) if b.name in _FIRST_MAP_LUMPS)
-        safe = (name for name in markers if name.isascii() and name.replace("_", "").isalnum())
-        return sorted({name.lower() for name in safe})
+        safe = (n for n in self._markers if n.isascii() and n.replace("_", "").isalnum())
+        return sorted(name.lower() for name in safe)
 
     def require_map(self, name: str | None) -> str:
         """Return the map's name in lower case or, without a name, the first map's."""
@@ -114,21 +122,19 @@ class Wad:
     def read(self, lump: Lump) -> bytes:
         if not lump.size:  # A marker's offset can be anything.
             return b""
+        if lump.member in self.inner_wads:
+            return self.inner_wads[lump.member][lump.offset : lump.offset + lump.size]
         if lump.member is not None:
             with zipfile.ZipFile(self.path) as archive:
-                return archive.read(lump.member)[lump.offset : lump.offset + lump.size]
+                return archive.read(lump.member)
         with self.path.open("rb") as file:
             file.seek(lump.offset)
             return file.read(lump.size)
 
     def map_lumps(self, name: str) -> list[Lump]:
-        start = max(
-            index
-            for index, (a, b) in enumerate(pairwise(self.lumps))
-            if a.name == name.upper() and b.name in _FIRST_MAP_LUMPS
-        )
-        marker, *rest = self.lumps[start:]
-        if rest[0].name == "TEXTMAP":
+        start = self._markers[name.upper()]
+        marker, rest = self.lumps[start], (self.lumps[n] for n in range(start + 1, len(self.lumps)))
+        if self.lumps[start + 1].name == "TEXTMAP":
             inside = takewhile(lambda lump: lump.name != "ENDMAP", rest)
             return [marker, *inside, Lump("ENDMAP", 0, 0)]
         return [marker, *takewhile(lambda lump: lump.name in _BINARY_MAP_LUMPS, rest)]
@@ -154,8 +160,9 @@ def _wad_lumps(file: IO[bytes], size: int, label: str) -> list[Lump]:
     return lumps
 
 
-def _archive_lumps(path: Path) -> Iterator[Lump]:
+def _unpacked(path: Path) -> tuple[tuple[Lump, ...], dict[str, bytes]]:
     """The engine loads an archive's files, then the WADs at its top. It finds maps in `maps/`."""
+    found, inner_wads = list[Lump](), dict[str, bytes]()
     with zipfile.ZipFile(path) as archive:
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         if len(entries) > LIMIT_LUMPS:
@@ -165,13 +172,16 @@ def _archive_lumps(path: Path) -> Iterator[Lump]:
         for entry in sorted(entries, key=lambda e: ("/" not in e.filename, e.filename.lower())):
             name = PurePosixPath(entry.filename.upper())
             if name.suffix == ".WAD" and name.parent.parts in ((), ("MAPS",)):
-                content = archive.read(entry)
+                content = inner_wads[entry.filename] = archive.read(entry)
                 lumps = _wad_lumps(io.BytesIO(content), len(content), f"{entry.filename} in {path}")
                 if name.parent.parts:  # Such a map is named after its file.
                     lumps[0] = replace(lumps[0], name=name.stem)
-                yield from (replace(lump, member=entry.filename) for lump in lumps)
+                found += (replace(lump, member=entry.filename) for lump in lumps)
             elif not name.parent.parts and name.stem not in _FIRST_MAP_LUMPS:
-                yield Lump(name.stem, 0, entry.file_size, entry.filename)
+                found.append(Lump(name.stem, 0, entry.file_size, entry.filename))
+            if len(found) > LIMIT_LUMPS:
+                raise BadInput(f"archive {path} is over the limit of {LIMIT_LUMPS} lumps")
+    return tuple(found), inner_wads
 
 
 def wad_bytes(lumps: Iterable[tuple[str, bytes]]) -> bytes:
