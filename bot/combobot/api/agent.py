@@ -3,13 +3,13 @@
 import random
 import warnings
 from dataclasses import astuple
-from numbers import Integral
 from pathlib import Path
 
 from combobot.agent.agent import load_agent
 from combobot.agent.difficulty import find_difficulty
 from combobot.agent.spec import AgentSpec
-from combobot.api.frame_skip import FrameSkipper, checked_frame_skip
+from combobot.api.arguments import check_types, checked_count
+from combobot.api.frame_skip import FrameSkipper
 from combobot.engine import player
 from combobot.engine.screen import Screen
 from combobot.support.errors import BadInput
@@ -44,8 +44,7 @@ class Agent:
 
         With a `seed`, the agent makes the same choices whenever it is shown the same game.
         """
-        if seed is not None and not isinstance(seed, Integral):
-            raise BadInput(f"seed must be a whole number, not {seed!r}")
+        check_types(profile=profile, models=models, device=device, skill=skill, seed=seed)
         spec = AgentSpec.checked(profile, models, device, skill)
         return cls(spec, None if seed is None else int(seed))
 
@@ -63,7 +62,7 @@ class Agent:
 
     def step(self, game: player.Game, tics: int = 1) -> list[float]:
         """The action for `game.make_action(action, tics)`. After the episode it does nothing."""
-        tics = checked_frame_skip(tics, "tics")
+        tics = checked_count("tics", tics, least=1)
         self._check_settings(game)
         if (observation := player.observe(game)) is None:
             return player.action(Controls())

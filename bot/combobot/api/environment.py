@@ -8,6 +8,7 @@ import gymnasium
 
 from combobot.agent.difficulty import FULL
 from combobot.api import spaces
+from combobot.api.arguments import checked_seed
 from combobot.api.game import RENDER_MODES, Game
 from combobot.api.spaces import View
 from combobot.support.errors import BadInput
@@ -68,13 +69,14 @@ class DeathmatchEnv(gymnasium.Env[Any, Any]):
             actions=actions,
         )
         self.render_mode = render_mode
+        self.metadata = {**self.metadata, "render_fps": self._game.steps_per_second}
         self.observation_space = spaces.observation_space(self._game.observation)
         self.action_space = spaces.action_space(self._game.actions)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=checked_seed(seed))
         self._views = self._game.reset(self.np_random, reseeded=seed is not None)
         return self._views[0].observation(), self._views[0].info()
 

@@ -7,24 +7,16 @@ when the action ends, and its memory is told of each tic in which the action was
 import random
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
 
 from combobot.agent.agent import LoadedAgent
 from combobot.agent.difficulty import Difficulty
 from combobot.agent.memory.tracker import TrackerSettings
-from combobot.support.errors import BadInput
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation
 from combobot.world.scene import Enemy, Scene
 
 MAX_SPEED = 20.0  # No player runs more map units in a tic.
-
-
-def checked_frame_skip(tics: int, name: str) -> int:
-    if not isinstance(tics, Integral) or tics < 1:
-        raise BadInput(f"{name} must be a whole number of at least 1, not {tics!r}")
-    return int(tics)
 
 
 def tracker_for(settings: TrackerSettings, tics: int) -> TrackerSettings:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ import numpy as np
 from combobot.agent.difficulty import FULL
 from combobot.agent.spec import AgentSpec
 from combobot.api import players, spaces
-from combobot.api.frame_skip import checked_frame_skip
+from combobot.api.arguments import check_types, checked_choice, checked_count
 from combobot.api.players import Order, Plan, Restart
 from combobot.api.spaces import View
 from combobot.arena.match.host import check_players
@@ -24,7 +23,7 @@ from combobot.engine.process.parent import CALL_LIMIT_S, EngineProcess
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.engine.turns import Lobby
 from combobot.support.errors import BadInput, EngineLost
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, TICS_PER_SECOND, Frame
 
 RENDER_MODES = ["rgb_array"]
 # A guest's engine may skip a tic, and then draws no frame for it. After this long we take that to
@@ -54,28 +53,42 @@ class Game:
         observation: str = "pixels",
         actions: str = "continuous",
     ) -> None:
-        outsiders = _checked_count("players", outsiders, least=1)
-        copies, bots = _checked_count("copies", copies), _checked_count("bots", bots)
+        check_types(wad=wad, iwad=iwad, map=map, minutes=minutes)
+        check_types(profile=profile, models=models, device=device, skill=skill)
+        outsiders = checked_count("players", outsiders, least=1)
+        copies, bots = checked_count("copies", copies), checked_count("bots", bots)
         check_players(outsiders + copies + bots)
         if render_mode not in (None, *RENDER_MODES):
             raise BadInput(f"the only render mode is 'rgb_array', not {render_mode!r}")
         self.render_mode = render_mode
-        self.observation = _checked_choice("observation", observation, spaces.OBSERVATIONS)
-        self.actions = _checked_choice("actions", actions, spaces.ACTIONS)
+        self.observation = checked_choice("observation", observation, spaces.OBSERVATIONS)
+        self.actions = checked_choice("actions", actions, spaces.ACTIONS)
         files = GameFiles.checked(Path(wad) if wad else None, Path(iwad) if iwad else None)
         self.plan = Plan(
-            Setup(files, files.require_map(map), Rules(minutes, respawn_delay_s=1), bots),
+            Setup(files, files.require_map(map), Rules(float(minutes), respawn_delay_s=1), bots),
             outsiders,
             copies,
             AgentSpec.checked(profile, models, device, skill),
-            checked_frame_skip(frame_skip, "frame_skip"),
+            checked_count("frame_skip", frame_skip, least=1),
             scenes=self.observation == "scene",
         )
+        self.__setstate__({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has the same settings, and no engines until it is reset."""
+        return {key: value for key, value in vars(self).items() if not key.startswith("_")}
+
+    def __setstate__(self, settings: dict[str, Any]) -> None:
+        vars(self).update(settings)
         self._running = ExitStack()
         self._processes: list[EngineProcess] = []
         self._inbox: queue.SimpleQueue[tuple[int, View]] = queue.SimpleQueue()
         self._outsiders: dict[int, EngineProcess] = {}  # Both of these are keyed by slot.
         self._views: dict[int, View] = {}
+
+    @property
+    def steps_per_second(self) -> float:
+        return TICS_PER_SECOND / self.plan.frame_skip
 
     def reset(self, rng: np.random.Generator, reseeded: bool) -> list[View]:
         """An engine takes its seed when it starts, so a new seed needs a new engine."""
@@ -158,15 +171,3 @@ def _post(inbox: queue.SimpleQueue[tuple[int, View]], number: int, message: obje
     if isinstance(message, View):
         inbox.put((number, message))
     return isinstance(message, View)
-
-
-def _checked_count(name: str, value: int, least: int = 0) -> int:
-    if not isinstance(value, Integral) or value < least:
-        raise BadInput(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return int(value)
-
-
-def _checked_choice(name: str, value: str, choices: Sequence[str]) -> str:
-    if (choice := str(value).lower()) not in choices:
-        raise BadInput(f"{name} is {' or '.join(map(repr, choices))}, not {value!r}")
-    return choice

@@ -8,6 +8,7 @@ from gymnasium.utils.seeding import np_random
 from pettingzoo import ParallelEnv
 
 from combobot.api import spaces
+from combobot.api.arguments import checked_seed
 from combobot.api.game import RENDER_MODES, Game
 from combobot.support.errors import BadInput
 from combobot.world.observation import TICS_PER_SECOND, Frame
@@ -29,6 +30,7 @@ class ParallelDeathmatch(ParallelEnv[str, Any, Any]):
         self._game = game
         self._rng, _ = np_random()
         self.render_mode = game.render_mode
+        self.metadata = {**self.metadata, "render_fps": game.steps_per_second}
         self.possible_agents = [f"player_{slot}" for slot in range(game.plan.outsiders)]
         self.agents = []
         self.observation_spaces = {
@@ -54,7 +56,7 @@ class ParallelDeathmatch(ParallelEnv[str, Any, Any]):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
         if seed is not None:
-            self._rng, _ = np_random(seed)
+            self._rng, _ = np_random(checked_seed(seed))
         views = self._game.reset(self._rng, reseeded=seed is not None)
         self.agents = list(self.possible_agents)
         observations = self._by_agent(view.observation() for view in views)
@@ -64,8 +66,8 @@ class ParallelDeathmatch(ParallelEnv[str, Any, Any]):
         self, actions: Mapping[str, Any]
     ) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         self._game.require_running()
-        if set(actions) != set(self.agents):
-            raise BadInput(f"step takes one action for each of {self.agents}, not {list(actions)}")
+        if not isinstance(actions, Mapping) or set(actions) != set(self.agents):
+            raise BadInput(f"step takes a dictionary with one action for each of {self.agents}")
         views, rewards = self._game.step([actions[agent] for agent in self.agents])
         if over := views[0].over:
             self.agents = []

@@ -5,7 +5,6 @@ An outside player is steered from the parent: at each step it reports a `View` a
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,7 +90,7 @@ class _Outsider:
         self._view: View | None = None
         self._order: Order | Restart = Order(-1, Controls())
         # Before ViZDoom 1.3.3, the engine's counters carry over from one episode to the next.
-        self._start, self._start_damage_taken = game.status(), game.damage_taken()
+        self._start = game.status()
 
     def play_episode(self) -> None:
         """Return when the parent orders the next episode."""
@@ -100,7 +99,9 @@ class _Outsider:
                 return
         # The engine draws no frame after the last tic, so the last view repeats the one before.
         assert self._view is not None
-        child.report(replace(self._view, over=True, **self._counters(self._game.status())))
+        child.report(
+            replace(self._view, over=True, status=self._this_episodes(self._game.status()))
+        )
         while not isinstance(child.next_order(), Restart):
             pass
 
@@ -112,7 +113,7 @@ class _Outsider:
                 step=step,
                 frame=observation.frame,
                 scene=self._scene_vector(observation),
-                **self._counters(observation.status),
+                status=self._this_episodes(observation.status),
             )
             child.report(self._view)
         # A guest whose engine has skipped a step drops that step's order here.
@@ -141,14 +142,6 @@ class _Outsider:
         seen = self._sight.see(observation, self._memory.wants_depth_pass)
         return scene_vector(status, self._memory.follow(observation, seen))
 
-    def _counters(self, now: Status) -> dict[str, Any]:
-        start = self._start
-        return {
-            "status": replace(
-                now,
-                deaths=now.deaths - start.deaths,
-                hits=now.hits - start.hits,
-                damage=now.damage - start.damage,
-            ),
-            "damage_taken": self._game.damage_taken() - self._start_damage_taken,
-        }
+    def _this_episodes(self, now: Status) -> Status:
+        counters = ("deaths", "hits", "damage", "damage_taken", "hits_taken")
+        return replace(now, **{n: getattr(now, n) - getattr(self._start, n) for n in counters})

@@ -43,7 +43,6 @@ class View:
     step: int
     frame: Frame
     status: Status
-    damage_taken: int
     scene: NDArray[np.float32] | None = None  # It is set for `observation="scene"` only.
     over: bool = False
 
@@ -54,7 +53,7 @@ class View:
             "deaths": status.deaths,
             "hits": status.hits,
             "damage_dealt": status.damage,
-            "damage_taken": self.damage_taken,
+            "damage_taken": status.damage_taken,
         }
 
     def observation(self) -> Any:
