@@ -10,7 +10,7 @@ import pytest
 
 from builders import crashing_wad
 from combobot.arena.evaluation.suites import SUITES, PreparedSuite
-from combobot.arena.jobs.cluster import ClusterExecutor
+from combobot.arena.jobs.executor import open_executor
 from combobot.arena.jobs.job import InChild
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
@@ -178,9 +178,13 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
     workers[0].process.kill()
     result = run.result()
     assert (len(result["matches"]), result["void"]) == (2, [])
+    # A killed client's long match frees the only worker for the jobs below.
+    killed = box.bot("eval", "--wad", CIG, "--matches", 1, "--minutes", 10, "--cluster", address)
+    workers[1].engine()
+    killed.process.kill()
     box.bot("collect", "--wad", CIG, "--map", "map01", "--frames", 5, "--cluster", address).wait()
     assert [shard.frames.shape for shard in open_shards(box.cwd / "data")[0]] == [(5, 180, 320)]
-    with ClusterExecutor(address, 1) as executor:  # as a learner's weights change between rounds
+    with open_executor(1, address) as executor:  # as a learner's weights change between rounds
         for content in (b"first", b"other"):
             write_atomically(weights := box.cwd / "weights", content)
             copies = executor.run(InChild(copy), [weights])

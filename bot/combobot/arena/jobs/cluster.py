@@ -1,4 +1,4 @@
-"""The executor on a Dask cluster. Workers need combobot, and no shared disk."""
+"""Sending jobs to a Dask cluster. Workers need combobot, and no shared disk."""
 
 import hashlib
 import io
@@ -6,16 +6,13 @@ import pickle
 import tempfile
 import threading
 import time
-import uuid
 import warnings
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import distributed
 
-from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import JobContext, JobFunction
 from combobot.support.errors import BadInput, CombobotError, CouldNotConnect, EngineLost
 
@@ -23,10 +20,10 @@ CONNECT_LIMIT_S = 10
 WORKER_LIMIT_S = 60
 
 
-class ClusterExecutor(Executor):
+class Cluster:
     """Dask places the jobs, one a worker thread, and reruns those of a worker that dies."""
 
-    def __init__(self, address: str, workers: int | None) -> None:
+    def __init__(self, address: str) -> None:
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_LIMIT_S, set_as_default=False
@@ -40,24 +37,19 @@ class ClusterExecutor(Executor):
         except TimeoutError:
             self._client.close()
             raise CouldNotConnect(f"the cluster at {address} has no worker") from None
-        super().__init__(workers or sum(self._client.nthreads().values()))
-        self._stop = distributed.Event(f"combobot-stop-{uuid.uuid4()}", self._client)
+        self.threads: int = sum(self._client.nthreads().values())
         self._files: dict[Path, tuple[object, distributed.Future[bytes]]] = {}
         self._sending = threading.Lock()
 
-    def __exit__(self, *details: object) -> None:
-        super().__exit__(*details)
-        with suppress(Exception):  # The scheduler may be what failed.
-            if self._client.status == "running":
-                self._stop.set()
+    def close(self) -> None:
         self._client.close()
 
-    def _call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
+    def call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
         pickler = _JobPickler()
         pickled = pickler.pack((function, spec))
         try:
             files = [self._send_file(path) for path in pickler.files]
-            future = self._client.submit(_work, pickled, files, self._stop.name, pure=False)
+            future = self._client.submit(_work, pickled, files, pure=False)
             while not future.done():
                 time.sleep(0.1)
                 context.check()
@@ -120,11 +112,25 @@ class _JobUnpickler(pickle.Unpickler):
         return path
 
 
-def _work(pickled: bytes, files: list[bytes], stop: str) -> tuple[Any, dict[str, bytes]]:
+class _Unwanted:
+    """This flag is set once the job's client has closed or died.
+
+    The scheduler then cancels the job, but Dask leaves its thread running.
+    """
+
+    def __init__(self) -> None:
+        worker = distributed.get_worker()
+        self._task = worker.state.tasks[worker.get_current_task()]
+
+    def is_set(self) -> bool:
+        return bool(self._task.state == "cancelled")
+
+
+def _work(pickled: bytes, files: list[bytes]) -> tuple[Any, dict[str, bytes]]:
     """Run a job on a worker. Return its value and the files that it wrote."""
     with tempfile.TemporaryDirectory(dir=distributed.get_worker().local_directory) as scratch:
         function, spec = _JobUnpickler(pickled, files, Path(scratch).absolute()).load()
         folder = Path(scratch, "out").absolute()
         folder.mkdir()
-        value = function(spec, JobContext(folder, distributed.Event(stop)))
+        value = function(spec, JobContext(folder, _Unwanted()))
         return value, {path.name: path.read_bytes() for path in folder.iterdir()}

@@ -10,13 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import psutil
 
 from combobot.arena.jobs.job import JobContext, JobFunction
 from combobot.support.errors import EngineLost
 from combobot.support.extras import require_extra
+
+if TYPE_CHECKING:
+    from combobot.arena.jobs.cluster import Cluster
 
 Spec = TypeVar("Spec")
 _PREFIX = ".combobot-job-"
@@ -42,10 +45,11 @@ class Outcome(Generic[Spec]):
 
 
 class Executor:
-    """A local pool. A job's work runs in its own child processes, which one thread watches."""
+    """One thread watches each job, whose work runs in child processes here or on a cluster."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, cluster: "Cluster | None" = None) -> None:
         self.workers = workers
+        self._cluster = cluster
         self._cancelled = threading.Event()
         self._threads = ThreadPoolExecutor(workers)
         self._folders: set[Path] = set()
@@ -58,6 +62,8 @@ class Executor:
         self._threads.shutdown(cancel_futures=True)
         for folder in self._folders:
             shutil.rmtree(folder, ignore_errors=True)
+        if self._cluster:
+            self._cluster.close()
 
     def run(
         self, function: JobFunction, specs: Iterable[Spec], scratch: Path | None = None
@@ -92,6 +98,8 @@ class Executor:
                 self._folders.remove(folder)
 
     def _call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
+        if self._cluster:
+            return self._cluster.call(function, spec, context)
         return function(spec, context)
 
 
@@ -108,6 +116,7 @@ def open_executor(workers: int | None, cluster: str | None, per_core: float = 1.
     if cluster is None:
         return Executor(workers or max(1, int(per_core * usable_cores())))
     require_extra("cluster")
-    from combobot.arena.jobs.cluster import ClusterExecutor
+    from combobot.arena.jobs.cluster import Cluster
 
-    return ClusterExecutor(cluster, workers)
+    connected = Cluster(cluster)
+    return Executor(workers or connected.threads, connected)
