@@ -178,8 +178,8 @@ def test_a_scripts_own_braces_are_no_mistake(here):
 @pytest.mark.parametrize(
     ("changed", "saying"),
     [
-        (TWO.replace("skill = 2", "skill = 3"), "skill, profile or models for 'b'"),
-        (TWO.replace("skill = 2", 'profile = "paper-random"'), "profile or models for 'b'"),
+        (TWO.replace("skill = 2", "skill = 3"), "skill or profile for 'b'"),
+        (TWO.replace("skill = 2", 'profile = "paper-random"'), "or profile for 'b'"),
         (f"iwad = '{assets.freedoom().with_stem('freedoom1')}'\n{TWO}", "other iwad"),
         (f"[rules]\nfrag_limit = 5\n{TWO}", "other rules"),
     ],

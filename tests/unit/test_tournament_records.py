@@ -6,7 +6,7 @@ import pytest
 
 from combobot.arena.league.file import League
 from combobot.arena.league.schedule import match_count, schedule
-from combobot.arena.league.store import open_store, with_late_entrants
+from combobot.arena.league.store import open_store, resumed
 from combobot.arena.match.overview import Overview
 from combobot.arena.match.results import MatchResult
 from combobot.engine.positions import Positions
@@ -20,7 +20,7 @@ OUT = Path("out")
 def league(names, more=""):
     entrants = "".join(f'[[entrants]]\nname = "{name}"\nskill = 1\n' for name in names)
     Path("cup.toml").write_text(f"rounds = 4\n[rules]\nplayers = 2\n{entrants}{more}")
-    return with_late_entrants(League.read(Path("cup.toml")), OUT)
+    return resumed(League.read(Path("cup.toml")), OUT)
 
 
 def store_result(plan, number):

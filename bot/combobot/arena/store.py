@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Self
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from combobot.arena.match.results import MatchResult
 from combobot.support import formats
 from combobot.support.errors import BadInput
 from combobot.support.files import make_folder, read_text, write_atomically
+from combobot.support.locks import lock
 
 
 class Store:
@@ -28,9 +29,36 @@ class Store:
         path = self.folder / "terms.json"
         return _read(path) if path.exists() else {}
 
-    def last_number(self) -> int | None:
-        names = (path.stem for path in (self.folder / "matches").glob("*.json"))
-        return max((int(name) - 1 for name in names if name.isdecimal()), default=None)
+    def last_number(self, limit: int) -> int | None:
+        """A file whose name no match below `limit` could have is someone else's."""
+        paths = (self.folder / "matches").glob("*.json")
+        numbers = (int(path.stem) - 1 for path in paths if path.stem.isdecimal())
+        return max((one for one in numbers if 0 <= one < limit and self.has(one)), default=None)
+
+    def check_terms(self, command: str, terms: Mapping[str, object]) -> None:
+        """Make sure that the stored results were played under these terms.
+
+        A term that the release which wrote the folder did not record is taken to be unchanged.
+        """
+        if not any((self.folder / "matches").glob("*.json")) or not (stored := self.stored_terms()):
+            return
+        if (other := stored.get("command", "league")) != command:
+            raise BadInput(f"{self.folder} holds results of `bot {other}`: choose another --out")
+        wanted = json.loads(json.dumps(terms))
+        if changed := [key for key, value in wanted.items() if stored.get(key, value) != value]:
+            raise BadInput(
+                f"{self.folder} holds results with other {' and '.join(changed)}: "
+                "undo that change, or choose another --out"
+            )
+
+    @contextmanager
+    def opened(self, command: str, terms: Mapping[str, object]) -> Iterator[Self]:
+        """Lock the folder, check its terms and record these."""
+        make_folder(self.folder, "matches")
+        with lock(self.folder / ".lock", f"`bot {command}`"):
+            self.check_terms(command, terms)
+            _write(self.folder / "terms.json", {"command": command, **terms})
+            yield self
 
     def results(self, count: int) -> Iterator[tuple[int, MatchResult]]:
         """Yield the results one at a time in their planned order, whichever finished first."""
@@ -44,30 +72,10 @@ class Store:
         return self.folder / "matches" / f"{number + 1:06}.json"
 
 
-@contextmanager
-def open_results(folder: Path, command: str, terms: Mapping[str, object]) -> Iterator[Store]:
-    """Lock the folder, and make sure that the results in it were played under these terms.
-
-    A term that the release which wrote the folder did not record is taken to be unchanged.
-    """
-    make_folder(folder / "matches")
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise BadInput(f"another `bot {command}` is writing to {folder}") from None
-    with lock:
-        path, terms = folder / "terms.json", json.loads(json.dumps(terms))
-        if path.exists() and any((folder / "matches").glob("*.json")):
-            stored = _read(path)
-            if (other := stored.get("command", "league")) != command:
-                raise BadInput(f"{folder} holds results of `bot {other}`: choose another --out")
-            if changed := [key for key, value in terms.items() if stored.get(key, value) != value]:
-                raise BadInput(
-                    f"{folder} holds results with other {' and '.join(changed)}: "
-                    "undo that change, or choose another --out"
-                )
-        _write(path, {"command": command, **terms})
-        yield Store(folder)
+def open_results(
+    folder: Path, command: str, terms: Mapping[str, object]
+) -> AbstractContextManager[Store]:
+    return Store(folder).opened(command, terms)
 
 
 def _write(path: Path, content: dict[str, object]) -> None:

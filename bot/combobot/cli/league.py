@@ -46,12 +46,11 @@ def league(
     from combobot.arena.league.file import League
     from combobot.arena.league.reports import write_reports
     from combobot.arena.league.schedule import match_count
-    from combobot.arena.league.store import open_store, with_late_entrants
+    from combobot.arena.league.store import check_store, open_store, resumed
     from combobot.arena.match.overview import check_length
 
-    plan = League.read(file)
     folder = out or file.with_name(f"{file.stem}-results")
-    plan = with_late_entrants(plan, folder)
+    plan = resumed(League.read(file), folder)
     if overview:
         check_length(plan.rules.minutes)
     for name in replay_forfeits or ():
@@ -61,6 +60,7 @@ def league(
         if first_round > plan.settings.rounds:
             log.warning("%s entered late: raise `rounds` to %d for it to play", name, first_round)
     if check:
+        check_store(folder, plan)
         about = {"name": plan.title, "planned": match_count(plan), "entrants": list(plan.entrants)}
         if as_json:
             terminal.print_json(about)

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model
 
 from combobot.agent.agent import check_agent
 from combobot.agent.difficulty import FULL, find_difficulty
-from combobot.agent.profiles import WRITTEN_PROFILE
+from combobot.agent.profiles import DEFAULT_PROFILE
 from combobot.agent.spec import AgentSpec, find_profile
 from combobot.agent.spec import beside as profile_beside
 from combobot.agent.vision.model_files import models_beside
@@ -33,6 +33,7 @@ from combobot.support.errors import BadInput
 from combobot.support.toml_files import TomlModel, listed, read_toml, validated
 
 MAX_ENTRANTS = 256
+MAX_ROUNDS = 10_000
 
 
 def _command_words(command: str | list[str]) -> list[str]:
@@ -107,7 +108,7 @@ class LeagueSettings(TomlModel):
     maps: Annotated[list[str] | None, BeforeValidator(listed)] = Field(
         default=None, min_length=1, max_length=1000
     )
-    rounds: int = Field(default=1, ge=1, le=10_000)
+    rounds: int = Field(default=1, ge=1, le=MAX_ROUNDS)
     seed: int = Field(default=0, ge=0)
     rules: RulesSettings = RulesSettings()
     entrants: list[EntrantSettings] = Field(min_length=2, max_length=MAX_ENTRANTS)
@@ -116,6 +117,7 @@ class LeagueSettings(TomlModel):
 @dataclass(frozen=True)
 class League:
     title: str
+    folder: Path  # The file's paths start here.
     settings: LeagueSettings
     files: GameFiles
     maps: tuple[str, ...]
@@ -162,7 +164,7 @@ class League:
                     entrants[entrant.name] = Command.checked(entrant.command, folder)
             else:
                 with _key(path, f"{key}.profile"):
-                    profile = profile_beside(folder, entrant.profile or WRITTEN_PROFILE)
+                    profile = profile_beside(folder, entrant.profile or DEFAULT_PROFILE)
                     find_profile(profile)
                 with _key(path, f"{key}.models"):
                     player = AgentSpec.checked(
@@ -173,11 +175,13 @@ class League:
         with _key(path, "rules"):
             rules = Rules(**settings.rules.model_dump(include={one.name for one in fields(Rules)}))
         with _key(path, "rules.bots_file"):
-            bots = read_bots(folder / settings.rules.bots_file) if settings.rules.bots_file else ()
+            bots_file = settings.rules.bots_file
+            bots = read_bots(folder / bots_file, rules.teams) if bots_file else ()
             for bot in bots:
                 if bot.name in entrants or re.fullmatch(r"BuiltIn\d+", bot.name):
                     raise BadInput(f"the name {bot.name!r} is an entrant's: rename that bot")
-        return cls(settings.name or path.stem, settings, files, maps, rules, entrants, bots)
+        title = settings.name or path.stem
+        return cls(title, folder, settings, files, maps, rules, entrants, bots)
 
 
 @contextmanager
