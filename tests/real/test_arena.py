@@ -179,7 +179,8 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
     result = run.result()
     assert (len(result["matches"]), result["void"]) == (2, [])
     # A killed client's long match frees the only worker for the jobs below.
-    killed = box.bot("eval", "--wad", CIG, "--matches", 1, "--minutes", 10, "--cluster", address)
+    (box.cwd / "cup.toml").write_text("entrants = [{name='a', skill=1}, {name='b', skill=2}]")
+    killed = box.bot("league", "cup.toml", "--cluster", address)
     workers[1].engine()
     killed.process.kill()
     box.bot("collect", "--wad", CIG, "--map", "map01", "--frames", 5, "--cluster", address).wait()

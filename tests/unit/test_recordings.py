@@ -128,7 +128,9 @@ def test_a_file_that_exists_or_that_another_match_has_taken_is_refused(kind):
             with pytest.raises(BadInput, match=f"{name} already exists"):
                 outputs.BackgroundOutputs(Destinations(**both)).__enter__()
     # A match that never starts leaves nothing.
-    assert sorted(map(str, Path().iterdir())) == ["link", "old"] and Path("old").read_text() == "kept"
+    assert (
+        sorted(map(str, Path().iterdir())) == ["link", "old"] and Path("old").read_text() == "kept"
+    )
 
 
 def test_a_slow_writer_drops_tics(monkeypatch):

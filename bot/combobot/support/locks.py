@@ -1,14 +1,15 @@
 """Keeping two commands from writing the same results. The system frees a killed one's lock."""
 
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from combobot.support.errors import BadInput
 
 
-def lock(path: Path, holder: str) -> AcquireReturnProxy:
+def lock(path: Path, holder: str) -> AbstractContextManager[object]:
     """Take the lock at once, or refuse. It is held until the end of a `with` block."""
     if path.is_symlink():
         raise BadInput(f"{path} is a link, and nothing is written through one: remove it")

@@ -73,8 +73,7 @@ class Executor:
         A lost engine is an outcome; any other failure is raised. Jobs' folders are made in
         `scratch`, so that their files can be renamed into place.
         """
-        if scratch is not None:
-            _remove_stale_folders(scratch)
+        _remove_stale_folders(scratch or Path(tempfile.gettempdir()))
         waiting = iter(specs)
         running: dict[Future[Any], tuple[Spec, Path]] = {}
         while True:
