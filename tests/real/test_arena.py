@@ -143,7 +143,7 @@ def test_entrants_that_sleep_crash_or_hang_forfeit_and_the_match_goes_on(box):
     }
 
 
-def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
+def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box, monkeypatch):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
@@ -183,6 +183,8 @@ def test_a_cluster_finishes_its_jobs_though_a_worker_is_killed(box):
     killed = box.bot("league", "cup.toml", "--cluster", address)
     workers[1].engine()
     killed.process.kill()
+    killed.process.wait()
+    monkeypatch.setattr("tempfile.tempdir", str(box.folder / "tmp"))  # Its job's folder is there.
     box.bot("collect", "--wad", CIG, "--map", "map01", "--frames", 5, "--cluster", address).wait()
     assert [shard.frames.shape for shard in open_shards(box.cwd / "data")[0]] == [(5, 180, 320)]
     with open_executor(1, address) as executor:  # as a learner's weights change between rounds
