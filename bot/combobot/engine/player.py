@@ -10,7 +10,7 @@ from vizdoom import Button, GameVariable
 
 from combobot.engine.screen import Screen
 from combobot.support.errors import BadInput
-from combobot.world.controls import Controls, wrap_deg
+from combobot.world.controls import HELD_FORWARD, HELD_RIGHT, Controls, held_legs, wrap_deg
 from combobot.world.observation import PLAIN, SLOTS, Observation, Rendering, Status
 
 Game = vizdoom.DoomGame
@@ -29,6 +29,11 @@ _BUTTONS = (
     Button.USE,
     *(getattr(Button, f"SELECT_WEAPON{slot}") for slot in SLOTS),
     Button.JUMP,
+    Button.SPEED,
+    Button.MOVE_FORWARD,
+    Button.MOVE_BACKWARD,
+    Button.MOVE_RIGHT,
+    Button.MOVE_LEFT,
 )
 _WEAPONS = tuple(getattr(GameVariable, f"WEAPON{slot}") for slot in SLOTS)
 _STOCKS = tuple(getattr(GameVariable, f"AMMO{slot}") for slot in SLOTS)
@@ -54,6 +59,9 @@ def configure(game: Game, rendering: Rendering = PLAIN, hears: bool = False) -> 
 
 def configure_buttons_and_sound(game: Game, hears: bool) -> None:
     game.set_available_buttons(list(_BUTTONS))
+    # With `cl_run`, SPEED would mean walking. By default the camera trails the body for 20 tics
+    # after a knock-back, while shots leave from the body.
+    game.add_game_args("+cl_run 0 +cl_predict_lerpscale 0")
     if hears:
         if sys.platform == "linux" and not find_library("openal"):  # The engine would not tell.
             raise BadInput("a profile that hears needs OpenAL: install libopenal1")
@@ -73,16 +81,23 @@ def screen_of(game: Game) -> tuple[int, int, str]:
 
 
 def action(controls: Controls, tics: int = 1) -> list[float]:
-    """The buttons for `make_action(action, tics)`, with the turn spread over those tics."""
+    """The buttons for `make_action(action, tics)`, with the turn spread over those tics.
+
+    A delta lasts one tic, and a key stays down. So keys give what they can of the movement, which
+    then goes on through a missed tic, and the deltas give the rest.
+    """
+    held = held_legs(complex(controls.forward, controls.right))
+    ahead, back, right, left = held.real > 0, held.real < 0, held.imag > 0, held.imag < 0
     return [
-        _RUNNING * controls.forward,
-        _RUNNING * controls.right,
+        _RUNNING * controls.forward - _RUNNING * HELD_FORWARD * (ahead - back),
+        _RUNNING * controls.right - _RUNNING * HELD_RIGHT * (right - left),
         wrap_deg(controls.turn_deg) / tics + _HALF_STEP_DEG * bool(controls.turn_deg),
         controls.look_deg / tics,
         float(controls.attack),
         float(controls.use),
         *(float(slot == controls.weapon_slot) for slot in SLOTS),
         float(controls.jump),
+        *map(float, (True, ahead, back, right, left)),
     ]
 
 
