@@ -48,6 +48,13 @@ def join(
     sync: Annotated[
         bool | None, Option("--sync/--async", help="Whether the host waits for every player.")
     ] = None,
+    low_lag: Annotated[
+        bool | None,
+        Option(
+            "--low-lag/--no-low-lag",
+            help="Keep our engine's clock just ahead of the host's. Default: on.",
+        ),
+    ] = None,
     profile: options.ProfileName = None,
     skill: Annotated[
         options.Skill | None, Option(case_sensitive=False, help="Default: full.")
@@ -79,7 +86,7 @@ def join(
     flags = {
         **{"host": host, "wad": options.last_wad(wad), "file": more or None, "iwad": iwad},
         **{"name": name, "color": colour, "team": team, "profile": profile},
-        **{"episodes": episodes, "ticrate": ticrate, "sync": sync},
+        **{"episodes": episodes, "ticrate": ticrate, "sync": sync, "low_lag": low_lag},
         **{"models": models, "device": device, "timeout": timeout, "forever": forever},
         **{"skill": skill, "heartbeat": heartbeat},
     }

@@ -69,6 +69,7 @@ def play(request: JoinRequest, watched: bool) -> Report:
         with guest_game(
             *(request.files, request.address, request.identity, request.synchronous),
             *(request.timeout_s, agent.rendering, player.profile.hears, request.ticrate),
+            request.low_lag,
         ) as game:
             return _Session(request, game, agent, outbox, watched).play()
 
@@ -126,6 +127,9 @@ class _Session:
             tally.count_tic(tic)
             scored = tally.count_status(observation.status)
             tally.bookkeeper.count(observation.status, agent.scene)
+            if agent.scene is not None:
+                game.lag_tics = agent.scene.motion.lag_tics
+                tally.lags[game.lag_tics] += 1
             if self._watched:
                 self._outbox.offer(Snapshot.of(agent, observation, controls, tick_ms))
 

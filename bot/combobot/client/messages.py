@@ -19,6 +19,7 @@ class JoinRequest:
     synchronous: bool = False
     ticrate: int = TICS_PER_SECOND
     episodes: int = 1
+    low_lag: bool = True  # Our engine's clock is kept just ahead of the host's.
 
 
 @dataclass(frozen=True)

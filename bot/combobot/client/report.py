@@ -1,5 +1,6 @@
 """One player's own account of a match."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -38,6 +39,7 @@ class Report:
     ledger: Ledger = field(default_factory=Ledger)
     team_kills: int = 0
     episode: int = 1
+    lag_tics: int | None = None  # This is the median, from a pull of the trigger to the shot.
 
 
 class Tally:
@@ -46,6 +48,7 @@ class Tally:
     def __init__(self, name: str, provider: str, episode: int = 1) -> None:
         self.failed_tics = 0
         self.out_of_sync = False
+        self.lags: Counter[int] = Counter()  # The agent believed in each lag for so many tics.
         self.bookkeeper = Bookkeeper()
         self._name = name
         self._provider = provider
@@ -57,7 +60,7 @@ class Tally:
         self._last_tic: int | None = None
         self._seen_tics = 0
         self._missed_tics = 0
-        self._histogram: dict[int, int] = {}
+        self._histogram: Counter[int] = Counter()
         self._slowest_ms = 0.0
 
     def count_status(self, status: Status) -> bool:
@@ -82,8 +85,7 @@ class Tally:
             self._last_tic = tic
 
     def count_time(self, tick_ms: float) -> None:
-        index = min(int(tick_ms / _BIN_MS), _BINS)
-        self._histogram[index] = self._histogram.get(index, 0) + 1
+        self._histogram[min(int(tick_ms / _BIN_MS), _BINS)] += 1
         self._slowest_ms = max(self._slowest_ms, tick_ms)
 
     def report(self, ended: Ending = "playing") -> Report:
@@ -103,13 +105,20 @@ class Tally:
             ledger=self.bookkeeper.ledger(),
             team_kills=self._team_kills,
             episode=self._episode,
+            lag_tics=_percentile(self.lags, 0.5),
         )
 
     def _percentile_ms(self, share: float) -> float:
         """Return the upper edge of the bin, so that the figure is never too low."""
-        remaining = share * sum(self._histogram.values())
-        for index in sorted(self._histogram):
-            remaining -= self._histogram[index]
-            if remaining <= 0 and index < _BINS:
-                return min((index + 1) * _BIN_MS, self._slowest_ms)
-        return self._slowest_ms
+        index = _percentile(self._histogram, share)
+        if index is None or index == _BINS:
+            return self._slowest_ms
+        return min((index + 1) * _BIN_MS, self._slowest_ms)
+
+
+def _percentile(counts: Counter[int], share: float) -> int | None:
+    remaining = share * counts.total()
+    for value in sorted(counts):
+        if (remaining := remaining - counts[value]) <= 0:
+            return value
+    return None

@@ -1,6 +1,10 @@
 """A joined player's game. It has no way to send commands, or to see more than a fair player."""
 
+import os
 import re
+import signal
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -10,9 +14,9 @@ import numpy as np
 import psutil
 import vizdoom
 
-from combobot.engine import launch, player
+from combobot.engine import launch, metronome, player
 from combobot.engine.names import Address, Identity
-from combobot.engine.process import cleanup
+from combobot.engine.process import child, cleanup
 from combobot.engine.setup import GameFiles
 from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
@@ -20,12 +24,14 @@ from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Rend
 
 # `new_episode()` skips the score screen, so the host should have named its next map by then.
 HOST_HEAD_START_S = 0.5
-PORT_POLL_S = 0.1
+POLL_S = 0.05
 
 
 class GuestGame:
-    def __init__(self, game: vizdoom.DoomGame) -> None:
+    def __init__(self, game: vizdoom.DoomGame, clock_pipe: int | None) -> None:
+        self.lag_tics = metronome.LEAST_LAG_TICS  # The player keeps this up to date, for the clock.
         self._game = game
+        self._clock_pipe = clock_pipe
         console = "\n".join(launch.console_lines())
         players = re.search(r"(?m)^player \d+ of (\d+)", console)
         # Under `-netmode 1` the host passes on its guests' moves, and garbles their looks.
@@ -46,6 +52,8 @@ class GuestGame:
     def act(self, controls: Controls) -> None:
         """Return at the next tic, or at the newest one if some were missed."""
         self._game.make_action(player.action(controls))
+        if self._clock_pipe is not None:
+            os.write(self._clock_pipe, bytes([self.lag_tics]))
 
     def host_is_here(self) -> bool:
         """When the host closes, the engine plays on alone and says nothing."""
@@ -68,18 +76,45 @@ def guest_game(
     rendering: Rendering = PLAIN,
     hears: bool = False,
     ticrate: int = TICS_PER_SECOND,
+    low_lag: bool = True,
 ) -> Iterator[GuestGame]:
     game = launch.new_game(files)
     player.configure(game, rendering, hears)
     game.set_mode(vizdoom.Mode.PLAYER if synchronous else vizdoom.Mode.ASYNC_PLAYER)
     game.set_ticrate(ticrate)
+    clock_pipe = _keep_ahead_of_the_host(game, ticrate) if low_lag and not synchronous else None
     address = address.resolved()
     game.add_game_args(
         f"-join {address} {launch.identity_args(identity)} {launch.patience(timeout_s)} "
         f"+logfile {launch.CONSOLE_FILE}"
     )
     with _farewell_on_a_crash(address), launch.running(game):
-        yield GuestGame(game)
+        yield GuestGame(game, clock_pipe)
+
+
+def _keep_ahead_of_the_host(game: vizdoom.DoomGame, ticrate: int) -> int | None:
+    """Give the engine a `metronome` for a clock, and return the pipe to it."""
+    if sys.platform != "linux":  # A fast timer also drains the queue, but the engine spins more.
+        game.set_ticrate(ticrate + 1)
+        return None
+    game.set_ticrate(metronome.NO_TIMER_TICRATE)
+    signal.signal(signal.SIGALRM, signal.SIG_IGN)  # The engine inherits this, until it is ready.
+    reading, writing = os.pipe()
+
+    def start() -> None:
+        while not (engines := list(filter(cleanup.instance_id_of, psutil.Process().children()))):
+            time.sleep(POLL_S)
+        command = [sys.executable, "-I", "-S", metronome.__file__, str(engines[0].pid)]
+        process = subprocess.Popen([*command, str(ticrate)], stdin=reading)
+
+        def stop() -> None:
+            process.kill()
+            process.wait()
+
+        child.on_leaving(stop)  # This comes after the engine has been stopped.
+
+    threading.Thread(target=start, daemon=True).start()
+    return writing
 
 
 @contextmanager
@@ -90,7 +125,7 @@ def _farewell_on_a_crash(host: Address) -> Iterator[None]:
     def find_port() -> None:
         while not ports:
             ports.extend(filter(None, map(cleanup.udp_port, psutil.Process().children())))
-            time.sleep(PORT_POLL_S)
+            time.sleep(POLL_S)
 
     threading.Thread(target=find_port, daemon=True).start()
     try:

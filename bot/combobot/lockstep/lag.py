@@ -19,7 +19,7 @@ from combobot.world.weapons import WEAPON_STATS
 
 Placed = TypeVar("Placed", Enemy, Thing)
 
-REAL_LAG_TICS = 3
+REAL_LAG_TICS = 2
 # A larger turn shows what is not in the frame yet, so it goes to the engine early. But it never
 # overtakes a press of `use`, or a shot that has yet to leave.
 MAX_WAITING_DEG = 25.0

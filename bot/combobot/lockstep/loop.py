@@ -58,5 +58,7 @@ def play_to_the_end(game: LockstepGame, agent: LoadedAgent, lag_tics: int = 1) -
         tally.count_tic(tick.observation.tic)
         tally.count_status(status)
         tally.bookkeeper.count(status, agent.scene)
+        if agent.scene is not None:
+            tally.lags[agent.scene.motion.lag_tics] += 1
     tally.count_status(game.status())
     return tally.report("finished")
