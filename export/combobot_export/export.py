@@ -24,6 +24,7 @@ from combobot.world.observation import Frame
 from combobot_export import refiners
 from combobot_export.graphs import Graph, load_graph, write_onnx
 from combobot_export.parity import check_parity, real_frames
+from combobot_export.quantise import add_int8
 from combobot_training.common.checkpoint import Checkpoint, checkpoint_path, find_snapshots
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,7 @@ def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> 
                 errors[name] = check_parity(graph.module, Model(new[name], name, "cpu"), frames)
             except FloatingPointError as error:
                 raise CheckFailed(f"{error}, so nothing was written") from None
+            add_int8(new[name], name)
         wanted = _shipped(separate) | held | new
         if "sight" in wanted:
             wanted = _with_its_refiner(wanted, new, paths, out, frames)

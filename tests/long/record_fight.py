@@ -4,6 +4,7 @@ from pathlib import Path
 
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
+from combobot.agent.vision import model
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Setup
@@ -14,6 +15,7 @@ TICS, SEED = 36, 1
 
 
 def record(path):
+    model.fastest = lambda runners, _: runners[-1]  # This is floating point, on any processor.
     player = AgentSpec.checked("champion", device="cpu")
     scout, fresh, snapshots = load_agent(player, SEED), load_agent(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)

@@ -29,6 +29,7 @@ def _checkpoints_are_onnx_files(monkeypatch):
     monkeypatch.setattr(export, "load_graph", graph)
     monkeypatch.setattr(export, "write_onnx", lambda one, path: shutil.copy(one.path, path))
     monkeypatch.setattr(export, "check_parity", lambda *_: 0.0)
+    monkeypatch.setattr(export, "add_int8", lambda *_: None)
     monkeypatch.setattr(export, "real_frames", lambda: [frame])
     RUN.mkdir()
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from builders import BLANK, SHIPPED, edit_metadata, released_models, shipped_checkpoint
 from combobot import Agent, CombobotError, Detector
-from combobot.agent.vision.model import CPU, Model
+from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import model_path, shipped_models
+from combobot.agent.vision.sessions import CPU
 from combobot.support.errors import BadInput
 from combobot_training.common.checkpoint import Checkpoint
 
@@ -26,7 +27,7 @@ def test_a_shipped_model_comes_from_its_finished_checkpoint(folder, name):
 
 
 def test_shipped_models_are_small():
-    assert 0 < sum(path.stat().st_size for path in shipped_models().rglob("*.onnx")) < 15e6
+    assert 0 < sum(path.stat().st_size for path in shipped_models().rglob("*.onnx")) < 18e6
 
 
 @pytest.mark.parametrize(

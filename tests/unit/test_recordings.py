@@ -61,8 +61,9 @@ def compared(profile):
     return comparison, snapshots
 
 
-def test_the_shipped_player_still_fights_as_recorded():
+def test_the_shipped_player_still_fights_as_recorded(monkeypatch):
     """After a deliberate change, `python tests/long/record_fight.py` renews the recording."""
+    monkeypatch.setattr("combobot.agent.vision.model.fastest", lambda runners, _: runners[-1])
     comparison, snapshots = compared("champion")
     # Another processor's rounding can tip a close choice of heading.
     assert comparison.tics == 36 and comparison.differing_tics <= 3, comparison.stretches

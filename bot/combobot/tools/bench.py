@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from statistics import fmean
@@ -16,7 +17,8 @@ from combobot.agent.ace.policy import AcePolicy
 from combobot.agent.agent import LoadedAgent, load_agent
 from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.model import WARM_UP_RUNS, blank_runner
+from combobot.agent.vision.model import choose_runner
+from combobot.agent.vision.sessions import WARM_UP_RUNS, Runner, blanks_for, open_session
 from combobot.agent.vision.sight import NetworkSight
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.process import child
@@ -158,7 +160,8 @@ def _replay(
 
 def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
     """Time a peer after a warm-up: the network alone, with none of the work around it."""
-    run = blank_runner(path, device)
+    runner = choose_runner(path, device, [Runner(open_session(path))])
+    run = partial(runner, blanks_for(runner.session))
 
     def timed(period_s: float) -> dict[str, float]:
         times_ms, begun = list[float](), time.perf_counter()

@@ -1,11 +1,8 @@
-"""One ONNX file, checked, on one thread of one device."""
+"""One ONNX file, checked, on one thread of the device that runs it fastest."""
 
 import json
-import os
-import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout
-from functools import partial
+import logging
+from base64 import b64decode
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +10,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Metadata
+from combobot.agent.vision.sessions import (
+    CudaUnusable,
+    Runner,
+    blanks_for,
+    fastest,
+    on_cuda,
+    open_session,
+    shape_of,
+)
 from combobot.support import formats
 from combobot.support.errors import BadInput
 
-CPU = "CPUExecutionProvider"
-CUDA = "CUDAExecutionProvider"
+log = logging.getLogger(__name__)
+
 DEVICES = ("auto", "cpu", "cuda")
-WARM_UP_RUNS = 3
-_FATAL_ONLY = 4
-_GPU_DEVICES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # The second is WSL's.
+# Beside its own graph, a file's metadata may hold the same network in int8, in base64. A sight
+# network's then reads pictures of any width, and has its layers for free space in a second graph.
+INT8_KEY, SPACE_KEY = "combobot_int8", "combobot_int8_space"
 
 
 class Model:
-    def __init__(self, path: Path, network: str, device: str = "auto") -> None:
+    def __init__(self, path: Path, network: str, device: str = "auto", int8: bool = True) -> None:
+        """Without `int8`, it computes in floating point even where that is slower."""
         self.path = path
-        self._session = _open_session(path, device)
-        # Without a GPU, onnxruntime falls back to the CPU in silence. Only the session knows.
-        self.provider: str = self._session.get_providers()[0]
-        if device == "cuda" and self.provider != CUDA:
-            why = _cuda_obstacle() or "its libraries did not load: install the `cuda` extra"
-            raise BadInput(f"onnxruntime cannot use CUDA here: {why}")
-        self.metadata = self._read_metadata(network)
-        run = _on_blanks(self._session)
-        for _ in range(WARM_UP_RUNS):  # The first runs are slow, and must not fall into a match.
-            run()
+        try:
+            session = open_session(path)
+            notes = session.get_modelmeta().custom_metadata_map
+            held = [open_session(b64decode(notes[k])) for k in (INT8_KEY, SPACE_KEY) if k in notes]
+        except Exception:  # onnxruntime's exceptions share no base class.
+            raise BadInput(f"model {path} is damaged, or is not an ONNX file") from None
+        self.metadata = self._read_metadata(session, notes, network)
+        on_cpu = [Runner(session)]
+        if held and int8:
+            on_cpu.insert(0, Runner(*held, int8=True))
+        self._runner = choose_runner(path, device, on_cpu)
+        self.provider, self.int8 = self._runner.provider, self._runner.int8
 
     @property
     def frame_height(self) -> int:
@@ -47,14 +56,20 @@ class Model:
         return self.metadata.inputs["frame"][1]
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
-        outputs: list[NDArray[np.float32]] = self._session.run(None, inputs)
-        if not all(np.isfinite(output).all() for output in outputs):
+        return self._finite(self._runner(inputs))
+
+    def boxes(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        """Return only the boxes and scores. In int8, the pictures may be upright strips."""
+        return self._finite(self._runner.first_part(inputs)[:2])
+
+    def _finite(self, outputs: list[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
+        if not np.isfinite(np.concatenate(outputs, axis=None)).all():
             raise FloatingPointError(f"{self.path.name} gave a number that is not finite")
         return outputs
 
-    def _read_metadata(self, network: str) -> Metadata:
+    def _read_metadata(self, session: Any, notes: dict[str, str], network: str) -> Metadata:
         try:
-            about = json.loads(self._session.get_modelmeta().custom_metadata_map[KEY])
+            about = json.loads(notes[KEY])
             formats.MODEL.check(about["format"], self.path)
             metadata = Metadata.model_validate(about)
         except BadInput:
@@ -63,64 +78,27 @@ class Model:
             raise BadInput(f"model {self.path} lacks the metadata of `bot export`") from None
         if metadata.network != network:
             raise BadInput(f"model {self.path} is a {metadata.network} network, not a {network}")
-        inputs = {port.name: _shape(port) for port in self._session.get_inputs()}
-        outputs = {port.name: _shape(port) for port in self._session.get_outputs()}
+        inputs = {port.name: shape_of(port) for port in session.get_inputs()}
+        outputs = {port.name: shape_of(port) for port in session.get_outputs()}
         declared = (inputs, outputs) == (metadata.inputs, metadata.outputs)
         if not declared or (tuple(inputs), tuple(outputs)) != LAYOUTS[network]:
             raise BadInput(f"model {self.path} lacks the inputs and outputs of a {network} network")
         return metadata
 
 
-def blank_runner(path: Path, device: str) -> Callable[[], object]:
-    """Return a call that runs any ONNX file on blank inputs, under the settings of our own."""
-    return _on_blanks(_open_session(path, device))
+def choose_runner(path: Path, device: str, on_cpu: list[Runner]) -> Runner:
+    """Return the fastest runner that the device allows, warmed up.
 
-
-def _shape(port: Any) -> list[int]:
-    return [size if isinstance(size, int) else 0 for size in port.shape]
-
-
-def _on_blanks(session: Any) -> Callable[[], object]:
-    blanks = {
-        port.name: np.zeros(
-            [size or 1 for size in _shape(port)], np.uint8 if "uint8" in port.type else np.float32
-        )
-        for port in session.get_inputs()
-    }
-    return partial(session.run, None, blanks)
-
-
-def _import_onnxruntime() -> Any:
-    """Import it only with the first model, so that a parent process never loads it."""
-    # Telemetry is on by default, and competition rules forbid all traffic but the game's.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    return onnxruntime
-
-
-def _open_session(path: Path, device: str) -> Any:
+    The last of `on_cpu` runs the file's own graph.
+    """
     if device not in DEVICES:
         raise BadInput(f"no device is called {device!r}: choose {', '.join(DEVICES)}")
-    onnxruntime = _import_onnxruntime()
-    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = _FATAL_ONLY
-    providers = [CUDA, CPU] if device != "cpu" and not _cuda_obstacle() else [CPU]
+    runners = [] if device == "cuda" else on_cpu
     try:
-        with redirect_stdout(sys.stderr):  # Both calls print to standard output.
-            if CUDA in providers:
-                onnxruntime.preload_dlls()
-            return onnxruntime.InferenceSession(str(path), options, providers)
-    except Exception:  # onnxruntime's exceptions share no base class.
-        raise BadInput(f"model {path} is damaged, or is not an ONNX file") from None
-
-
-def _cuda_obstacle() -> str | None:
-    """Say why CUDA cannot work, if we can tell. Loading it in vain costs time and memory."""
-    if CUDA not in _import_onnxruntime().get_available_providers():
-        return "this build of it has no CUDA provider"
-    if sys.platform == "linux" and not any(map(Path.exists, _GPU_DEVICES)):
-        return "no NVIDIA GPU is visible"
-    return None
+        if device != "cpu":
+            runners = [*runners, on_cuda(path)]
+    except CudaUnusable as error:
+        if device == "cuda":
+            raise BadInput(f"onnxruntime cannot use CUDA here: {error}") from None
+        log.debug("%s runs on the CPU: %s", path.name, error)
+    return fastest(runners, blanks_for(on_cpu[-1].session))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -70,6 +71,17 @@ def cut(frame: Frame, band: Frame | None, window: Window, out: NDArray[np.uint8]
     cv2.warpAffine(frame, sources, (CROP_PX, CROP_PX), out, flags, cv2.BORDER_REPLICATE)
 
 
+def refiner_inputs(
+    proposals: Sequence[Detection], frame: Frame, band: Frame | None
+) -> dict[str, NDArray[Any]]:
+    crops, rows = np.empty((len(proposals), CROP_PX, CROP_PX, 3), np.uint8), []
+    for box, crop in zip(proposals, crops, strict=True):
+        window = window_round(box.x, box.y, box.width, box.height)
+        cut(frame, band, window, crop)
+        rows.append((*window, box.score, box.kind == ENEMY))
+    return {"crops": crops, "proposals": np.array(rows, np.float32)}
+
+
 def refined(
     model: Model, scope: Scope, found: Sequence[Detection], frame: Frame, band: Frame | None
 ) -> list[Detection]:
@@ -77,13 +89,7 @@ def refined(
     chosen = scope.proposals(found)[: scope.most_crops]
     if not chosen:
         return list(found)
-    crops = np.empty((len(chosen), CROP_PX, CROP_PX, 3), np.uint8)
-    rows = []
-    for box, crop in zip(chosen, crops, strict=True):
-        window = window_round(box.x, box.y, box.width, box.height)
-        cut(frame, band, window, crop)
-        rows.append((*window, box.score, box.kind == ENEMY))
-    boxes, scores = model(crops=crops, proposals=np.array(rows, np.float32))
+    boxes, scores = model(**refiner_inputs(chosen, frame, band))
     answers = zip(boxes.tolist(), scores.argmax(1), scores.max(1).tolist(), strict=True)
     kinds = model.metadata.labels
     again = [
