@@ -205,6 +205,14 @@ def test_a_teleport_turns_us_and_holds_us_for_18_tics(tmp_path):
     assert turns == pytest.approx([1] * 39)
 
 
+def test_a_teleport_whose_end_touches_a_wall_leaves_us_on_the_floor(tmp_path):
+    rooms, doors = [(300, {}), (500, {}), (400, {"id": 7})], {1: {"special": 70, "arg0": 7}}
+    wad = write_rooms(tmp_path / "a.wad", rooms, 260, doors)
+    world = World(wad, [(1184, 0, TELEPORT_DESTINATION)])
+    world.play(20, thrust=1)
+    assert world.x == pytest.approx(1184, abs=8) and world.us["height"] == 0
+
+
 def test_a_chainsaw_is_raised_in_the_fists_place_and_cuts_every_four_tics(hall):
     world = World(hall, [(110, 0, CHAINSAW)], 150, CHAINGUN)
     world.other["health"] = 1000

@@ -67,8 +67,6 @@ class Terrain:
         edges = _line_cells(blueprint, sectors, np.degrees(np.angle(end - start)))
         destinations = np.flatnonzero(kinds == TELEPORT_DESTINATION)[: state.TELEPORTS - 1]
         for number, thing in enumerate(destinations, 1):
-            level["teleport_places"][number] = places[thing]
-            level["teleport_facings"][number] = facings[thing]
             if tag := blueprint.tags[sector_of[at][thing]]:
                 edges["teleport"][blueprint.teleport_tags == tag] = number
         edges["obstacle"][lines.blocking & (edges["floor"] < SOLID)] = state.RAILING
@@ -85,6 +83,10 @@ class Terrain:
         _stamp_things(cells[1], places[things], OBSTACLE_REACH_UNITS, -SOLID, numbers)
 
         standing, roomy = _room_to_stand(cells[1], places)
+        numbers = 1 + np.arange(len(destinations))
+        level["teleport_places"][numbers] = standing[destinations]
+        level["teleport_facings"][numbers] = facings[destinations]
+        cells["teleport"][np.isin(cells["teleport"], numbers[~roomy[destinations]])] = 0
         starts = np.flatnonzero((kinds == DEATHMATCH_START) & roomy)[: state.SPAWNS]
         if not len(starts):
             raise BadInput("it has no deathmatch start")
@@ -131,7 +133,7 @@ def _cells_at(places: Records, rows: int, columns: int) -> tuple[Records, Record
 def _room_to_stand(body_cells: Records, places: Records) -> tuple[Records, NDArray[np.bool_]]:
     """Return for each place the nearest that a player fits in, and whether there is one.
 
-    A start often lies as near to a wall as it can, and the grid may then put it inside that wall.
+    A start or a teleport's end may touch a wall, and the grid may then put it inside that wall.
     """
     tried = places[:, None] + _NUDGES
     cells = body_cells[_cells_at(tried, *body_cells.shape)]
