@@ -46,6 +46,7 @@ def test_each_frag_and_death_is_listed_with_the_state_just_before_it(eventful, c
         ("death", 2.29, 79, "step 79"),
         ("suicide", 2.4, 83, "step 83"),
     ]
+    assert [one["cause"] for one in events[1:]] == ["unknown", "other"]
     assert events[0]["weapon"] and 0 < events[0]["enemy_ranges_units"][0] < 1500
 
 

@@ -108,11 +108,12 @@ def _print_events(events: "list[Event]") -> None:
         terminal.print_text("no frags and no deaths")
         return
     terminal.print_table(
-        ("time", "event", "health", "weapon", "enemies in view, by range", "doing"),
+        ("time", "event", "cause", "health", "weapon", "enemies in view, by range", "doing"),
         [
             (
                 clock(one.seconds),
                 one.kind,
+                one.cause,
                 one.health,
                 one.weapon,
                 " ".join(map(str, one.enemy_ranges_units)) or "none",

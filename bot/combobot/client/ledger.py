@@ -3,12 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from combobot.world.observation import Status
+from combobot.view.causes import KILLERS, Causes
+from combobot.world.observation import TICS_PER_SECOND, Status
 from combobot.world.scene import Scene
 
-TIME_USES = ("dead", "stuck", "unarmed", "fighting", "searching")
+TIME_USES = ("dead", "stuck", "trapped", "unarmed", "fighting", "searching")
 DEATH_CAUSES = ("fighting", "unarmed", "unseen")
 SUICIDE_CAUSES = ("rocket", "floor", "exit", "other")
+# A player is trapped when it has seen nobody for this long, and has lately been no farther away.
+TRAPPED_TICS = 5 * TICS_PER_SECOND
+TRAPPED_UNITS = 300.0
 _STARTING_WEAPONS = ("fist", "pistol")
 _NO_COMBO = ("nothing", "dead")  # What `Scene.doing` says before a life's first decision.
 
@@ -21,26 +25,26 @@ class Ledger:
     deaths: dict[str, int] = field(default_factory=dict)  # at another player's hands
     suicides: dict[str, int] = field(default_factory=dict)
     combos: dict[str, int] = field(default_factory=dict)  # the tics that each Combo-Action played
+    killed_by: dict[str, int] = field(default_factory=dict)  # the same deaths, by what hit us
+    frags: dict[str, int] = field(default_factory=dict)  # by our weapon
 
 
 class Bookkeeper:
     def __init__(self) -> None:
         self._tics: Counter[str] = Counter()
         self._deaths: Counter[str] = Counter()
-        self._suicides: Counter[str] = Counter()
+        self._causes = Causes()
+        self._events = {kind: Counter[str]() for kind in ("frag", "death", "suicide")}
         self._combos: Counter[str] = Counter()
         self._alive: Scene | None = None
 
     def count(self, status: Status, scene: Scene | None) -> None:
         """Call it on each tic, with the agent's scene."""
         before, self._alive = self._alive, scene
-        if before is not None and status.deaths > before.status.deaths:
-            if status.frags < before.status.frags:
-                self._suicides[before.known.peril.likeliest] += 1
-            elif not (before.enemies or before.known.vanished):
-                self._deaths["unseen"] += 1
-            else:
-                self._deaths["unarmed" if _unarmed(before) else "fighting"] += 1
+        for kind, cause in self._causes.follow(status, scene):
+            self._events[kind][cause] += 1
+            if kind == "death":
+                self._deaths[_plight(before)] += 1
         self._tics[_use(scene)] += 1
         if scene is not None and scene.doing not in _NO_COMBO:
             self._combos[scene.doing] += 1
@@ -49,8 +53,10 @@ class Bookkeeper:
         return Ledger(
             {use: self._tics[use] for use in TIME_USES},
             {cause: self._deaths[cause] for cause in DEATH_CAUSES},
-            {cause: self._suicides[cause] for cause in SUICIDE_CAUSES},
+            {cause: self._events["suicide"][cause] for cause in SUICIDE_CAUSES},
             dict(self._combos),
+            {cause: self._events["death"][cause] for cause in KILLERS},
+            dict(self._events["frag"].most_common()),
         )
 
 
@@ -58,11 +64,20 @@ def _unarmed(scene: Scene) -> bool:
     return scene.known.weapon in _STARTING_WEAPONS
 
 
+def _plight(scene: Scene | None) -> str:
+    """How we stood just before a death."""
+    if scene is None or not (scene.enemies or scene.known.vanished):
+        return "unseen"
+    return "unarmed" if _unarmed(scene) else "fighting"
+
+
 def _use(scene: Scene | None) -> str:
     if scene is None:
         return "dead"
     if scene.motion.stuck_tics:
         return "stuck"
+    if scene.known.lonely_tics >= TRAPPED_TICS and scene.known.roamed_units < TRAPPED_UNITS:
+        return "trapped"
     if _unarmed(scene):
         return "unarmed"
     return "fighting" if scene.enemies else "searching"

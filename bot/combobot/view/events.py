@@ -11,22 +11,17 @@ class Event:
     tic: int
     seconds: float  # This is the time on the match's clock.
     kind: str  # It is "frag", "death" or "suicide".
+    cause: str  # It is our weapon, or what hit us, or "unknown".
     health: int
     weapon: str | None  # A player who is dead by the time its rocket hits has none.
     enemy_ranges_units: list[int]  # These are the enemies in view, the nearest first.
     doing: str
 
 
-def events_between(before: Snapshot, now: Snapshot, doing: str) -> list[Event]:
+def event_after(before: Snapshot, doing: str, tic: int, kind: str, cause: str) -> Event:
     """`doing` is what the recorded player did in the earlier tic."""
-    earlier, later = before.observation.status, now.observation.status
-    frags, deaths = later.frags - earlier.frags, later.deaths - earlier.deaths
-    kinds = ["frag"] * frags + ["suicide" if frags < 0 else "death"] * deaths
-    if not kinds:
-        return []
     scene = before.perception.scene if before.perception else None
     weapon = scene.known.weapon if scene else None
     ranges = sorted(round(enemy.range_units) for enemy in scene.enemies) if scene else []
-    tic = now.observation.tic
     seconds = round(tic / TICS_PER_SECOND, 2)
-    return [Event(tic, seconds, kind, earlier.health, weapon, ranges, doing) for kind in kinds]
+    return Event(tic, seconds, kind, cause, before.observation.status.health, weapon, ranges, doing)

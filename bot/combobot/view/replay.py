@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
-from combobot.view.events import Event, events_between
+from combobot.view.causes import Causes
+from combobot.view.events import Event, event_after
 from combobot.view.recording import RecordedTic, Recording
 from combobot.view.snapshot import Snapshot
 from combobot.world.controls import wrap_deg
@@ -68,15 +69,20 @@ class Review:
     def __init__(self) -> None:
         self.comparison = Comparison()
         self.events: list[Event] = []
+        self._causes = Causes()
         self._before: tuple[RecordedTic, Snapshot] | None = None
 
     def add(self, entry: RecordedTic, snapshot: Snapshot, counts: bool = True) -> None:
         """A tic that does not count only serves as the one before the next."""
+        scene = snapshot.perception.scene if snapshot.perception else None
+        happened = self._causes.follow(entry.status, scene)
         if counts:
             self.comparison.add(entry, snapshot)
             if self._before is not None:
                 earlier_entry, earlier = self._before
-                self.events += events_between(earlier, snapshot, earlier_entry.doing)
+                self.events += (
+                    event_after(earlier, earlier_entry.doing, entry.tic, *one) for one in happened
+                )
         self._before = entry, snapshot
 
 
