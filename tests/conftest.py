@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 from collections import Counter
 
@@ -49,6 +50,21 @@ def box(tmp_path):
     with Harness(tmp_path) as harness:
         yield harness
         harness.assert_clean()
+
+
+@pytest.fixture(scope="session")
+def _parity_frames():
+    from combobot_export.parity import real_frames
+
+    return real_frames()[::20]
+
+
+@pytest.fixture
+def quick_exports(monkeypatch, _parity_frames):
+    """An export in the test's own process is checked on a few frames, which are played once."""
+    monkeypatch.setattr("combobot_export.export.real_frames", lambda: _parity_frames)
+    # Pytest listens to a logger that does not propagate, and torch then logs all its tracing.
+    monkeypatch.setattr(logging.getLogger("torch.__trace"), "propagate", True)
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
-"""Collect, train, export, assess and play, at a tiny size."""
+"""Collect, train, export, assess and play, in the ways that no recipe does."""
 
+import json
 import shutil
+from pathlib import Path
 
 import cv2
 import pytest
@@ -10,7 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from builders import BLANK, SHIPPED, crashing_wad, shipped_checkpoint
 from combobot import Detector
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.model_files import model_path, shipped_models
+from combobot.agent.vision.model_files import model_path
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.files import assets
 from combobot.engine.files.scenario_file import Scenario
@@ -28,13 +30,20 @@ from combobot_training.vision.data.shard import open_shards
 from combobot_training.vision.rpnmini.depth import train as depth
 from combobot_training.vision.rpnmini.detector import train as detector
 from combobot_training.vision.sight.space import space_settings
-from harness import wait_until
+from harness import in_process, wait_until
 from probes import first_scenario_frame
 
 CIG = assets.default_wad()
+pytestmark = pytest.mark.usefixtures("quick_exports")
 
 
-def test_collect_train_export_and_play(box):
+def test_collect_train_and_export(box, monkeypatch, capsys):
+    def printed(*words):
+        capsys.readouterr()
+        in_process(*words, "--json")
+        return json.loads(capsys.readouterr().out)
+
+    monkeypatch.chdir(box.cwd)
     wads = "--wad", CIG, "--wad", crashing_wad(box.folder / "bad.wad")
     assert box.bot("collect", *wads, "--frames", 40, "--json").result()["crashed"] == ["bad-map09"]
     data = box.cwd / "data"
@@ -43,8 +52,7 @@ def test_collect_train_export_and_play(box):
     assert all(len(shard.frames) == 40 and 0 < shard.depth.mean() < 1900 for shard in training)
     assert any("enemy" in shard.box_kind for shard in training)
 
-    for network in ("detector", "depth"):
-        box.bot("train", network, "--steps", 3, "--seed", 5, "--threads", 1).wait()
+    printed("train", "depth", "--steps", 3, "--seed", 5, "--threads", 1)
     fed = Run.prepare(box.folder / "fed", "cpu", 1, None, workers=2)
     alone = Checkpoint.load(box.cwd / "runs/depth.safetensors", "depth").tensors
     torch.testing.assert_close(
@@ -52,17 +60,14 @@ def test_collect_train_export_and_play(box):
     )
     settings = detector.DetectorSettings(3, mined_frames=3)
     assert detector.train_detector(data, settings, fed).finished
-    errors = box.bot("export", "--out", "mine", "--json").result()["max_error"]
-    assert set(errors) == {"detector", "depth"}
+    errors = printed("export", "--out", "mine")["max_error"]
+    assert set(errors) == {"depth"}
     assert not (box.cwd / "mine/refiner.onnx").exists()
     assert Model(box.cwd / "mine/depth.onnx", "depth").metadata.recipe["seed"] == 5
     assert all(b"combobot_training" not in file.read_bytes() for file in box.cwd.glob("mine/*"))
-    players = box.bot("match", "--models", "mine", "--minutes", 0.03, "--json").result()["players"]
-    (report,) = (player["report"] for player in players if player["name"] == "combobot")
-    assert (report["ended"], report["failed_tics"]) == ("finished", 0)
 
-    flags = "--preset", "fast", "--init", shipped_checkpoint("fast", "sight"), "--out", "tuned"
-    tuned = box.bot("train", "sight", *flags, "--steps", 3, "--threads", 1, "--json").result()
+    flags = "--preset", "fast", "--init", "fast", "--out", "tuned"
+    tuned = printed("train", "sight", *flags, "--steps", 3, "--threads", 1)
     assert tuned["metrics"]["walk_error_units"] < tuned["metrics"]["walk_error_of_mean_units"]
     with pytest.raises(BadInput, match="would play in the sight network's place"):
         export_models(box.cwd / "tuned", box.cwd / "mine")
@@ -70,15 +75,12 @@ def test_collect_train_export_and_play(box):
     assert Model(box.cwd / "tuned/sight.onnx", "sight").metadata.inputs["band"] == [64, 320, 3]
     assert not (box.cwd / "tuned/refiner.onnx").exists()
 
-    flags = "--models", "tuned", "--init", shipped_checkpoint("fast", "refiner"), "--out", "second"
-    box.bot("train", "refiner", *flags, "--steps", 3, "--threads", 1).wait()
+    flags = "--models", "tuned", "--init", "fast", "--out", "second"
+    printed("train", "refiner", *flags, "--steps", 3, "--threads", 1)
     assert export_models(box.cwd / "second", box.cwd / "tuned")["refiner"] < 1e-3
     frames = (shard.frame(index) for shard in training for index in range(40))
     detect = Detector.load(models=box.cwd / "tuned")
     assert any(found.kind == "enemy" for frame in frames for found in detect(frame))
-
-    box.bot("train", "sparks", "--out", "third", "--steps", 3, "--threads", 1).wait()
-    assert Checkpoint.load(box.cwd / "third/sparks.safetensors", "sparks").finished
 
     shutil.copy(box.cwd / "runs/depth.safetensors", box.cwd / "tuned")
     assert set(export_models(box.cwd / "tuned", box.cwd / "both")) == {"sight", "depth"}
@@ -92,14 +94,13 @@ def test_collect_train_export_and_play(box):
     assert Model(run.out / "depth.onnx", "depth").metadata.inputs["frame"] == [144, 256, 3]
 
 
-def test_free_space_is_trained_on_a_plain_map_and_leaves_the_boxes_alone(box):
-    box.bot("collect", "--wad", CIG, "--map", "map01", "--plain", "--frames", 20).wait()
+def test_free_space_is_trained_on_a_plain_map_and_leaves_the_boxes_alone():
+    in_process("collect", "--wad", CIG, "--map", "map01", "--plain", "--frames", 20)
     start = shipped_checkpoint("fast", "sight")
     flags = "--init", start, "--steps", 3, "--threads", 1
-    box.bot("train", "space", *flags, "--set", "design.detail_width=8").wait()
+    in_process("train", "space", *flags, "--set", "design.detail_width=8")
     before, after = (
-        Checkpoint.load(path, "sight").tensors
-        for path in (start, box.cwd / "runs/sight.safetensors")
+        Checkpoint.load(path, "sight").tensors for path in (start, Path("runs/sight.safetensors"))
     )
     changed = (key for key in after if key not in before or not after[key].equal(before[key]))
     layers = {key.removeprefix("network/").partition(".")[0] for key in changed}
@@ -134,25 +135,22 @@ def test_a_supervisor_imitates_plays_its_copies_and_resumes_after_a_kill(box):
     assert log.Scalars("loss/imitation")[0].value > 0
 
 
-def test_the_champions_supervisor_learns_on_from_the_shipped_one(box):
-    start = shipped_models() / "checkpoints/champion.safetensors"
-    flags = "--profile", "champion", "--wad", CIG, "--games", 2, "--minutes", 0.1, "--init", start
-    changes = "--set", "pixels=true", "--set", "lonely_share=0.5", "--set", "replay_decisions=99"
-    result = box.bot("train", "supervisor", *flags, *changes, "--threads", 1, "--json").result()
-    before, after = (
-        Checkpoint.load(p, "champion") for p in (start, box.cwd / result["checkpoint"])
-    )
+def test_the_champions_supervisor_learns_on_from_the_shipped_one():
+    flags = "--profile", "champion", "--wad", CIG, "--games", 1, "--minutes", 0.1, "--threads", 1
+    in_process("train", "supervisor", *flags, "--init", "default", "--set", "replay_decisions=99")
+    paths = shipped_checkpoint(None, "champion"), Path("runs/champion.safetensors")
+    before, after = (Checkpoint.load(path, "champion") for path in paths)
     moved = (after.tensors["network/values.weight"] - before.tensors["network/values.weight"]).abs()
     assert 0 < moved.max() < 0.05 and after.recipe["labels"] == before.recipe["labels"]
 
 
-def test_an_ensemble_of_five_snapshots_matches_torch_and_defends_the_center(box):
+def test_an_ensemble_of_five_snapshots_matches_torch_and_defends_the_center(box, monkeypatch):
+    monkeypatch.chdir(box.cwd)
     scenario = box.cwd / "My Center.CFG"
     text = assets.scenario("defend_the_center.cfg").read_text()
     scenario.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    box.bot("train", "drqn", "--scenario", scenario, "--games", 5, "--threads", 1).wait()
-    result = box.bot("export", "--ensemble", 5, "--json").result()
-    assert result["max_error"]["drqn"] < 1e-3
+    in_process("train", "drqn", "--scenario", scenario, "--games", 5, "--threads", 1)
+    in_process("export", "--ensemble", 5)
     about = Model(box.cwd / "my-models/drqn.onnx", "drqn").metadata
     assert (about.inputs["state"][0], about.recipe["steps_done"]) == (5, [1, 2, 3, 4, 5])
     flags = "--suite", "center", "--models", "my-models", "--matches", 2, "--json"

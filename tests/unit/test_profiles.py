@@ -16,7 +16,7 @@ from combobot.cli.settings import JoinSettings
 from combobot.support.dotted_keys import read
 from combobot.support.errors import BadInput
 from combobot.world.scene import Thing
-from combobot_training.tuning import DEFAULT_SETTINGS
+from combobot_experiments.tuning import DEFAULT_SETTINGS
 from harness import ROOT
 
 EXAMPLE = ROOT / "examples" / "ambush.py"

@@ -12,6 +12,7 @@ from combobot.arena.jobs.executor import open_executor
 from combobot.support import options, terminal
 from combobot.support.extras import require_extra
 from combobot_experiments.budget import Budget
+from combobot_experiments.tune_command import tune
 from combobot_training.commands.shared import Assignments, Threads
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 app = Typer()
 experiment = Typer(help="The papers' experiments, and ours. Run the same command again to resume.")
 app.add_typer(experiment, name="experiment")
+app.command()(tune)
 
 RUNS = Path("runs")
 

@@ -60,6 +60,7 @@ class JoinSettings(TomlModel):
     episodes: int = Field(default=1, ge=1, le=10**6)
     ticrate: int | None = Field(default=None, ge=1, le=MAX_TICRATE)
     sync: bool | None = None
+    low_lag: bool = True
     profile: str | None = None
     skill: Annotated[Literal["easy", "medium", "hard", "full"], BeforeValidator(lowered)] = "full"
     models: Path | None = None
@@ -115,6 +116,7 @@ class JoinSettings(TomlModel):
             synchronous=organisers_sync if self.sync is None else self.sync,
             ticrate=self.ticrate or organiser.ticrate or TICS_PER_SECOND,
             episodes=self.episodes,
+            low_lag=self.low_lag and organiser.ticrate is None,  # A stated rate is obeyed.
         )
 
 

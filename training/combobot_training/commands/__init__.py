@@ -2,10 +2,9 @@
 
 from typer import Typer
 
-from combobot_training.commands import assess, collect, train, tune
+from combobot_training.commands import assess, collect, train
 
 app = Typer()
 app.command()(collect.collect)
 app.command()(assess.assess)
-app.command()(tune.tune)
 app.add_typer(train.app, name="train")

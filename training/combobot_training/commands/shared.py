@@ -1,11 +1,16 @@
-"""Options that several of these commands take."""
+"""Options and output that several of these commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-DATA = Path("data")
+from combobot.support import terminal
+
+if TYPE_CHECKING:
+    from combobot_training.common.checkpoint import Checkpoint
+
+DATA, RUNS = Path("data"), Path("runs")
 
 Wads = Annotated[
     list[Path] | None,
@@ -21,3 +26,19 @@ Assignments = Annotated[
 Threads = Annotated[
     int | None, Option(min=1, max=1024, help="Torch's threads. Default: one a core.", metavar="N")
 ]
+Out = Annotated[Path, Option(help="Where the checkpoint goes.", metavar="DIR")]
+Init = Annotated[
+    Path | None,
+    Option(help="Start from this checkpoint's weights. `default` is the shipped one.", metavar="F"),
+]
+
+
+def print_checkpoint(checkpoint: "Checkpoint", out: Path, as_json: bool) -> None:
+    from combobot_training.common.checkpoint import checkpoint_path
+
+    path = str(checkpoint_path(out, checkpoint.network))
+    if as_json:
+        terminal.print_json({"checkpoint": path, "metrics": checkpoint.metrics})
+    else:
+        rows = [(name, f"{value:.6g}") for name, value in checkpoint.metrics.items()]
+        terminal.print_table((path, ""), rows)

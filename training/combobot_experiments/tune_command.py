@@ -42,7 +42,7 @@ def tune(
     """Search for better settings of a profile. Run the same command again to resume."""
     require_extra("tune")
     from combobot.agent.spec import AgentSpec
-    from combobot_training import tuning
+    from combobot_experiments import tuning
     from combobot_training.common.maps import default_wads, training_maps
 
     player = AgentSpec.checked(profile, models, "cpu")

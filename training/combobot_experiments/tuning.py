@@ -21,7 +21,7 @@ from combobot.support.dotted_keys import read
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text, sha256, write_atomically
 from combobot_training.common.journal import Journal
-from combobot_training.common.maps import TrainingMap
+from combobot_training.common.maps import TrainingMap, describe_maps
 
 DEFAULT_SETTINGS = (
     *("shoot.aim.flight_lead", "shoot.switch_gain", "shoot.priorities.loyalty"),
@@ -65,7 +65,7 @@ def tune(
         **asdict(search),
         "profile": player.profile_name,
         "before": before,
-        "maps": [one.key for one in maps],
+        **describe_maps(maps),
         "models": [sha256(path) for path in player.model_files],
     }
     journal, order = Journal(out, "tune", plan), random.Random(search.seed).sample(maps, len(maps))

@@ -1,0 +1,17 @@
+"""`bot train`."""
+
+from typer import Context, Typer
+
+from combobot_training.commands.train.policies import ace, drqn, supervisor
+from combobot_training.commands.train.recipe import recipe
+from combobot_training.commands.train.vision import depth, detector, refiner, sight, space, sparks
+from combobot_training.common.memory_limit import naming_memory_shortage
+
+
+def _every_run(context: Context) -> None:
+    context.with_resource(naming_memory_shortage())
+
+
+app = Typer(help="Train a network. Run the same command again to resume.", callback=_every_run)
+for command in (recipe, ace, sight, space, refiner, sparks, detector, depth, supervisor, drqn):
+    app.command()(command)
