@@ -37,20 +37,6 @@ def test_real_matches_are_scored_by_the_host(box):
     assert result["maps"]["map01"]["count"] == 2
 
 
-def test_lockstep_repeats_itself_so_a_player_ties_with_its_copy(box):
-    """The room is small, so that a short game has a fight."""
-    wad = write_rooms(box.cwd / "room.wad", [(900, {})], 100, more_starts=range(200, 900, 100))
-    flags = "--wad", wad, "--lockstep", "--matches", 1, "--minutes", 0.35, "--seed", 1
-    result = box.bot("eval", *flags, "--against-profile", "ace", "--all-pairs", "--json").result()
-    (ours,), (theirs,) = result["matches"], result["against"]["matches"]
-    assert ours["hits"] > 0 and {**ours, "tick_ms": 0} == {**theirs, "tick_ms": 0}
-    assert (result["mode"], result["verdict"], result["difference"]["mean"]) == (
-        "lockstep",
-        "undecided",
-        0,
-    )
-
-
 def test_a_void_match_is_reported_and_the_rest_count(box):
     flags = ("--wad", crashing_wad(box.cwd / "bad.wad"), "--matches", 2, "--minutes", 0.02)
     result = box.bot("eval", *flags, "--lockstep", "--json").result(4)

@@ -3,7 +3,9 @@ import pytest
 
 from combobot.arena.evaluation.statistics import (
     Estimate,
+    count_needed,
     estimate,
+    ratio_estimate,
     running_estimate,
     student_t,
     verdict,
@@ -66,6 +68,25 @@ def test_the_rule_finds_a_real_difference_and_stops_early():
 
 def test_identical_players_are_undecided():
     assert compared(np.zeros(MOST_PAIRS)) == ("undecided", MOST_PAIRS)
+
+
+def test_a_ratios_interval_holds_the_truth_and_agrees_with_the_verdict():
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(200):
+        busy = rng.choice([10, 20, 40], 16)
+        ours, theirs = rng.poisson(1.2 * busy), rng.poisson(busy)
+        ratio = ratio_estimate(ours, theirs)
+        held += ratio.low < 1.2 < ratio.high
+        assert (ratio.low > 1) == (verdict(estimate((ours - theirs).tolist())) == "better")
+    assert held >= 184
+    assert ratio_estimate([3, 4], [1, -1]) is None
+    assert ratio_estimate([3, 4], [0, 2]) == Estimate(3.5)
+
+
+def test_the_count_that_a_difference_needs_usually_finds_it():
+    count, rng = count_needed([-1.0, 1.0, 3.0]), np.random.default_rng(0)
+    found = sum(estimate(rng.normal(1, 2, count).tolist()).low > 0 for _ in range(200))
+    assert 140 <= found <= 180 and count_needed([-1.0, 1.0]) is None
 
 
 def test_a_players_tally():

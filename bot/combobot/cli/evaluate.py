@@ -1,10 +1,11 @@
 """`bot eval`."""
 
-import logging
+import os
+import shutil
 import tempfile
 import time
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,17 +14,14 @@ from typer import Option
 from combobot.arena.jobs.executor import open_executor
 from combobot.cli import center
 from combobot.support import options, terminal
-from combobot.support.errors import BadInput, EngineLost
+from combobot.support.errors import BadInput, EngineLost, OutOfSync
 
 if TYPE_CHECKING:
     from combobot.agent.spec import AgentSpec
     from combobot.arena.evaluation.suites import Suite
-    from combobot.arena.evaluation.summary import MatchRow
-    from combobot.arena.evaluation.trials import Evaluation
+    from combobot.arena.match.command import Command
 
-log = logging.getLogger(__name__)
-
-REAL_MATCHES_PER_CORE = 2
+MOST_LAG_TICS = 35
 MOST_PAIRS = 60
 
 
@@ -31,7 +29,8 @@ def evaluate(
     suite: Annotated[
         str | None,
         Option(
-            help="validation (the default), unknown, rockets, dwango, duel or center.", metavar="S"
+            help="validation (the default), wide, unknown, rockets, dwango, duel or center.",
+            metavar="S",
         ),
     ] = None,
     wads: options.SuiteWad = None,
@@ -52,6 +51,16 @@ def evaluate(
     against_models: Annotated[
         Path | None, Option(help="Compare with these models.", metavar="DIR")
     ] = None,
+    rival: Annotated[
+        str | None,
+        Option(
+            help="Play face to face with a profile, or a command with {host} and {wad} filled in.",
+            metavar="PROFILE_OR_COMMAND",
+        ),
+    ] = None,
+    rival_models: Annotated[
+        Path | None, Option(help="The rival's models. Default: the shipped ones.", metavar="DIR")
+    ] = None,
     matches: Annotated[
         int | None,
         Option(
@@ -65,20 +74,29 @@ def evaluate(
         bool, Option("--all-pairs", help="Never stop a comparison early, for a narrower interval.")
     ] = False,
     minutes: Annotated[float | None, Option(help="Default: the suite's.", metavar="X")] = None,
+    bots: Annotated[
+        int | None, Option(min=0, help="Built-in bots. Default: the suite's.", metavar="N")
+    ] = None,
+    bots_file: options.BotsFile = None,
+    respawn_delay: Annotated[
+        int | None,
+        Option(min=0, max=600, help="Seconds spent dead. Default: the suite's.", metavar="S"),
+    ] = None,
+    frag_limit: options.FragLimit = 0,
+    teams: options.Teams = 0,
+    game_args: options.GameArgs = None,
     lockstep: Annotated[
         bool, Option("--lockstep", help="Fast, repeatable games for tuning; not real matches.")
     ] = False,
     lag: Annotated[
         int | None,
-        Option(min=1, max=35, help="Tics of lag in lockstep: 1 is none. Default: 3.", metavar="N"),
+        Option(min=1, max=MOST_LAG_TICS, help="In lockstep: 1 is none. Default: 2.", metavar="N"),
     ] = None,
     seed: options.Seed = 0,
     device: options.DeviceName = options.Device.AUTO,
     workers: Annotated[
         int | None,
-        Option(
-            min=1, max=1024, help="Matches at once. Default: 2 a core, 1 in lockstep.", metavar="N"
-        ),
+        Option(min=1, max=1024, help="Matches at once. Default: a player a core.", metavar="N"),
     ] = None,
     cluster: options.Cluster = None,
     out: Annotated[
@@ -86,151 +104,123 @@ def evaluate(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure strength, or compare two profiles, skills or model folders."""
+    """Measure strength against bots or a rival, or compare two profiles, skills or models."""
     from combobot.agent.spec import AgentSpec
     from combobot.arena.evaluation.suites import PreparedSuite
-    from combobot.arena.evaluation.trials import Evaluation
-    from combobot.arena.store import open_results
+    from combobot.arena.evaluation.trials import Evaluation, play_alike
+    from combobot.arena.store import Store, open_results
+    from combobot.cli.evaluation_tables import print_results
     from combobot.lockstep.lag import REAL_LAG_TICS
 
     wad = options.last_wad(wads)
     compares = any((against_profile, against_skill, against_models))
+    faces = rival is not None or rival_models is not None
+    rules = {
+        "respawn_delay_s": respawn_delay,
+        "frag_limit": frag_limit or None,
+        "teams": teams or None,
+    }
     if all_pairs and not compares:
         raise BadInput("--all-pairs goes with one of the --against options")
     if (suite or "").lower() == center.NAME:
-        others = (wad, more, iwad, map_names, profile, minutes, lag, out)
-        if compares or skill != options.Skill.FULL or any(value is not None for value in others):
+        others = (wad, more, iwad, map_names, profile, minutes, lag, out, bots, bots_file)
+        given = any(value is not None for value in (*others, game_args, *rules.values()))
+        if given or compares or faces or skill != options.Skill.FULL:
             raise BadInput(
-                "the center suite takes no maps, profile, skill, comparison, minutes, lag or --out"
+                "the center suite takes no maps, profile, skill, comparison, rival, rules, "
+                "minutes, lag or --out"
             )
         with open_executor(workers, cluster) as executor:
             return center.evaluate(models, device.value, matches, seed, executor, as_json)
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
+    if teams and lockstep:
+        raise BadInput("--teams needs real matches: leave out --lockstep")
+    if faces and compares:
+        raise BadInput("--rival plays in the same matches and --against in others: choose one")
     players = [AgentSpec.checked(profile, models, device.value, skill)]
     if compares:
-        rival = against_profile or profile, against_models or models
-        players.append(AgentSpec.checked(*rival, device.value, against_skill or skill))
-    lag_tics = (lag or REAL_LAG_TICS) if lockstep else None
+        second = against_profile or profile, against_models or models
+        players.append(AgentSpec.checked(*second, device.value, against_skill or skill))
+        if play_alike(*players):
+            raise BadInput(
+                "both sides are the same player, since the second has the first's --profile, "
+                "--skill and --models unless an --against option differs. For the shipped "
+                "networks, pass --against-models default"
+            )
+    opponent = _rival(rival, profile, rival_models, device.value, lockstep) if faces else None
+    if lockstep and lag is None:  # A run that is resumed keeps its lag.
+        stored = Store(out).stored_terms().get("mode or lag") if out else None
+        lag = stored if isinstance(stored, int) and 1 <= stored <= MOST_LAG_TICS else REAL_LAG_TICS
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
         prepared = PreparedSuite.prepare(
             suite, wad, iwad, map_names or (), Path(scratch), more or ()
         )
-        count = matches or (MOST_PAIRS if len(players) == 2 else prepared.suite.matches)
-        evaluation, started = Evaluation(prepared, players, lag_tics, all_pairs), time.monotonic()
+        plan = _changed(prepared.suite, rules, game_args, bots, bots_file, 1 + faces)
+        # With a rival, each map is played from both seats.
+        usual = MOST_PAIRS if compares else max(plan.matches, 2 * len(plan.maps) * faces)
+        count = matches or usual
+        evaluation = Evaluation(replace(prepared, suite=plan), players, lag, all_pairs, opponent)
+        # In real time, each player needs a core to itself if it is to miss no tics.
+        per_core, started = 1 / 2 if faces and not lockstep else 1, time.monotonic()
         try:
             with (
                 open_results(out, "eval", evaluation.terms(seed, minutes))
                 if out
                 else nullcontext() as store,
-                open_executor(
-                    workers, cluster, 1 if lockstep else REAL_MATCHES_PER_CORE
-                ) as executor,
-                terminal.progress_bar(prepared.suite.name, count * len(players)) as advance,
+                open_executor(workers, cluster, per_core) as executor,
+                terminal.progress_bar(plan.name, count * len(players)) as advance,
             ):
                 evaluation.run(count, seed, minutes, executor, advance, store)
         finally:
             if all(evaluation.rows):
-                heading = {
-                    "suite": prepared.suite.name,
-                    "unit": f"frags per {prepared.suite.per_minutes:g} minutes",
-                    "mode": "lockstep" if lockstep else "real",
-                    "lag_tics": lag_tics,
-                    "seed": seed,
-                    "wall_minutes": (time.monotonic() - started) / 60,
-                }
-                _print(heading, prepared.suite, evaluation, players, as_json)
+                print_results(evaluation, seed, (time.monotonic() - started) / 60, as_json)
     if evaluation.void:
-        raise EngineLost(f"{len(evaluation.void)} of the matches lost their engine, and are void")
+        raise EngineLost(f"{len(evaluation.void)} of the matches are void: see the warnings above")
+    if apart := sum(row.out_of_sync for rows in evaluation.rows for row in rows.values()):
+        raise OutOfSync(f"{apart} of the matches were played out of sync")
     return None
 
 
-def _print(
-    heading: dict[str, Any],
+def _rival(
+    text: str | None, profile: str | None, models: Path | None, device: str, lockstep: bool
+) -> "AgentSpec | Command":
+    """Take the text for a profile if it names one. Without it, the rival has our own profile."""
+    from combobot.agent.spec import AgentSpec, names_a_file
+    from combobot.arena.match.command import Command
+
+    if text is None or (names_a_file(text) and os.path.isfile(text)):  # noqa: PTH113 (never raises)
+        return AgentSpec.checked(text or profile, models, device)
+    if len(words := Command.split(text)) == 1:
+        try:
+            return AgentSpec.checked(text, models, device)
+        except BadInput:
+            if not shutil.which(words[0]):
+                raise
+    command = Command.checked(words, Path.cwd())
+    if models or lockstep:
+        flag = "--lockstep" if lockstep else "--rival-models"
+        raise BadInput(f"{flag} needs a profile as the rival, and {text!r} is a command")
+    return command
+
+
+def _changed(
     suite: "Suite",
-    evaluation: "Evaluation",
-    players: list["AgentSpec"],
-    as_json: bool,
-) -> None:
-    from combobot.arena.evaluation.statistics import verdict
+    rules: dict[str, Any],
+    game_args: list[str] | None,
+    bots: int | None,
+    bots_file: Path | None,
+    players: int,
+) -> "Suite":
+    """Return the suite with the rules and the bots that were given in place of its own."""
+    from combobot.arena.evaluation.suites import experts
+    from combobot.cli.setups import bots_of
 
-    sides = [[rows[number] for number in sorted(rows)] for rows in evaluation.rows]
-    _warn([row for rows in sides for row in rows])
-    difference = evaluation.difference
-    if as_json:
-        ours, *others = (_as_json(p, rows, suite) for p, rows in zip(players, sides, strict=True))
-        result = {**heading, **ours, "void": evaluation.void}
-        if others:
-            result |= {
-                "against": others[0],
-                "pairs": evaluation.pairs,
-                "difference": difference and asdict(difference),
-                "verdict": verdict(difference) if difference else "undecided",
-            }
-        terminal.print_json(result)
-        return
-    mode = "real matches" if heading["mode"] == "real" else "LOCKSTEP, not real matches"
-    for player, rows in zip(players, sides, strict=True):
-        who = f"{player.profile_name} at {player.skill} skill"
-        terminal.print_text(f"{suite.name}, {who}: {heading['unit']} ({mode})")
-        _print_table(rows, suite)
-        _print_ledger(rows, suite, player.profile.combo_names)
-    if difference is not None:
-        terminal.print_text(
-            f"The first against the second: {verdict(difference)} after {evaluation.pairs} pairs, "
-            f"with a difference of {difference}"
-        )
-
-
-def _as_json(player: "AgentSpec", rows: list["MatchRow"], suite: "Suite") -> dict[str, object]:
-    from combobot.arena.evaluation.summary import Summary, by_map
-
-    return {
-        "profile": player.profile_name,
-        "skill": player.skill,
-        "models": player.model_hashes,
-        **asdict(Summary.of(rows, suite.per_minutes)),
-        "maps": {name: asdict(one) for name, one in by_map(rows, suite.per_minutes).items()},
-        "matches": [asdict(row) for row in rows],
-    }
-
-
-def _print_table(rows: list["MatchRow"], suite: "Suite") -> None:
-    from combobot.arena.evaluation.summary import Summary, by_map
-
-    summaries = {**by_map(rows, suite.per_minutes), "all": Summary.of(rows, suite.per_minutes)}
-    terminal.print_table(
-        ("map", "n", "score (95%)", "worst", "deaths", "suicides", "hits", "won", "x bot"),
-        [
-            (
-                *(name, one.count, one.score, f"{one.worst:.1f}", f"{one.deaths:.1f}"),
-                *(f"{one.suicides:.1f}", f"{one.hits:.0f}", f"{one.won:.0%}"),
-                None if one.ratio_to_best_bot is None else f"{one.ratio_to_best_bot:.2f}",
-            )
-            for name, one in summaries.items()
-        ],
-    )
-
-
-def _print_ledger(rows: list["MatchRow"], suite: "Suite", combo_names: tuple[str, ...]) -> None:
-    from combobot.arena.evaluation.summary import Summary
-
-    ledger = Summary.of(rows, suite.per_minutes).ledger
-    for name in combo_names:  # One that never ran is worth showing too.
-        ledger["combos"].setdefault(name, 0.0)
-    for heading, entries in ledger.items():
-        form = {"time": ".0%", "combos": ".1%"}.get(heading, ".1f")
-        parts = (f"{name} {value:{form}}" for name, value in entries.items())
-        terminal.print_text(f"{heading}: {', '.join(parts)}")
-
-
-def _warn(rows: list["MatchRow"]) -> None:
-    for row in rows:
-        if row.forfeit:
-            log.warning("a match on %s was forfeited, and counts: %s", row.map, row.forfeit)
-    missed, tics = sum(row.missed_tics for row in rows), sum(row.tics for row in rows)
-    if missed:
-        advice = ": use fewer --workers, or a quieter machine" if missed > tics / 100 else ""
-        log.warning(
-            "%d of %d tics were missed (%.2f%%)%s", missed, tics, 100 * missed / tics, advice
-        )
+    given = {key: value for key, value in rules.items() if value is not None}
+    suite = replace(suite, rules=replace(suite.rules, **given, game_args=" ".join(game_args or ())))
+    if bots is None and bots_file is None:
+        return suite
+    chosen = bots_of(bots, bots_file, players)
+    if isinstance(chosen, int) and not isinstance(suite.bots, int):
+        return replace(suite, bots=experts(chosen))
+    return replace(suite, bots=chosen)

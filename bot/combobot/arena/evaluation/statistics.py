@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 ALPHA = 0.05
+_DETECTABLE_ERRORS = 2.8  # A mean of so many standard errors is told from 0 in 4 runs of 5.
 Verdict = Literal["better", "worse", "undecided"]
 
 
@@ -21,8 +22,12 @@ class Estimate:
     high: float | None = None
 
     def __str__(self) -> str:
-        bounds = "" if self.low is None else f" ({self.low:.1f} to {self.high:.1f})"
-        return f"{self.mean:.1f}{bounds}"
+        return f"{self:.1f}"
+
+    def __format__(self, form: str) -> str:
+        form = form or ".1f"
+        bounds = "" if self.low is None else f" ({self.low:{form}} to {self.high:{form}})"
+        return f"{self.mean:{form}}{bounds}"
 
 
 def estimate(values: Sequence[float]) -> Estimate:
@@ -50,12 +55,38 @@ def running_estimate(values: Sequence[float]) -> Estimate:
     return Estimate(mean, mean - radius, mean + radius)
 
 
-def verdict(difference: Estimate) -> Verdict:
-    if difference.low is not None and difference.low > 0:
-        return "better"
-    if difference.high is not None and difference.high < 0:
-        return "worse"
-    return "undecided"
+def ratio_estimate(ours: Sequence[float], theirs: Sequence[float]) -> Estimate | None:
+    """Return the ratio of the sums of paired values, unless theirs is not positive.
+
+    The interval is Fieller's: every `r` for which the t-test finds no difference between ours and
+    `r` times theirs. So it excludes 1 just when Student's interval of the differences excludes 0.
+    """
+    means, count = np.mean([ours, theirs], axis=1), len(ours)
+    if means[1] <= 0:
+        return None
+    ratio = float(means[0] / means[1])
+    if count < 2:
+        return Estimate(ratio)
+    form = np.outer(means, means) - student_t(count - 1) ** 2 * np.cov(ours, theirs) / count
+    (constant, mixed), (_, square) = form.tolist()
+    if square <= 0:  # Their mean could be 0.
+        return Estimate(ratio)
+    radius = math.sqrt(max(0.0, mixed**2 - constant * square))
+    return Estimate(ratio, (mixed - radius) / square, (mixed + radius) / square)
+
+
+def count_needed(differences: Sequence[float]) -> int | None:
+    """Return about how many values, all played, would tell a mean like these values' from 0."""
+    if len(differences) < 2 or not (mean := fmean(differences)):
+        return None
+    count = math.ceil((_DETECTABLE_ERRORS * stdev(differences) / mean) ** 2)
+    return max(count + 2, len(differences) + 1)  # Student's test needs two more than the normal.
+
+
+def verdict(difference: Estimate | None) -> Verdict:
+    if difference is None or difference.low is None or difference.high is None:
+        return "undecided"
+    return "better" if difference.low > 0 else "worse" if difference.high < 0 else "undecided"
 
 
 def student_t(freedom: int) -> float:

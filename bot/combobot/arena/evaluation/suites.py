@@ -27,7 +27,7 @@ class Suite:
     source: str = "reinstall vizdoom"  # This tells a user how to get the WAD.
 
 
-def _experts(count: int) -> tuple[Bot, ...]:
+def experts(count: int) -> tuple[Bot, ...]:
     return tuple(Bot(f"Expert{number + 1}", skill=100) for number in range(count))
 
 
@@ -48,14 +48,14 @@ SUITES = {
         Suite("wide", "freedoom2.wad", WIDE_MAPS, 5, Rules(5)),
         Suite("unknown", "cig_with_unknown.wad", UNKNOWN_MAPS, 6),
         Suite("rockets", "cig.wad", ("map01",), 4),
-        Suite("dwango", "dwango5.wad", ("map01",), 4, _CLASSIC, _experts(7), 4, _COMMUNITY),
+        Suite("dwango", "dwango5.wad", ("map01",), 4, _CLASSIC, experts(7), 4, _COMMUNITY),
         Suite(
             "duel",
             "ssl2.wad",
             ("map01",),
             4,
             replace(_CLASSIC, respawn_delay_s=2),
-            _experts(1),
+            experts(1),
             4,
             _COMMUNITY,
         ),

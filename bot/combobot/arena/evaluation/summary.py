@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median_low
 
 from combobot.arena.evaluation.statistics import Estimate, estimate
 from combobot.arena.match.results import MatchResult
 from combobot.client.ledger import DEATH_CAUSES, SUICIDE_CAUSES, TIME_USES, Ledger
 from combobot.client.report import Report, TickTimes
+
+MISSED_SHARE = 0.01  # Missing more of a match's tics than this costs frags.
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,13 @@ class MatchRow:
     forfeit: str | None
     players: list[dict[str, object]]
     ledger: Ledger
+    lag_tics: int | None
+    rival_frags: int | None  # A rival is a second entrant.
 
     @classmethod
     def of(cls, result: MatchResult, per_minutes: float) -> "MatchRow":
-        ours, *bots = result.players
+        ours, *others = result.players
         report = ours.report or Report(ours.name)
-        best = max((bot.frags for bot in bots), default=0)
         return cls(
             map=result.map,
             seed=result.seed,
@@ -49,8 +52,8 @@ class MatchRow:
             deaths=report.deaths,
             suicides=report.suicides,
             hits=report.hits,
-            best_bot_frags=best,
-            won=ours.frags > best and ours.forfeit is None,
+            best_bot_frags=max((p.frags for p in others if p.kind == "built-in"), default=0),
+            won=ours.frags > max((p.frags for p in others), default=0) and ours.forfeit is None,
             tics=report.tics,
             missed_tics=report.missed_tics,
             tick_ms=report.tick_ms,
@@ -58,7 +61,13 @@ class MatchRow:
             forfeit=ours.forfeit,
             players=[{"name": player.name, "frags": player.frags} for player in result.players],
             ledger=report.ledger,
+            lag_tics=report.lag_tics,
+            rival_frags=next((p.frags for p in others if p.kind != "built-in"), None),
         )
+
+    @property
+    def missed_share(self) -> float:
+        return self.missed_tics / max(1, self.tics)
 
 
 @dataclass(frozen=True)
@@ -73,7 +82,10 @@ class Summary:
     won: float  # This is a share of the matches.
     best_bot: float  # This is the mean score of each match's best built-in bot.
     ratio_to_best_bot: float | None
+    rival_score: float | None
     missed_share: float
+    overloaded: int  # So many matches missed over MISSED_SHARE of their tics.
+    median_lag_tics: int | None
     forfeits: int
     count: int
     # Shares of the time, deaths and suicides by cause, and each Combo-Action's share of the play.
@@ -91,6 +103,7 @@ class Summary:
 
         all_tics = sum(entry("tics", use) for use in TIME_USES)
         combos = sum((Counter(row.ledger.combos) for row in rows), Counter[str]())
+        lags = [row.lag_tics for row in rows if row.lag_tics is not None]
         score, best_bot = estimate([row.score for row in rows]), rate("best_bot_frags")
         return cls(
             score=score,
@@ -101,7 +114,10 @@ class Summary:
             won=fmean(row.won for row in rows),
             best_bot=best_bot,
             ratio_to_best_bot=score.mean / best_bot if best_bot > 0 else None,
+            rival_score=None if rows[0].rival_frags is None else rate("rival_frags"),
             missed_share=sum(r.missed_tics for r in rows) / max(1, sum(r.tics for r in rows)),
+            overloaded=sum(row.missed_share > MISSED_SHARE for row in rows),
+            median_lag_tics=median_low(lags) if lags else None,
             forfeits=sum(row.forfeit is not None for row in rows),
             count=len(rows),
             ledger={
