@@ -11,6 +11,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+import psutil
 
 from combobot.agent.difficulty import FULL
 from combobot.agent.spec import AgentSpec
@@ -19,6 +20,7 @@ from combobot.api.arguments import check_types, checked_choice, checked_count
 from combobot.api.players import Order, Plan, Restart
 from combobot.api.spaces import View
 from combobot.arena.match.host import check_players
+from combobot.engine.process import cleanup
 from combobot.engine.process.parent import CALL_LIMIT_S, EngineProcess
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.engine.turns import Lobby
@@ -124,6 +126,11 @@ class Game:
         return self._views[0].frame.copy()
 
     def close(self) -> None:
+        # An engine that waits for another's move ignores SIGTERM, and nobody is left to freeze.
+        for process in self._processes:
+            if process.instance_id and (engine := cleanup.find_engine(process.instance_id)):
+                with suppress(psutil.NoSuchProcess):
+                    engine.kill()
         self._processes, self._outsiders = [], {}
         self._running.close()
 
