@@ -4,12 +4,14 @@ from fractions import Fraction
 from typing import BinaryIO
 
 import av
+import cv2
 
 from combobot.view.overlay import HEIGHT, WIDTH
 from combobot.world.observation import TICS_PER_SECOND, Frame
 
 _FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
-_ENCODER = {"preset": "veryfast", "tune": "zerolatency", "crf": "25", "threads": "1"}
+# The video shares its processor with the player, so speed counts for more than size.
+_ENCODER = {"preset": "ultrafast", "tune": "zerolatency", "crf": "27", "threads": "1"}
 
 
 class Video:
@@ -27,7 +29,8 @@ class Video:
         """A picture stays for as long as the tics after it are missing."""
         self._time += 1 if self._tic is None else max(1, tic - self._tic)
         self._tic = tic
-        frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420).astype("uint8", copy=False)
+        frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
         frame.pts, frame.time_base = self._time, Fraction(1, TICS_PER_SECOND)
         self._container.mux(self._stream.encode(frame))
         self._file.flush()
