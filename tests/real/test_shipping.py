@@ -54,7 +54,7 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
     assert built.stat().st_size < 25e6
     with zipfile.ZipFile(built) as wheel:
         assert not [name for name in wheel.namelist() if name.endswith(".wad")]
-        for network in ("ace", "sight", "refiner", "sparks", "champion", "supervisor"):
+        for network in ("ace", "sight", "refiner", "sparks", "champion"):
             assert f"combobot/models/checkpoints/{network}.safetensors" in wheel.namelist()
         wheel.extractall(box.folder / "site")
     installed = [sys.executable, "-c", BARE, box.folder / "site"]

@@ -97,9 +97,14 @@ def shipped_folder_with(hashes: Mapping[str, str]) -> str | None:
     """Name the shipped folder, other than the default, whose vision has these SHA-256 hashes."""
     for name in filter(None, SHIPPED_FOLDERS.values()):
         paths = vision_paths(shipped_models() / name)
-        if all(hashes.get(path.name) == sha256(path) for path in paths):
+        if all(has_hash(path, hashes.get(path.name, "")) for path in paths):
             return name
     return None
+
+
+def has_hash(path: Path, digest: str) -> bool:
+    """Whether the file has this SHA-256, or its metadata gives it as that of the same weights."""
+    return len(digest) == 64 and (digest == sha256(path) or digest.encode() in path.read_bytes())
 
 
 def _model_folder(folder: Path | str | None) -> Path:
