@@ -9,7 +9,7 @@ import typer
 from combobot.cli.main import build_app
 from harness import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted((*ROOT.glob("*.md"), ROOT / "models" / "README.md", *ROOT.glob("docs/*.md")))
 
 
 def test_every_command_in_a_shell_block_is_understood():
@@ -32,4 +32,12 @@ def test_every_link_leads_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [one.lower().replace(" ", "-") for one in headings], anchor
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_readme_lists_every_page_and_command():
+    table = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    assert set(re.findall(r"docs/[\w-]+\.md", table)) == {
+        f"docs/{page.name}" for page in ROOT.glob("docs/*.md")
+    }
+    assert set(re.findall(r"`(\w+)", table)) >= set(typer.main.get_command(build_app()).commands)
