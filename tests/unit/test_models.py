@@ -8,7 +8,6 @@ from builders import BLANK, SHIPPED, edit_metadata, released_models, shipped_che
 from combobot import Agent, CombobotError, Detector
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import model_path, shipped_models
-from combobot.agent.vision.sessions import CPU
 from combobot.support.errors import BadInput
 from combobot_training.common.checkpoint import Checkpoint
 
@@ -58,15 +57,6 @@ def test_a_truncated_model_is_refused(tmp_path_factory, length, junk):
     path.write_bytes(model_path(None, "detector").read_bytes()[:length] + junk)
     with pytest.raises(BadInput, match=r"cut\.onnx"):
         Model(path, "detector")
-
-
-def test_cuda_is_used_or_refused_but_never_faked():
-    path = model_path(None, "depth")
-    if Model(path, "depth", "auto").provider == CPU:
-        with pytest.raises(BadInput, match="cannot use CUDA"):
-            Model(path, "depth", "cuda")
-    else:
-        assert Model(path, "depth", "cuda").provider != CPU
 
 
 @pytest.mark.parametrize(

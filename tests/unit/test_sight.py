@@ -13,16 +13,15 @@ from hypothesis import strategies as st
 from builders import BLANK, SHARP, copied_models, shard_of_a_white_enemy
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.detector import look
+from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import (
     models_beside,
     shipped_folder_with,
     shipped_models,
     vision_paths,
 )
-from combobot.agent.vision.sight import open_sight
+from combobot.agent.vision.sight import MARGIN_PX, JointSight, strip_round
 from combobot.support.errors import BadInput
-from combobot.world.controls import Controls
 from combobot.world.detections import Detection
 from combobot.world.observation import PLAIN, Observation, Rendering, Status
 from combobot_training.vision.data.augment import Lighting
@@ -113,34 +112,57 @@ def test_a_recordings_hashes_lead_back_to_the_shipped_folder(name):
     assert shipped_folder_with(AgentSpec.checked(models=name).model_hashes) == name
 
 
+def scripted(sight, whole, strip):
+    """Make a sight see `whole(tic)` or `strip(tic)`. The result plays, and spells its looks."""
+    _, space = sight.detector.look(BLANK, None, True)
+
+    def play(tics):
+        looks = dict.fromkeys(tics, "")
+
+        def noted(letter, found):
+            looks[tic] += letter
+            return found(tic)
+
+        sight.detector.look = lambda *given: (noted("W", whole), space if given[2] else None)
+        sight.detector.threats_between = lambda *_: noted("s", strip)
+        for tic in tics:
+            sight.see(Observation(tic, BLANK, Status()), tic % sight.depth_pass_tics == 0)
+        return " ".join(letters or "." for letters in looks.values())
+
+    return play
+
+
+def enemy_at(x, until_tic=99):
+    return lambda tic: [Detection("enemy", x, 80, 20, 40, 0.9, 300)] * (tic < until_tic)
+
+
 @pytest.mark.parametrize(
-    ("models", "min_score", "looks"),
+    ("models", "int8", "whole", "strip", "looks"),
     [
-        ("fast", 0.9, [1, 5, 9]),
-        ("fast", 0.0, [1, 3, 5, 9]),
-        (None, 0.9, [1, 4, 5, 9]),
-        (None, 0.0, [1, 2, 3, 4, 5, 6, 9]),
-        ("rpnmini", 0.9, [1, 2, 3, 4, 5, 6, 9]),
+        (None, True, enemy_at(150, 0), None, "W . . W . . W . ."),
+        (None, True, enemy_at(150), enemy_at(150), "W s s W s s W s s"),
+        (None, False, enemy_at(150), None, "W W W W W W W W W"),
+        (None, True, enemy_at(150, 4), enemy_at(150, 4), "W s s W sW . W . ."),
+        (None, True, enemy_at(150), enemy_at(128), "W sW sW W sW sW W sW sW"),
+        ("fast", True, enemy_at(150, 0), None, "W . . . W . . . W"),
+        ("fast", True, enemy_at(150, 3), enemy_at(150), "W . s . W . W . W"),
     ],
 )
-def test_a_sight_network_leaves_out_tics_and_fewer_with_a_threat(models, min_score, looks):
-    sight, looked = open_sight(vision_paths(models), "cpu", min_score), []
-    find_boxes = sight.find_boxes
-    sight.find_boxes = lambda seen: looked.append(seen.tic) or find_boxes(seen)
-    for tic in (1, 2, 3, 4, 5, 6, 9):
-        sight.see(Observation(tic, BLANK, Status()), depth_pass=tic == 5)
-    assert looked == looks
+def test_a_threat_is_followed_in_a_strip_and_looked_for_everywhere_once_lost(
+    models, int8, whole, strip, looks
+):
+    model = Model(vision_paths(models)[0], "sight", "cpu", int8=False)
+    model.int8 = int8
+    assert scripted(JointSight(model, 0.3), whole, strip)(range(9)) == looks
 
 
-def test_the_fast_size_stays_alert_for_one_more_look_and_sets_the_depth_passes(monkeypatch):
-    agent, looked = load_agent(AgentSpec.checked("champion-scripted", "fast", "cpu")), []
-    _, space = look(*agent.sight.models, BLANK, None, 0.3)
-
-    def enemy_on_the_second_look(*_):
-        looked.append(tic)
-        return [Detection("enemy", 150, 80, 20, 40, 0.4, 300)] * (len(looked) == 2), space
-
-    monkeypatch.setattr("combobot.agent.vision.sight.look", enemy_on_the_second_look)
-    for tic in range(1, 18):
-        agent.act(Observation(tic, BLANK, Status()), given=Controls())
-    assert looked == [1, 5, 7, 9, 13, 17]
+@given(
+    spans=st.lists(st.tuples(st.floats(0, 320), st.floats(0, 320)), min_size=1, max_size=4),
+    step_px=st.sampled_from([32, 64]),
+)
+def test_a_strip_holds_the_threats_and_the_crosshair_with_room_to_move(spans, step_px):
+    threats = [Detection("enemy", min(s), 80, max(s) - min(s), 40, 0.9) for s in spans]
+    left, right = strip_round(threats, step_px)
+    assert 0 <= left < right <= 320 and left % 2 == 0 and (right - left) % step_px == 0
+    for x in (160, *(x for span in spans for x in span)):
+        assert left <= max(x - MARGIN_PX + 1, 0) and right >= min(x + MARGIN_PX - 1, 320)

@@ -19,7 +19,6 @@ from combobot.world.observation import (
     BAND_HEIGHT,
     BAND_TOP,
     FRAME_HEIGHT,
-    FRAME_WIDTH,
     Frame,
     Status,
 )
@@ -77,6 +76,6 @@ def sight_inputs(frame: Frame, band: Frame | None, size: tuple[int, int]) -> dic
     Without a band, the frame's own middle rows take its place.
     """
     height, width = 2 * BAND_HEIGHT * size[0] // FRAME_HEIGHT, 2 * size[1]
-    if band is None or width == FRAME_WIDTH:
+    if band is None or size[0] < FRAME_HEIGHT:
         band = frame[BAND_TOP : BAND_TOP + BAND_HEIGHT]
     return {"frame": resized(frame, *size), "band": resized(band, height, width)}

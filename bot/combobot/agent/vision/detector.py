@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from combobot.agent.vision.model_files import vision_paths
 from combobot.agent.vision.refiner import FAST_SCOPE, FULL_SCOPE, Scope, distinct, refined
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection, Space
-from combobot.world.kinds import KINDS
+from combobot.world.kinds import KINDS, PICKUPS
 from combobot.world.observation import BAND_SHAPE, BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH, Frame
 
 MAX_OVERLAP = 0.4  # Two boxes that overlap more show the same thing.
@@ -26,6 +27,8 @@ class Detector:
     def __init__(self, model: Model, min_score: float, refiner: Model | None = None) -> None:
         self._model, self._refiner = model, refiner
         self._min_score = min_score
+        self._joint = model.metadata.network == "sight"
+        self._sharp = self._joint and reads_band(model)
 
     @classmethod
     def load(
@@ -44,17 +47,61 @@ class Detector:
         if frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
             raise BadInput(f"a frame must be H x W x 3 uint8, not {frame.shape} {frame.dtype}")
         model = self._model
-        size = model.frame_height, model.frame_width
-        if "band" in model.metadata.inputs:
-            top = frame.shape[0] * BAND_TOP // FRAME_HEIGHT
-            band = resized(frame[top : frame.shape[0] - top], *BAND_SHAPE[:2])
-            pictures = resized(frame, FRAME_HEIGHT, FRAME_WIDTH), band
-            found, _ = look(model, self._refiner, *pictures, self._min_score)
+        if self._joint:
             size = FRAME_HEIGHT, FRAME_WIDTH  # A sight network of any size answers in these pixels.
+            top, band = frame.shape[0] * BAND_TOP // FRAME_HEIGHT, None
+            if self._sharp:
+                band = resized(frame[top : frame.shape[0] - top], *BAND_SHAPE[:2])
+            found, _ = self.look(resized(frame, *size), band, with_space=False)
         else:
+            size = model.frame_height, model.frame_width
             boxes, scores = model(frame=resized(frame, *size))
             found = select_detections(boxes, scores, model.metadata.labels, self._min_score)
         return clipped(found, size, (frame.shape[0] / size[0], frame.shape[1] / size[1]))
+
+    def look(
+        self, frame: Frame, band: Frame | None, with_space: bool
+    ) -> tuple[list[Detection], Space | None]:
+        """Run a sight network on an observation's pictures, and the refiner if there is one."""
+        model, space = self._model, None
+        inputs = sight_inputs(frame, band, (model.frame_height, model.frame_width))
+        if with_space:
+            boxes, scores, depth, walk, pitch = model(**inputs)
+            space = Space(depth, walk, pitch.item())
+        else:
+            boxes, scores = model.boxes(**inputs)
+        return self._found(boxes, scores, frame, band), space
+
+    def threats_between(
+        self, left: int, right: int, frame: Frame, band: Frame | None
+    ) -> list[Detection]:
+        """Find the enemies and missiles between two columns of the frame. This needs int8."""
+        model = self._model
+        size = model.frame_height, model.frame_width * (right - left) // FRAME_WIDTH
+        strips = frame[:, left:right], None if band is None else band[:, 2 * left : 2 * right]
+        boxes, scores = model.boxes(**sight_inputs(*strips, size))
+        boxes[0] += left
+        scores[1 : 1 + len(PICKUPS)] = -1.0
+        return self._found(boxes, scores, frame, band)
+
+    def _found(
+        self,
+        boxes: NDArray[np.float32],
+        scores: NDArray[np.float32],
+        frame: Frame,
+        band: Frame | None,
+    ) -> list[Detection]:
+        if self._refiner is None:
+            return select_detections(boxes, scores, KINDS, self._min_score)
+        scope = scope_for(self._model)
+        found = select_proposals(boxes, scores, scope, self._min_score)
+        return self.refine(scope, found, frame, band if self._sharp else None)
+
+    def refine(
+        self, scope: Scope, found: list[Detection], frame: Frame, band: Frame | None
+    ) -> list[Detection]:
+        assert self._refiner is not None
+        return distinct(refined(self._refiner, scope, found, frame, band), self._min_score)
 
 
 def reads_band(sight: Model) -> bool:
@@ -64,21 +111,6 @@ def reads_band(sight: Model) -> bool:
 
 def scope_for(sight: Model) -> Scope:
     return FULL_SCOPE if reads_band(sight) else FAST_SCOPE
-
-
-def look(
-    sight: Model, refiner: Model | None, frame: Frame, band: Frame | None, min_score: float
-) -> tuple[list[Detection], Space]:
-    """Run a sight network, and then the refiner if there is one."""
-    size = sight.frame_height, sight.frame_width
-    boxes, scores, depth, walk, pitch = sight(**sight_inputs(frame, band, size))
-    if refiner is None:
-        found = select_detections(boxes, scores, sight.metadata.labels, min_score)
-    else:
-        scope, band = scope_for(sight), band if reads_band(sight) else None
-        found = select_proposals(boxes, scores, scope, min_score)
-        found = distinct(refined(refiner, scope, found, frame, band), min_score)
-    return found, Space(depth, walk, pitch.item())
 
 
 def clipped(
@@ -116,31 +148,27 @@ def select_detections(
     """
     found, enough = [], scores >= min_score
     for first, end in ((0, 1), (1, len(scores))):
-        likely = np.flatnonzero(enough[first:end].any(0))
+        likely = enough[first:end].any(0).nonzero()[0]
         if not len(likely):
             continue
-        rows = scores[first:end, likely]
-        places, confidences = boxes[:, likely].T.tolist(), rows.max(0).tolist()
-        numbers = (first + rows.argmax(0)).tolist()
-        for index in cv2.dnn.NMSBoxes(
-            [place[:4] for place in places], confidences, 0.0, MAX_OVERLAP
-        ):
-            place = places[index] if first else _voted(places[index], places, confidences)
-            x, y, width, height, depth_units = place
-            kind, score = kinds[numbers[index]], confidences[index]
-            found.append(Detection(kind, x, y, width, height, score, depth_units))
+        rows, places = scores[first:end].take(likely, 1), boxes.take(likely, 1).T.astype(float)
+        confidences, numbers = rows.max(0), rows.argmax(0)
+        kept = np.asarray(cv2.dnn.NMSBoxes(places[:, :4], confidences, 0.0, MAX_OVERLAP), int)
+        best = places[kept] if first else _voted(places[kept], places, confidences)
+        answers = zip(
+            numbers[kept].tolist(), best.tolist(), confidences[kept].tolist(), strict=True
+        )
+        for number, (x, y, width, height, depth_units), score in answers:
+            found.append(Detection(kinds[first + number], x, y, width, height, score, depth_units))
     return sorted(found, key=lambda detection: -detection.score)
 
 
-def _voted(best: list[float], places: list[list[float]], scores: list[float]) -> list[float]:
-    """Average the boxes that agree with the best one, which gives a steadier aim."""
-    x, y, width, height, *_ = best
-    sums, total = [0.0] * len(best), 0.0
-    for place, score in zip(places, scores, strict=True):
-        across = min(x + width, place[0] + place[2]) - max(x, place[0])
-        down = min(y + height, place[1] + place[3]) - max(y, place[1])
-        shared = max(across, 0.0) * max(down, 0.0)
-        if shared > VOTE_OVERLAP * (width * height + place[2] * place[3] - shared):
-            sums = [part + score**2 * value for part, value in zip(sums, place, strict=True)]
-            total += score**2
-    return [part / total for part in sums] if total else best
+def _voted(best: NDArray[Any], places: NDArray[Any], scores: NDArray[Any]) -> NDArray[Any]:
+    """Average the boxes that agree with each of the best, which gives a steadier aim."""
+    corners, sizes, others = best[:, None, :2], best[:, None, 2:4], places[:, 2:4]
+    ends = np.minimum(corners + sizes, places[:, :2] + others)
+    sides = np.maximum(ends - np.maximum(corners, places[:, :2]), 0.0)
+    shared = sides[..., 0] * sides[..., 1]
+    either = sizes[..., 0] * sizes[..., 1] + others[:, 0] * others[:, 1] - shared
+    weights = (shared >= VOTE_OVERLAP * either) * np.square(scores, dtype=float)
+    return np.asarray(weights @ places / weights.sum(1, keepdims=True))

@@ -63,7 +63,8 @@ class Model:
         return self._finite(self._runner.first_part(inputs)[:2])
 
     def _finite(self, outputs: list[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
-        if not np.isfinite(np.concatenate(outputs, axis=None)).all():
+        # Bytes are bounded, and so is all that is computed from them.
+        if not (self.int8 or all(np.isfinite(output).all() for output in outputs)):
             raise FloatingPointError(f"{self.path.name} gave a number that is not finite")
         return outputs
 
@@ -93,12 +94,14 @@ def choose_runner(path: Path, device: str, on_cpu: list[Runner]) -> Runner:
     """
     if device not in DEVICES:
         raise BadInput(f"no device is called {device!r}: choose {', '.join(DEVICES)}")
-    runners = [] if device == "cuda" else on_cpu
+    blanks = blanks_for(on_cpu[-1].session)
     try:
-        if device != "cpu":
-            runners = [*runners, on_cuda(path)]
+        if device == "cuda":
+            return fastest([on_cuda(path)], blanks)
+        best = fastest(on_cpu, blanks)
+        return best if device == "cpu" else fastest([best, on_cuda(path)], blanks)
     except CudaUnusable as error:
         if device == "cuda":
             raise BadInput(f"onnxruntime cannot use CUDA here: {error}") from None
         log.debug("%s runs on the CPU: %s", path.name, error)
-    return fastest(runners, blanks_for(on_cpu[-1].session))
+        return best

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combobot.agent.vision.model import Model
+from combobot.agent.vision.sessions import FULL_BATCH
 from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY, KINDS, PICKUPS, WEAPONS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, Frame
@@ -49,7 +50,9 @@ class Scope:
         return sorted(doubtful, key=lambda box: self.least_scores[box.kind] / box.score)
 
 
-FULL_SCOPE = Scope(dict.fromkeys(PICKUPS, 0.08) | dict.fromkeys(WEAPONS, 0.005) | {ENEMY: 0.002}, 8)
+FULL_SCOPE = Scope(
+    dict.fromkeys(PICKUPS, 0.08) | dict.fromkeys(WEAPONS, 0.005) | {ENEMY: 0.002}, FULL_BATCH
+)
 FAST_SCOPE = Scope({ENEMY: 0.004}, 4)  # The fast size has no time for pickups.
 
 

@@ -3,9 +3,11 @@
 import os
 import sys
 import time
+import timeit
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ CUDA = "CUDAExecutionProvider"
 CUDA_NEEDS = "the `cuda` extra, NVIDIA's driver 580 or later, and a Turing card or a newer one"
 # On CUDA each new shape starts a slow search for algorithms, so a batch is filled up to this size.
 FULL_BATCH = 8
-WARM_UP_RUNS = 5
+WARM_UP_RUNS = 6
 CLEAR_GAIN = 0.85  # A runner must take under this share of a preferred one's time to replace it.
 # A graph in int8 reads the square roots of a picture's bytes, in steps of this size.
 ROOT_STEP = 255**-0.5
@@ -94,10 +96,8 @@ def open_session(graph: Path | bytes, provider: str = CPU) -> Any:
 
 def on_cuda(path: Path) -> Runner:
     """Return a runner that has run once, since a missing library may show only then."""
-    if CUDA not in _import_onnxruntime().get_available_providers():
-        raise CudaUnusable("this platform's onnxruntime has no CUDA provider")
-    if sys.platform == "linux" and not any(map(Path.exists, _GPU_DEVICES)):
-        raise CudaUnusable("no NVIDIA GPU is visible")  # Loading CUDA in vain is slow.
+    if obstacle := _cuda_obstacle():
+        raise CudaUnusable(obstacle)
     try:
         session = open_session(path, CUDA)
         runner = Runner(session, fills_batch=0 in shape_of(session.get_inputs()[0]))
@@ -113,16 +113,25 @@ def on_cuda(path: Path) -> Runner:
 def fastest(runners: Sequence[Runner], inputs: Inputs) -> Runner:
     """Warm the runners up, and return the first, unless a later one is clearly faster.
 
-    They take turns and each one's best run counts, so other work on the machine changes little.
+    Each one's best run counts. Processor time does not grow while other work interrupts us, so it
+    gives the same choice every time. But it would leave out the wait for a GPU.
     """
-    best_s = [np.inf] * len(runners)
-    for _ in range(WARM_UP_RUNS):
-        for number, runner in enumerate(runners):
-            started = time.perf_counter()
-            runner(inputs)
-            best_s[number] = min(best_s[number], time.perf_counter() - started)
+    on_cpu = all(runner.provider == CPU for runner in runners)
+    clock = time.thread_time if on_cpu else time.perf_counter
+    best_s = [
+        min(timeit.repeat(partial(one, inputs), "", clock, WARM_UP_RUNS, 1)) for one in runners
+    ]
     best_s[0] *= CLEAR_GAIN
     return runners[int(np.argmin(best_s))]
+
+
+def _cuda_obstacle() -> str | None:
+    """Say why CUDA cannot work, if we can tell. Loading it in vain costs time and memory."""
+    if CUDA not in _import_onnxruntime().get_available_providers():
+        return "this platform's build of it has no CUDA provider"
+    if sys.platform == "linux" and not any(map(Path.exists, _GPU_DEVICES)):
+        return "no NVIDIA GPU is visible"
+    return None
 
 
 def _roots(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -1,5 +1,6 @@
 """Scenes from pixels."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +8,18 @@ from pathlib import Path
 from typing import Protocol
 
 from combobot.agent.vision.camera import compose_scene, resized
-from combobot.agent.vision.detector import Detector, clipped, look, reads_band
+from combobot.agent.vision.detector import Detector, clipped, reads_band
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.sparks import with_protection
 from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PLAIN, Observation, Rendering
 from combobot.world.scene import Scene
+
+STRIP_STEP_PX = 32  # A sight network's coarsest cells are this wide, in its own frame's pixels.
+MARGIN_PX = 20  # A strip reaches at least this far beyond the threats.
+EDGE_PX = 3  # An enemy this near to a strip's edge may have been cut off by it.
+SURE_ENEMY_SCORE = 0.5  # A fainter enemy that goes missing from a strip is not looked for.
 
 _THREATS = frozenset((ENEMY, *MISSILES))
 
@@ -51,23 +57,24 @@ class NetworkSight(ABC):
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
-        boxes = tuple(self.find_boxes(observation))
-        space = self.find_space(observation) if depth_pass or not self.latest else self.latest[1]
-        self.latest = boxes, space
+        boxes, space = self.look(observation, depth_pass or self.latest is None)
+        if space is None:
+            assert self.latest is not None
+            space = self.latest[1]
+        self.latest = tuple(boxes), space
         return compose_scene(observation.status, *self.latest)
 
     @abstractmethod
-    def find_boxes(self, observation: Observation) -> list[Detection]: ...
-
-    @abstractmethod
-    def find_space(self, observation: Observation) -> Space:
-        """Call it after `find_boxes`, with the same observation."""
+    def look(
+        self, observation: Observation, depth_pass: bool
+    ) -> tuple[list[Detection], Space | None]: ...
 
 
 class JointSight(NetworkSight):
     """One network gives both the boxes and the free space.
 
-    It leaves out some of the tics between depth passes, which the tracker bridges.
+    It sees the whole frame on every depth pass. In between it follows the threats that it knows of
+    in a strip of the frame, and without any it leaves the tics out, which the tracker bridges.
     """
 
     def __init__(
@@ -79,33 +86,66 @@ class JointSight(NetworkSight):
     ) -> None:
         rendering = Rendering(reads_band(model), frozenset(["particles"] if sparks else []))
         super().__init__([one for one in (model, refiner, sparks) if one], rendering)
-        self._model, self._refiner, self._sparks = model, refiner, sparks
-        self._min_score = min_score
+        self.detector, self._sparks = Detector(model, min_score, refiner), sparks
         self._cadence = FULL_CADENCE if rendering.sharp else FAST_CADENCE
+        self._step_px = STRIP_STEP_PX * FRAME_WIDTH // model.frame_width if model.int8 else None
         self.depth_pass_tics = self._cadence.quiet_tics
-        self._unseen_tics = self._alert_tics = range(0)
+        self._unseen_tics = self._alert_tics = self._following_tics = range(0)
+        self._threats: list[Detection] = []
 
-    def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
-        if not depth_pass and observation.tic in self._unseen_tics:
-            self.latest = (), self._space
-            return compose_scene(observation.status, *self.latest)
-        return super().see(observation, depth_pass)
-
-    def find_boxes(self, observation: Observation) -> list[Detection]:
-        pictures = observation.frame, observation.band
-        found, self._space = look(self._model, self._refiner, *pictures, self._min_score)
+    def look(
+        self, observation: Observation, depth_pass: bool
+    ) -> tuple[list[Detection], Space | None]:
         tic, cadence = observation.tic, self._cadence
-        if any(box.kind in _THREATS for box in found):
+        if not depth_pass and tic in self._unseen_tics:
+            return [], None
+        following = not depth_pass and tic in self._following_tics
+        found, space = self._follow(observation) if following else None, None
+        if found is None:
+            found, space = self.detector.look(observation.frame, observation.band, depth_pass)
+            self._following_tics = range(tic + 1, tic + cadence.quiet_tics)
+        found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
+        self._threats = [box for box in found if box.kind in _THREATS]
+        if self._threats:
             self._alert_tics = range(tic, tic + 1 + cadence.lingering_tics)
         gap_tics = cadence.alert_tics if tic in self._alert_tics else cadence.quiet_tics
-        self._unseen_tics = range(tic + 1, tic + gap_tics)
-        found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
-        if self._sparks and observation.band is not None:
-            return with_protection(self._sparks, found, observation.frame, observation.band)
-        return found
+        self._unseen_tics = range(tic + 1, min(tic + gap_tics, self._following_tics.stop))
+        return self.judge_sparks(found, observation) if self._sparks else found, space
 
-    def find_space(self, observation: Observation) -> Space:
-        return self._space
+    def judge_sparks(self, found: list[Detection], observation: Observation) -> list[Detection]:
+        if self._sparks is None or observation.band is None:
+            return found
+        return with_protection(self._sparks, found, observation.frame, observation.band)
+
+    def _follow(self, observation: Observation) -> list[Detection] | None:
+        """Return None if a strip will not do, as when a sure enemy is no longer well inside it."""
+        if not self._threats or self._step_px is None:
+            return None
+        left, right = strip_round(self._threats, self._step_px)
+        found = self.detector.threats_between(left, right, observation.frame, observation.band)
+        if right - left == FRAME_WIDTH:
+            return found
+        enemies = [box for box in found if box.kind == ENEMY]
+        sure = sum(box.kind == ENEMY and box.score >= SURE_ENEMY_SCORE for box in self._threats)
+        cut_off = any(
+            (left > 0 and box.x < left + EDGE_PX)
+            or (right < FRAME_WIDTH and box.x + box.width > right - EDGE_PX)
+            for box in enemies
+        )
+        return None if cut_off or len(enemies) < sure else found
+
+
+def strip_round(threats: Sequence[Detection], step_px: int) -> tuple[int, int]:
+    """Return the columns between which the threats will next be, a whole number of steps apart.
+
+    The crosshair is among them, because a threat moves there as we turn to it.
+    """
+    left = min(FRAME_WIDTH / 2, *(box.x for box in threats))
+    right = max(FRAME_WIDTH / 2, *(box.x + box.width for box in threats))
+    left, right = max(left - MARGIN_PX, 0), min(right + MARGIN_PX, FRAME_WIDTH)
+    width = min(math.ceil((right - left) / step_px) * step_px, FRAME_WIDTH)
+    start = min(max(2 * round((left + right - width) / 4), 0), FRAME_WIDTH - width)
+    return start, start + width
 
 
 class SeparateSight(NetworkSight):
@@ -115,13 +155,15 @@ class SeparateSight(NetworkSight):
         super().__init__([detector, depth], PLAIN)
         self._detector, self._depth = Detector(detector, min_score), depth
 
-    def find_boxes(self, observation: Observation) -> list[Detection]:
-        return self._detector(observation.frame)
-
-    def find_space(self, observation: Observation) -> Space:
+    def look(
+        self, observation: Observation, depth_pass: bool
+    ) -> tuple[list[Detection], Space | None]:
+        found = self._detector(observation.frame)
+        if not depth_pass:
+            return found, None
         small = resized(observation.frame, self._depth.frame_height, self._depth.frame_width)
         depth, walk, pitch = self._depth(frame=small)
-        return Space(depth, walk, pitch.item())
+        return found, Space(depth, walk, pitch.item())
 
 
 def open_sight(

@@ -6,11 +6,11 @@ are found first, and a small network then judges them together.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from combobot.agent.vision.model import Model
@@ -42,18 +42,30 @@ def find_specks(
     across_px, down_px = (scale * focal / enemy.depth_units for focal in (FOCAL_X_PX, FOCAL_Y_PX))
     columns = _span(scale * x, WINDOW_UNITS[0] * across_px, picture.shape[1])
     rows = _span(scale * y, WINDOW_UNITS[1] * down_px, picture.shape[0])
-    window = picture[rows, columns]
-    red, green, _ = cv2.split(window)
+    red, green, _ = cv2.split(picture[rows, columns])
     light = cv2.LUT(cv2.min(red, green), _ROOTS)  # Sparks are white or yellow.
     peaks = cv2.subtract(light, cv2.dilate(light, _NEIGHBOURS), dtype=cv2.CV_16S)
     peaks = peaks[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX]
-    tops, lefts = np.divmod(peaks.ravel().argpartition(-SPECKS)[-SPECKS:], peaks.shape[1])
-    patches = sliding_window_view(window, (PATCH_PX, PATCH_PX, 3))[tops, lefts, 0]
+    tops, lefts = np.divmod(_highest(peaks.ravel()), peaks.shape[1])
+    tops, lefts, width = tops + rows.start, lefts + columns.start, picture.shape[1]
+    pixels = (tops * width + lefts)[:, None, None] + _patch_offsets(width)
+    patches = picture.reshape(-1, 3).take(pixels, 0)
     places = np.empty((SPECKS, PLACE_SIZE), np.float32)
-    places[:, 0] = (lefts + columns.start + PATCH_PX / 2 - scale * x) / across_px
-    places[:, 1] = (tops + rows.start + PATCH_PX / 2 - scale * y) / down_px
+    places[:, 0] = (lefts + (PATCH_PX / 2 - scale * x)) / across_px
+    places[:, 1] = (tops + (PATCH_PX / 2 - scale * y)) / down_px
     places[:, 2:] = enemy.depth_units, in_band
     return patches, places
+
+
+def _highest(peaks: NDArray[Any]) -> NDArray[np.intp]:
+    """Return the indices of the `SPECKS` highest. This is several times as fast as argpartition."""
+    high = (peaks >= np.partition(peaks, -SPECKS)[-SPECKS]).nonzero()[0]
+    return high[peaks[high].argsort(kind="stable")[-SPECKS:]]
+
+
+@cache
+def _patch_offsets(width_px: int) -> NDArray[np.intp]:
+    return np.add.outer(width_px * np.arange(PATCH_PX), np.arange(PATCH_PX))
 
 
 def _span(middle_px: float, reach_px: float, size_px: int) -> slice:
@@ -67,7 +79,7 @@ def sparks_inputs(
     frame: Frame, band: Frame, enemies: Sequence[Detection]
 ) -> dict[str, NDArray[Any]]:
     patches, places = zip(*(find_specks(frame, band, enemy) for enemy in enemies), strict=True)
-    return {"patches": np.stack(patches), "places": np.stack(places)}
+    return {"patches": np.array(patches), "places": np.array(places)}
 
 
 def with_protection(

@@ -100,8 +100,9 @@ def _answers(
         for shard in shards:
             for index in range(len(shard.frames)):
                 seen = Observation(index, shard.frame(index), Status(), band=shard.band(index))
-                found = sight.find_boxes(seen)
-                spaces.append(sight.find_space(seen))
+                found, space = sight.look(seen, depth_pass=True)
+                assert space is not None
+                spaces.append(space)
                 for kind in sight.models[0].metadata.labels:
                     answers[kind].append(FrameResult.of(shard, index, found, kind))
             advance(shard.map_key)

@@ -1,0 +1,79 @@
+"""The shipped networks in int8, against themselves in floating point, on a recorded fight."""
+
+from base64 import b64decode
+
+import numpy as np
+import onnx
+import pytest
+
+from combobot.agent.vision.detector import Detector
+from combobot.agent.vision.model import INT8_KEY, Model
+from combobot.agent.vision.model_files import vision_paths
+from combobot.agent.vision.sight import strip_round
+from combobot.view.recording import Recording
+from combobot_export.calibration import Calibration
+from harness import ROOT
+
+
+def detector(models, int8):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("combobot.agent.vision.model.fastest", lambda runners, _: runners[0])
+        sight, refiner = (Model(path, path.stem, "cpu", int8) for path in vision_paths(models))
+    assert sight.int8 == refiner.int8 == int8
+    return Detector(sight, 0.3, refiner)
+
+
+def middle_and_size(found):
+    box = next(box for box in found if box.kind == "enemy")
+    return box.x + box.width / 2, box.y + box.height / 2, box.height
+
+
+@pytest.mark.parametrize(("models", "step_px"), [(None, 32), ("fast", 64)])
+def test_the_whole_frame_and_a_strip_show_the_same_enemy_and_space(models, step_px):
+    exact, rounded, compared = detector(models, False), detector(models, True), 0
+    for seen, _ in Recording(ROOT / "tests" / "fight.rec"):
+        (wanted, space), (got, same_space) = (
+            one.look(seen.frame, seen.band, True) for one in (exact, rounded)
+        )
+        assert np.abs(np.log(same_space.walk / space.walk)).mean() < 0.1
+        enemies = [box for box in wanted if box.kind == "enemy"]
+        if len(enemies) == 1 and enemies[0].score > 0.9:
+            strip = rounded.threats_between(*strip_round(enemies, step_px), seen.frame, seen.band)
+            assert {box.kind for box in strip} <= {"enemy", "rocket", "plasma"}
+            for found in (got, strip):
+                near = pytest.approx(middle_and_size(enemies), abs=0.08 * enemies[0].height)
+                assert middle_and_size(found) == near
+            compared += 1
+    assert compared >= 10
+
+
+@pytest.mark.parametrize("path", [*vision_paths(None), *vision_paths("fast")])
+def test_no_pair_of_products_overflows_on_a_processor_without_vnni(path):
+    notes = {note.key: note.value for note in onnx.load(path).metadata_props}
+    graphs = [onnx.load_from_string(b64decode(notes[key])) for key in notes if INT8_KEY in key]
+    arrays = [onnx.numpy_helper.to_array(t) for one in graphs for t in one.graph.initializer]
+    largest = max(np.abs(array.astype(int)).max() for array in arrays if array.dtype == np.int8)
+    assert 2**14 < 2 * 255 * largest < 2**15
+
+
+def test_rounding_makes_up_for_its_errors_where_inputs_go_together():
+    rng, make = np.random.default_rng(0), onnx.helper
+    weights = rng.normal(size=(8, 32, 1, 1)).astype(np.float32)
+    planes = (rng.normal(size=(1, 1, 9, 9)) + rng.normal(0, 0.1, (1, 32, 9, 9))).astype(np.float32)
+    about = {"dilations": [1, 1], "pads": [0] * 4, "strides": [1, 1], "group": 1}
+    node = make.make_node("Conv", ["x", "w"], ["y"], **about)
+    graph = make.make_graph(
+        [node],
+        "one",
+        [make.make_tensor_value_info("x", onnx.TensorProto.FLOAT, planes.shape)],
+        [],
+        [onnx.numpy_helper.from_array(weights, "w")],
+    )
+    model = make.make_model(graph, opset_imports=[make.make_opsetid("", 18)], ir_version=10)
+    whole, steps, _ = Calibration(model, [{"x": planes}]).rounded(node)
+    steps = steps[:, None, None, None]
+    errors = [
+        np.abs((one * steps - weights)[..., 0, 0] @ planes.reshape(32, -1)).mean()
+        for one in (whole, (weights / steps).round())
+    ]
+    assert errors[0] < 0.6 * errors[1]
