@@ -15,7 +15,6 @@ from packaging.utils import canonicalize_name
 
 from builders import copied_models
 from combobot.agent.spec import AgentSpec
-from combobot.client.report import Report, TickTimes
 from combobot.tools import doctor
 from combobot.tools.submission import write_submission
 from harness import ROOT
@@ -98,10 +97,6 @@ def test_the_doctor_plays_a_game_and_names_what_is_wrong(box):
 
 def test_the_doctors_other_findings(tmp_path, monkeypatch):
     assert not doctor.check_shared_memory(tmp_path / "none").ok
-    verdicts = [
-        doctor.check_headroom(Report("x", tick_ms=TickTimes(5, p99, 30))).ok for p99 in (19, 21)
-    ]
-    assert verdicts == [True, False]
     for wheel in ("onnxruntime", "onnxruntime_gpu"):
         (tmp_path / f"{wheel}-1.0.dist-info").mkdir()
         (tmp_path / f"{wheel}-1.0.dist-info/METADATA").write_text(f"Name: {wheel}\nVersion: 1.0\n")

@@ -1,9 +1,8 @@
 """Timing the whole tick on real frames. These functions run in child processes."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -13,17 +12,18 @@ from typing import Any
 import numpy as np
 import psutil
 
-from combobot.agent.ace.policy import AcePolicy
 from combobot.agent.agent import LoadedAgent, load_agent
-from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import choose_runner
 from combobot.agent.vision.sessions import WARM_UP_RUNS, Runner, blanks_for, open_session
-from combobot.agent.vision.sight import NetworkSight
+from combobot.agent.vision.sight import JointSight, NetworkSight
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.process import child
 from combobot.engine.setup import Setup
 from combobot.lockstep.loop import play_agent
+from combobot.support.errors import CheckFailed
+from combobot.tools.verdict import Verdict
+from combobot.world.controls import Controls
 from combobot.world.observation import (
     BAND_SHAPE,
     FRAME_SHAPE,
@@ -37,42 +37,52 @@ BUSY_SHARE = 0.02  # A thread counts as used if it took this share of the proces
 
 
 @dataclass(frozen=True)
-class RecordedFrames:
+class RecordedGame:
     """Frames wait in a file, so that they do not count as the player's memory."""
 
     path: Path
-    statuses: tuple[Status, ...]
+    tics: tuple[tuple[Status, Controls], ...]
     sharp: bool  # Each frame is followed by its band.
+    engine_ms: float  # The engine took this much processor time for a tic.
 
-    def __iter__(self) -> Iterator[Observation]:
+    def __iter__(self) -> Iterator[tuple[Observation, Controls]]:
         frame = np.empty(FRAME_SHAPE, np.uint8)
         band = np.empty(BAND_SHAPE, np.uint8) if self.sharp else None
         with self.path.open("rb") as file:
-            for tic, status in enumerate(self.statuses, 1):
+            for tic, (status, controls) in enumerate(self.tics, 1):
                 file.readinto(frame.data)
                 if band is not None:
                     file.readinto(band.data)
-                yield Observation(tic, frame, status, band=band)
+                yield Observation(tic, frame, status, band=band), controls
 
 
-def record_frames(setup: Setup, player: AgentSpec, tics: int, path: Path) -> RecordedFrames:
+def record_game(setup: Setup, player: AgentSpec, tics: int, path: Path) -> RecordedGame:
     """Record the player's own game, leaving out the tics in which it is dead."""
-    agent, statuses = load_agent(player, setup.seed), []
+    agent, kept, played = load_agent(player, setup.seed), [], 0
     with (
         lockstep_game(
             setup, with_truth=False, rendering=agent.rendering, hears=agent.profile.hears
         ) as game,
         path.open("wb") as file,
     ):
+        before_s = _engine_s()
         for tick in play_agent(game, agent):
-            if not tick.observation.status.dead:
-                file.write(tick.observation.frame.tobytes())
-                if tick.observation.band is not None:
-                    file.write(tick.observation.band.tobytes())
-                statuses.append(tick.observation.status)
-            if len(statuses) == tics:
+            seen, played = tick.observation, played + 1
+            if not seen.status.dead:
+                file.write(seen.frame.tobytes())
+                if seen.band is not None:
+                    file.write(seen.band.tobytes())
+                kept.append((seen.status, tick.controls))
+            if len(kept) == tics:
                 break
-    return RecordedFrames(path, tuple(statuses), agent.rendering.sharp)
+        if not kept:
+            raise CheckFailed(f"the player was never alive on {setup.map}")
+        engine_ms = 1000 * (_engine_s() - before_s) / played
+    return RecordedGame(path, tuple(kept), agent.rendering.sharp, engine_ms)
+
+
+def _engine_s() -> float:
+    return sum(sum(engine.cpu_times()[:2]) for engine in psutil.Process().children())
 
 
 def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
@@ -82,27 +92,33 @@ def write_peers(folder: Path) -> dict[str, tuple[Path, float]]:
 
 def measure(
     player: AgentSpec,
-    frames: RecordedFrames,
+    games: Sequence[RecordedGame],
     launched_at: float,
     peers: Mapping[str, tuple[Path, float]],
 ) -> dict[str, Any]:
     agent = load_agent(player, seed=0)
     assert isinstance(agent.sight, NetworkSight)
-    startup_s, process = time.time() - launched_at, psutil.Process()
+    startup_s, process, models = time.time() - launched_at, psutil.Process(), agent.sight.models
     stages = _Stages(agent)
     before = {thread.id: thread.user_time + thread.system_time for thread in process.threads()}
-    flat_out = _replay(agent, frames, stages, period_s=0.0)
-    paced = _replay(agent, frames, stages, period_s=1 / TICS_PER_SECOND)
+    flat_out = _replay(agent, games, stages, period_s=0.0)
+    paced = _replay(agent, games, stages, period_s=1 / TICS_PER_SECOND)
     used = [t.user_time + t.system_time - before.get(t.id, 0.0) for t in process.threads()]
+    engine_ms = round(fmean(game.engine_ms for game in games), 3)
+    times_ms = paced["tick_ms"]["mean"], paced["tick_ms"]["p99"], paced["processor_ms"], engine_ms
+    fast = isinstance(agent.sight, JointSight) and not agent.rendering.sharp
     result = {
         **paced,
         "flat_out": flat_out,
-        "tics": len(frames.statuses),
+        "verdict": asdict(Verdict.of(*times_ms, fast)),
+        "engine_ms": engine_ms,
+        "tics": sum(len(game.tics) for game in games),
         "provider": agent.sight.provider,
+        "int8": models[0].int8,
         "threads": sum(seconds >= BUSY_SHARE * sum(used) for seconds in used),
         "startup_s": round(startup_s, 2),
         "memory_mb": round(process.memory_info().rss / 1e6),
-        "gflop": sum(model.metadata.metrics.get("gflop", 0.0) for model in agent.sight.models),
+        "gflop": sum(model.metadata.metrics.get("gflop", 0.0) for model in models),
     }
     if peers:
         result["peers"] = {name: _time_peer(*peer, player.device) for name, peer in peers.items()}
@@ -110,51 +126,51 @@ def measure(
 
 
 class _Stages:
-    """Puts a stopwatch round each part of the tick."""
+    """Puts a stopwatch round each part of the tick. A part's time leaves out the parts in it."""
 
     def __init__(self, agent: LoadedAgent) -> None:
-        self.times_ms: dict[str, list[float]] = defaultdict(list)
-        self.total_ms = 0.0
-        policy = agent.policy
-        assert isinstance(policy, Scheduler | AcePolicy)
-        chooser = policy.network if isinstance(policy, AcePolicy) else policy.chooser
-        for stage, part, method in (
-            ("detector", agent.sight, "find_boxes"),
-            ("depth", agent.sight, "find_space"),
-            ("memory", agent.memory, "follow"),
-            ("supervisor", chooser, "choose"),
-        ):
-            setattr(part, method, self._timed(stage, getattr(part, method)))
+        sight = agent.sight
+        parts: list[tuple[str, object, str]] = [("sight", sight, "see")]
+        if isinstance(sight, JointSight):
+            held = {model.metadata.network for model in sight.models}
+            inner = ("refiner", sight.detector, "refine"), ("sparks", sight, "judge_sparks")
+            parts += (part for part in inner if part[0] in held)
+        parts += ("memory", agent.memory, "follow"), ("policy", agent.policy, "act")
+        self.spent_ms = {stage: 0.0 for stage, *_ in parts}
+        for stage, part, method in parts:
+            setattr(part, method, partial(self._timed, stage, getattr(part, method)))
 
-    def _timed(self, stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def timed(*arguments: object) -> Any:
-            started = time.perf_counter()
-            result = function(*arguments)
-            self.times_ms[stage].append(spent_ms := 1000 * (time.perf_counter() - started))
-            self.total_ms += spent_ms
-            return result
-
-        return timed
+    def _timed(self, stage: str, function: Callable[..., Any], *arguments: object) -> Any:
+        before_ms, started = sum(self.spent_ms.values()), time.perf_counter()
+        result = function(*arguments)
+        whole_ms = 1000 * (time.perf_counter() - started)
+        self.spent_ms[stage] += whole_ms - (sum(self.spent_ms.values()) - before_ms)
+        return result
 
 
 def _replay(
-    agent: LoadedAgent, frames: RecordedFrames, stages: _Stages, period_s: float
+    agent: LoadedAgent, games: Sequence[RecordedGame], stages: _Stages, period_s: float
 ) -> dict[str, Any]:
-    agent.reset()
-    stages.times_ms.clear()
-    ticks_ms, begun = [], time.perf_counter()
-    for observation in frames:
-        time.sleep(max(0.0, begun + observation.tic * period_s - time.perf_counter()))
-        stages.total_ms, started = 0.0, time.perf_counter()
-        agent.act(observation)
-        ticks_ms.append(1000 * (time.perf_counter() - started))
-        stages.times_ms["rest"].append(ticks_ms[-1] - stages.total_ms)
-        if observation.tic % TICS_PER_SECOND == 0:
-            child.report(observation.tic)
+    """Every stage has a time for every tic, so their means add up to the tick's."""
+    rows: list[dict[str, float]] = []
+    processor_s, begun = 0.0, time.perf_counter()
+    for game in games:
+        agent.reset()
+        for observation, controls in game:
+            time.sleep(max(0.0, begun + (len(rows) + 1) * period_s - time.perf_counter()))
+            stages.spent_ms = dict.fromkeys(stages.spent_ms, 0.0)
+            before_s, started = time.process_time(), time.perf_counter()
+            agent.act(observation, controls)
+            tick_ms = 1000 * (time.perf_counter() - started)
+            processor_s += time.process_time() - before_s
+            rows.append(stages.spent_ms | {"rest": tick_ms - sum(stages.spent_ms.values())})
+            if len(rows) % TICS_PER_SECOND == 0:
+                child.report(len(rows))
     return {
-        "tick_ms": _percentiles(ticks_ms),
-        "stages": {stage: _percentiles(times) for stage, times in stages.times_ms.items()},
-        "frames_per_s": round(len(ticks_ms) / (time.perf_counter() - begun), 1),
+        "tick_ms": _percentiles([sum(row.values()) for row in rows]),
+        "processor_ms": round(1000 * processor_s / len(rows), 3),
+        "stages": {stage: _percentiles([row[stage] for row in rows]) for stage in rows[0]},
+        "frames_per_s": round(len(rows) / (time.perf_counter() - begun), 1),
     }
 
 

@@ -3,6 +3,8 @@
 import os
 import shutil
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,17 +13,16 @@ from pathlib import Path
 
 from combobot.agent.agent import check_agent
 from combobot.agent.spec import AgentSpec
-from combobot.arena.evaluation.trials import Trial, play_trial
-from combobot.arena.jobs.executor import Executor
-from combobot.client.report import Report
+from combobot.agent.vision.sessions import CUDA_NEEDS
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support.errors import CombobotError
+from combobot.tools.bench import measure, record_game
 
 SHARED_MEMORY = Path("/dev/shm")
 SHARED_MEMORY_NEEDED_MB = 32  # An engine takes 11, and `bot match` runs two.
-TICK_LIMIT_MS = 20.0  # A tic lasts 28.6 ms, and the engine needs some of that.
-TRIAL_MINUTES = 0.2
+TRIAL_MINUTES = 1.0  # This is only a limit, since the game ends when it has its tics.
+TRIAL_TICS = 105
 _WHEELS = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 
 
@@ -52,16 +53,18 @@ def examine(
         player = replace(player, device=device)
         yield Finding("provider", True, provider)
     except CombobotError as error:
-        yield Finding("provider", False, str(error), "pip install '.[cuda]', or use --device cpu")
+        yield Finding("provider", False, str(error), f"use --device cpu, or get {CUDA_NEEDS}")
     setup = Setup(files, files.require_map(None), Rules(TRIAL_MINUTES, respawn_delay_s=0), seed=0)
-    with Executor(1) as executor:
-        (outcome,) = executor.run(play_trial, [Trial(0, 0, setup, player, lag_tics=1)])
-    if outcome.error is not None:
-        fix = "try without --wad and --iwad; if that fails too, reinstall vizdoom"
-        yield Finding("engine", False, str(outcome.error), fix)
-        return
-    yield Finding("engine", True, f"ViZDoom {metadata.version('vizdoom')} played {setup.map}")
-    yield check_headroom(outcome.value.players[0].report)
+    with tempfile.TemporaryDirectory(prefix="combobot-") as scratch:
+        try:
+            game = call_in_child(record_game, setup, player, TRIAL_TICS, Path(scratch, "frames"))
+        except CombobotError as error:
+            fix = "try without --wad and --iwad; if that fails too, reinstall vizdoom"
+            yield Finding("engine", False, str(error), fix)
+            return
+        yield Finding("engine", True, f"ViZDoom {metadata.version('vizdoom')} played {setup.map}")
+        verdict = call_in_child(measure, player, [game], time.time(), {})["verdict"]
+    yield Finding("tick", verdict["ok"], verdict["summary"], verdict["fix"])
 
 
 def check_wheels() -> Finding:
@@ -83,11 +86,3 @@ def check_shared_memory(folder: Path) -> Finding:
         return Finding("/dev/shm", True, f"{free_mb} MB free")
     fix = "remove dead engines' /dev/shm/ViZDoom* files, or give Docker --shm-size=64m"
     return Finding("/dev/shm", False, f"only {free_mb} MB free", fix)
-
-
-def check_headroom(report: Report) -> Finding:
-    times = report.tick_ms
-    detail = f"{times.p50:.1f} ms median and {times.p99:.1f} ms at p99, of a tic's 28.6"
-    if times.p99 <= TICK_LIMIT_MS:
-        return Finding("tick", True, detail)
-    return Finding("tick", False, detail, "stop other work, or give the bot a whole core")
