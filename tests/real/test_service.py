@@ -8,6 +8,8 @@ import sys
 import time
 from functools import partial
 
+import cv2
+import numpy as np
 import pytest
 
 from builders import copied_models, lumps_of, poison, wad_bytes
@@ -106,6 +108,9 @@ def test_our_own_crash(playing, victim):
 def test_when_we_are_stopped_the_others_play_on(box, port, link, number):
     host, join = box.host(port, minutes=0.1), box.join(link.port)
     link.wait_for_play()
+    if number == signal.SIGTERM:  # A service manager signals every process, the engine's clock too.
+        (clock,) = (one for one in join.engine().parent().children() if one != join.engine())
+        clock.terminate()
     join.process.send_signal(number)
     if number != signal.SIGKILL:
         result = join.result(128 + number)
@@ -214,12 +219,26 @@ def test_an_entrant_that_is_ended_as_it_starts_is_not_left_running(box):
     box.assert_clean()
 
 
-def test_another_wad_is_noticed_and_played_to_the_end(box, port):
-    host = box.host(port, "--map", "map01", minutes=0.06)
-    join = box.join(port, "--wad", assets.scenario("multi_deathmatch.wad"))
-    result = join.result(5)
-    assert (result["out_of_sync"], result["ended"]) == (True, "finished")
-    assert join.err.count("WAD, or a rival's") == 1
+def write_font(path):
+    """Its letters are larger than Freedoom's, and of another shape."""
+    lumps = []
+    for code in range(ord("!"), ord("_") + 1):
+        letter = np.zeros((11, 11, 4), np.uint8)
+        cv2.putText(letter, chr(code), (0, 9), cv2.FONT_HERSHEY_PLAIN, 0.9, (0, 0, 255, 255))
+        letter[0, 0] = 0, 0, 40, 255  # The engine shades a font from its darkest colour up.
+        lumps.append((f"STCFN{code:03}", cv2.imencode(".png", letter)[1].tobytes()))
+    path.write_bytes(wad_bytes(lumps))
+    return path
+
+
+def test_another_wad_is_noticed_in_any_font_and_played_to_the_end(box, port):
+    host = box.host(port, "--map", "map01", "--players", 2, minutes=0.06)
+    words = "--wad", assets.scenario("multi_deathmatch.wad"), "--models", "fast"
+    font = "--file", write_font(box.folder / "font.wad")
+    for join in [box.join(port, *words), box.join(port, *words, *font)]:
+        result = join.result(5)
+        assert (result["out_of_sync"], result["ended"]) == (True, "finished")
+        assert join.err.count("WAD, or a rival's") == 1
     host.wait()
 
 

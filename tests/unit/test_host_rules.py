@@ -87,8 +87,8 @@ def test_a_forbidden_look_is_neither_sent_nor_remembered():
 
 def test_a_frag_lost_without_a_death_is_a_team_kill_and_old_counters_are_dropped():
     tally = Tally("me", "cpu", episode=2)
-    for frags, deaths in [(0, 5), (2, 5), (1, 5), (0, 6), (-2, 7)]:
-        tally.count_status(Status(frags=frags, deaths=deaths))
+    for frags, deaths, kills in [(0, 5, 0), (2, 5, 2), (1, 5, 3), (0, 6, 3), (-2, 7, 4)]:
+        tally.count_status(Status(frags=frags, deaths=deaths, kills=kills))
     report = tally.report()
     assert (report.team_kills, report.suicides, report.deaths, report.episode) == (2, 2, 2, 2)
 

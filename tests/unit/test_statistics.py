@@ -93,7 +93,7 @@ def test_a_players_tally():
     tally = Tally("me", "cpu")
     for tic, score in [(5, 0), (6, 1), (9, 0), (9, 0), (10, 2)]:
         tally.count_tic(tic)
-        tally.count_status(Status(frags=score, deaths=int(tic >= 9)))
+        tally.count_status(Status(frags=score, deaths=int(tic >= 9), kills=score + (tic >= 9)))
     for tick_ms in [4.95] * 98 + [11.95, 250.0]:
         tally.count_time(tick_ms)
     report = tally.report()

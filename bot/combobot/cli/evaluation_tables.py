@@ -144,7 +144,7 @@ def _print_ledger(summary: Summary, combo_names: tuple[str, ...]) -> None:
     for heading, entries in summary.ledger.items():
         form = {"time": ".0%", "combos": ".1%"}.get(heading, ".1f")
         parts = (f"{name} {value:{form}}" for name, value in entries.items())
-        terminal.print_text(f"{heading}: {', '.join(parts)}")
+        terminal.print_text(f"{heading.replace('_', ' ')}: {', '.join(parts) or 'none'}")
 
 
 def _print_overloaded(rows: list[MatchRow]) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 
 from combobot.agent.agent import LoadedAgent, load_agent
 from combobot.client import diagnosis
-from combobot.client.banner import shows_out_of_sync
+from combobot.client.banner import BannerWatch
 from combobot.client.messages import Connecting, EpisodeOver, JoinRequest, Notice
 from combobot.client.report import Report, Tally
 from combobot.client.restraint import RestrainedAgent
@@ -91,6 +91,7 @@ class _Session:
         self._restrained = RestrainedAgent(agent, request.identity.team, not game.host_relays_moves)
         self._outbox = outbox
         self._watched = watched
+        self._banner = BannerWatch()
         self._warned: set[str] = set()
 
     def play(self) -> Report:
@@ -110,7 +111,9 @@ class _Session:
 
     def _play_episode(self, number: int) -> Report:
         game, agent, request = self._game, self._agent, self._request
-        tally = Tally(request.identity.name, agent.sight.provider, number)
+        tally = Tally(
+            request.identity.name, agent.sight.provider, number, request.identity.team is not None
+        )
         tic, checked_tic, host_tic, report = 0, -CHECK_EVERY_TICS, 0, tally.report()
         began, seconds = time.monotonic(), 0.0
         while True:
@@ -123,13 +126,10 @@ class _Session:
                 report = tally.report("finished")
                 break
             tic, controls = observation.tic, self._safe_controls(observation, tally)
-            tally.count_time(tick_ms := 1000 * (time.perf_counter() - started))
-            tally.count_tic(tic)
-            scored = tally.count_status(observation.status)
-            tally.bookkeeper.count(observation.status, agent.scene)
+            tick_ms = 1000 * (time.perf_counter() - started)
+            scored = tally.count(observation, agent.scene, tick_ms)
             if agent.scene is not None:
                 game.lag_tics = agent.scene.motion.lag_tics
-                tally.lags[game.lag_tics] += 1
             if self._watched:
                 self._outbox.offer(Snapshot.of(agent, observation, controls, tick_ms))
 
@@ -169,7 +169,7 @@ class _Session:
         return controls
 
     def _check_sync(self, tally: Tally) -> None:
-        if not tally.out_of_sync and shows_out_of_sync(self._game.screen):
+        if not tally.out_of_sync and self._banner.sees_it(self._game.screen):
             tally.out_of_sync = True
             self._warn("sync", f"{diagnosis.out_of_sync(self._game.host_relays_moves)}. Playing on")
 

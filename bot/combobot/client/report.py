@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from combobot.client.ledger import Bookkeeper, Ledger
-from combobot.world.observation import Status
+from combobot.world.observation import Observation, Status
+from combobot.world.scene import Scene
 
 Ending = Literal["playing", "finished", "interrupted", "no_connection", "host_lost", "engine_lost"]
 
@@ -45,16 +46,18 @@ class Report:
 class Tally:
     """Counts a match in constant memory."""
 
-    def __init__(self, name: str, provider: str, episode: int = 1) -> None:
+    def __init__(self, name: str, provider: str, episode: int = 1, in_a_team: bool = False) -> None:
         self.failed_tics = 0
         self.out_of_sync = False
-        self.lags: Counter[int] = Counter()  # The agent believed in each lag for so many tics.
-        self.bookkeeper = Bookkeeper()
+        self._lags: Counter[int] = Counter()  # The agent believed in each lag for so many tics.
+        self._bookkeeper = Bookkeeper()
         self._name = name
         self._provider = provider
         self._status = Status()
         self._episode = episode
         self._carried_over: Status | None = Status() if episode == 1 else None
+        self._in_a_team = in_a_team
+        self._unseen_deaths = 0
         self._suicides = 0
         self._team_kills = 0
         self._last_tic: int | None = None
@@ -63,20 +66,43 @@ class Tally:
         self._histogram: Counter[int] = Counter()
         self._slowest_ms = 0.0
 
+    def count(self, observation: Observation, scene: Scene | None, tick_ms: float) -> bool:
+        """Count a tic that the agent has answered. Return whether the score has changed."""
+        self.count_time(tick_ms)
+        self.count_tic(observation.tic)
+        scored = self.count_status(observation.status)
+        self._bookkeeper.count(self._status, scene)
+        if scene is not None:
+            self._lags[scene.motion.lag_tics] += 1
+        return scored
+
     def count_status(self, status: Status) -> bool:
         """Return whether the score has changed."""
         # Before ViZDoom 1.3.3, these two counters carry over from one episode to the next.
         carried = self._carried_over = self._carried_over or status
-        if carried.deaths or carried.hits:
-            deaths, hits = status.deaths - carried.deaths, status.hits - carried.hits
-            status = replace(status, deaths=max(0, deaths), hits=max(0, hits))
-        before, self._status = self._status, status
-        # A frag is lost by killing oneself or a team-mate, and only the first is also a death.
-        lost = max(0, before.frags - status.frags)
-        suicides = min(lost, max(0, status.deaths - before.deaths))
+        before, deaths = self._status, max(0, status.deaths - carried.deaths) + self._unseen_deaths
+        deaths += self._count_losses(before, status, seen_deaths=max(0, deaths - before.deaths))
+        self._status = replace(status, deaths=deaths, hits=max(0, status.hits - carried.hits))
+        return (status.frags, deaths) != (before.frags, before.deaths)
+
+    def _count_losses(self, before: Status, now: Status, seen_deaths: int) -> int:
+        """Count team kills and suicides, and return how many deaths the engine has overlooked.
+
+        It counts a death only when it shows us alive and then dead. So it overlooks a death in the
+        tic of a spawn, and one that missed tics hide.
+        """
+        kills, gain = max(0, now.kills - before.kills), now.frags - before.frags
+        # A team-mate's death is a kill that costs a frag, and a suicide costs one too.
+        shortfall = max(0, kills - gain)
+        team_kills = min(kills, shortfall // 2) if self._in_a_team or gain < 0 else 0
+        reborn = now.damage_taken - before.damage_taken >= before.health > 0 and now.health >= 100
+        deaths = max(seen_deaths, int(reborn))
+        suicides = max(-gain - team_kills, min(shortfall - 2 * team_kills, deaths))
+        self._team_kills += team_kills
         self._suicides += suicides
-        self._team_kills += lost - suicides
-        return (status.frags, status.deaths) != (before.frags, before.deaths)
+        unseen = max(deaths, suicides) - seen_deaths
+        self._unseen_deaths += unseen
+        return unseen
 
     def count_tic(self, tic: int) -> None:
         if self._last_tic is None or tic > self._last_tic:
@@ -102,10 +128,10 @@ class Tally:
             provider=self._provider,
             out_of_sync=self.out_of_sync,
             ended=ended,
-            ledger=self.bookkeeper.ledger(),
+            ledger=self._bookkeeper.ledger(),
             team_kills=self._team_kills,
             episode=self._episode,
-            lag_tics=_percentile(self.lags, 0.5),
+            lag_tics=_percentile(self._lags, 0.5),
         )
 
     def _percentile_ms(self, share: float) -> float:

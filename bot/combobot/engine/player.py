@@ -145,4 +145,5 @@ def status(game: Game) -> Status:
         hits_taken=read(GameVariable.HITS_TAKEN),
         airborne=not read(GameVariable.ON_GROUND),
         rival_frags=sum(compress(server.players_frags, others)),
+        kills=read(GameVariable.KILLCOUNT),
     )

@@ -53,12 +53,6 @@ def play_agent(game: LockstepGame, agent: LoadedAgent, lag_tics: int = 1) -> Ite
 def play_to_the_end(game: LockstepGame, agent: LoadedAgent, lag_tics: int = 1) -> Report:
     tally = Tally(DEFAULT_NAME, agent.sight.provider)
     for tick in play_agent(game, agent, lag_tics):
-        status = tick.observation.status
-        tally.count_time(tick.decision_ms)
-        tally.count_tic(tick.observation.tic)
-        tally.count_status(status)
-        tally.bookkeeper.count(status, agent.scene)
-        if agent.scene is not None:
-            tally.lags[agent.scene.motion.lag_tics] += 1
+        tally.count(tick.observation, agent.scene, tick.decision_ms)
     tally.count_status(game.status())
     return tally.report("finished")

@@ -9,6 +9,7 @@ from combobot.arena.evaluation.statistics import Estimate, estimate
 from combobot.arena.match.results import MatchResult
 from combobot.client.ledger import DEATH_CAUSES, SUICIDE_CAUSES, TIME_USES, Ledger
 from combobot.client.report import Report, TickTimes
+from combobot.view.causes import KILLERS
 
 MISSED_SHARE = 0.01  # Missing more of a match's tics than this costs frags.
 
@@ -88,7 +89,7 @@ class Summary:
     median_lag_tics: int | None
     forfeits: int
     count: int
-    # Shares of the time, deaths and suicides by cause, and each Combo-Action's share of the play.
+    # Shares of the time, deaths, suicides and frags by cause, and each Combo-Action's share.
     ledger: dict[str, dict[str, float]]
 
     @classmethod
@@ -103,6 +104,7 @@ class Summary:
 
         all_tics = sum(entry("tics", use) for use in TIME_USES)
         combos = sum((Counter(row.ledger.combos) for row in rows), Counter[str]())
+        weapons = sum((Counter(row.ledger.frags) for row in rows), Counter[str]())
         lags = [row.lag_tics for row in rows if row.lag_tics is not None]
         score, best_bot = estimate([row.score for row in rows]), rate("best_bot_frags")
         return cls(
@@ -124,6 +126,8 @@ class Summary:
                 "time": {use: entry("tics", use) / max(all_tics, 1) for use in TIME_USES},
                 "deaths": {cause: entry("deaths", cause) for cause in DEATH_CAUSES},
                 "suicides": {cause: entry("suicides", cause) for cause in SUICIDE_CAUSES},
+                "killed_by": {cause: entry("killed_by", cause) for cause in KILLERS},
+                "frags": {weapon: entry("frags", weapon) for weapon, _ in weapons.most_common()},
                 "combos": {name: tics / combos.total() for name, tics in combos.most_common()},
             },
         )
