@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from combobot.agent.ace import features
+from combobot.agent.ace import features_6
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Q_NETWORKS, Metadata
 from combobot.agent.vision.refiner import CROP_PX
 from combobot.agent.vision.sparks import PATCH_PX, PLACE_SIZE, SPECKS
@@ -103,9 +103,9 @@ def _ace_graph(checkpoint: Checkpoint) -> Graph:
     design = TypeAdapter(ace.Design).validate_python(checkpoint.recipe["design"])
     model = ace.ActorCritic(design)
     checkpoint.restore("network", model)
-    example = torch.zeros(features.SIZE), torch.zeros(design.memory)
+    example = torch.zeros(features_6.SIZE), torch.zeros(design.memory)
     module = ace.OneDecision(model.policy).eval()
-    return Graph([checkpoint], module, example, [], [checkpoint.recipe["features"]])
+    return Graph([checkpoint], module, example, [], [features_6.VERSION])
 
 
 def to_onnx(

@@ -7,15 +7,19 @@ import numpy as np
 import pytest
 import torch
 
-from combobot.agent.ace import features
+from combobot.agent.ace import features_6
 from combobot.support.errors import BadInput
 from combobot_training.ace.ppo.actors import Actors
+from combobot_training.ace.ppo.league import League
 from combobot_training.ace.ppo.network import ActorCritic, Design
-from combobot_training.ace.ppo.settings import PpoSettings
+from combobot_training.ace.ppo.settings import PpoSettings, load_network
+from combobot_training.ace.ppo.train import open_sandbox
 from combobot_training.ace.ppo.widening import widen
+from combobot_training.ace.sandbox.client_state import CRITIC_INPUTS
 from combobot_training.ace.sandbox.maps.generator import generate
 from combobot_training.ace.sandbox.maps.terrain import Terrain
-from combobot_training.ace.sandbox.state import SECRETS, SELF_DAMAGE
+from combobot_training.ace.sandbox.sandbox import Outcome
+from combobot_training.ace.sandbox.state import SELF_DAMAGE
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.cuda_graph import Replayed
 
@@ -28,10 +32,10 @@ needs_gpu = pytest.mark.skipif(
 
 def logits_and_values(model):
     torch.manual_seed(0)
-    inputs, secrets = torch.rand(6, 5, features.SIZE), torch.rand(6, 5, SECRETS)
+    inputs, facts = torch.rand(6, 5, features_6.SIZE), torch.rand(6, 5, CRITIC_INPUTS)
     state, new_lives = torch.zeros(5, model.policy.design.memory), torch.zeros(6, 5, dtype=bool)
     logits, hidden, _ = model.policy(inputs, state, new_lives)
-    return logits, model.critic(hidden, secrets)
+    return logits, model.critic(hidden, facts)
 
 
 @pytest.mark.parametrize("sizes", [(16, 6, 8), (48, 24, 16), (16, 12, 8)])
@@ -53,14 +57,15 @@ def test_a_network_is_widened_only_by_whole_multiples(width):
 
 def mean_play(device):
     """The shipped ace's mean inputs and events in the first 20 s of many matches."""
-    checkpoint = Checkpoint.load(SHIPPED, "ace")
-    settings = PpoSettings(design=checkpoint.settings(PpoSettings).design, games=800, horizon=240)
-    model = ActorCritic(settings.design)
-    checkpoint.restore("network", model)
+    model = load_network(SHIPPED).to(device)
+    settings = PpoSettings(design=model.policy.design, games=800, horizon=240)
     terrains = [Terrain.build(generate(np.random.default_rng(seed))) for seed in range(4)]
-    actors = Actors(terrains, settings, model.to(device), 0, torch.device(device))
+    league = League(model.policy, model.policy, settings, Checkpoint("ace", {}))
+    actors = Actors(
+        open_sandbox(terrains, settings, 0, torch.device(device)), settings, model, league
+    )
     rollout, _ = actors.next_rollout()
-    return rollout.inputs.mean((0, 1)).cpu(), rollout.events.mean((0, 1)).cpu()
+    return Outcome.of(rollout.rows).inputs.mean((0, 1)).cpu(), rollout.events.mean((0, 1)).cpu()
 
 
 @needs_gpu

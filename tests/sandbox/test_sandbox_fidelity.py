@@ -6,22 +6,18 @@ import numpy as np
 import pytest
 
 import sandbox_probes as probes
-from combobot.agent.ace.features import (
-    DECISION_TICS,
-    DIRECTIONS,
-    PISTOL,
-    WEAPONS,
-)
+from combobot.agent.ace.choices import DECISION_TICS, DIRECTIONS
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
 from combobot.engine.process.parent import call_in_child
+from combobot.world.weapons import PISTOL, WEAPONS
 from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS
 from combobot_training.ace.sandbox.sandbox import Sandbox
 from combobot_training.ace.sandbox.state import DAMAGE, DEATHS
 from combobot_training.ace.sandbox.world import weapons
-from sandboxes import STAND, plain_sandbox
+from sandboxes import STAND, choices_of, plain_sandbox
 from sandboxes import compiled_once as compiled_once
 
 FIRING_TICS = 270
@@ -41,15 +37,15 @@ def path_errors(map_name, legs=1800, span=6):
     players = sandbox.games["players"][:, 0]
     players["place"], players["height"] = place_of(x, y)[starts], z[starts]
     players["velocity"] = (speed_x - 1j * speed_y)[starts]
-    sandbox.games["clients"]["facing"][:, 0] = np.exp(-1j * np.radians(angle[starts]))
-    choices = np.zeros((2 * len(starts), 4), np.int64)
+    sandbox.clients["life"]["facing"][::2] = np.exp(-1j * np.radians(angle[starts]))
+    choices = choices_of(*[()] * 2 * len(starts))
     for leg in range(span):
         choices[::2, 0], choices[::2, 1], choices[1::2, 0] = (
             runs[starts + leg],
             turns[starts + leg],
             STAND,
         )
-        sandbox.games["clients"]["percept"]["around"] = 0  # No gap bends the course.
+        sandbox.clients["life"]["scene"]["known"]["free_units"] = 0  # No gap bends the course.
         sandbox.step(choices)
     faster = np.abs(players["velocity"]) - np.hypot(speed_x, speed_y)[starts + span]
     return np.abs(players["place"] - place_of(x, y)[starts + span]), faster
@@ -61,18 +57,18 @@ def gun_results(wad, copies=20):
     ranges = np.repeat(probes.RANGES_UNITS, len(guns) // len(probes.RANGES_UNITS))
     sandbox, place_of = plain_sandbox(wad, "map01", len(guns))
     games, players = sandbox.games, sandbox.games["players"]
-    games["rules"]["acuity"], games["tic"] = 10, 200
+    games["rules"]["sight_range"], games["tic"] = 10, 200
     players["ammo"], players["health"], players["held"] = 1000, 10**7, True
     players["gun"]["weapon"] = players["gun"]["next_weapon"] = guns[:, None]
     players["gun"]["phase"] = weapons.READY
-    games["clients"]["facing"] = 1
-    choices, damage = np.tile((STAND, 0, 0, 0), (2 * len(guns), 1)), np.zeros(len(guns))
+    sandbox.clients["life"]["facing"] = 1
+    choices, damage = choices_of(*[(STAND,)] * 2 * len(guns)), np.zeros(len(guns))
     for tic in range(-12, FIRING_TICS + 99, DECISION_TICS):
         players["place"][:, 0], players["velocity"] = place_of(100, probes.WIDTH / 2), 0
         players["place"][:, 1] = players["place"][:, 0] + ranges
         choices[::2, 1:3] = (DIRECTIONS, 1) if 0 <= tic < FIRING_TICS else (0, 0)
         sandbox.step(choices)
-        damage += sandbox.events[::2, DAMAGE]
+        damage += sandbox.outcome.events[::2, DAMAGE]
     return damage.reshape(-1, copies).mean(1)
 
 
@@ -115,7 +111,7 @@ def test_the_bots_turn_run_and_die_about_as_the_engines_do(map_name, steps=1400,
     sandbox = Sandbox([Terrain.build(Blueprint.read(Wad.open(wad), map_name))], variety, games, 0)
     sandbox.games["rules"]["end_tic"], states = 10**6, []
     for _ in range(steps):
-        sandbox.step(np.tile((STAND, 0, 0, 0), (games, 1)))
+        sandbox.step(choices_of(*[(STAND,)] * games))
         states.append(sandbox.games["players"][:, 1:].copy())
     bots = np.stack(states)
     deaths = bots["events"][-1, ..., DEATHS].sum() / games

@@ -9,7 +9,9 @@ import pytest
 
 import sandbox_probes as probes
 from builders import lumps_of, wad_bytes
-from combobot.agent.ace.features import (
+from combobot.engine.files.wad import Wad
+from combobot.engine.process.parent import call_in_child
+from combobot.world.weapons import (
     CHAINGUN,
     FIST,
     PISTOL,
@@ -17,8 +19,6 @@ from combobot.agent.ace.features import (
     SHOTGUN,
     SUPER_SHOTGUN,
 )
-from combobot.engine.files.wad import Wad
-from combobot.engine.process.parent import call_in_child
 from combobot_training.ace.sandbox.compiling import entry_point
 from combobot_training.ace.sandbox.maps import cutouts
 from combobot_training.ace.sandbox.maps.blueprint import Blueprint

@@ -10,8 +10,9 @@ from vizdoom import GameVariable
 
 from combobot.agent.agent import load_agent
 from combobot.agent.combos.choosers import ScriptedChooser
-from combobot.agent.memory.arsenal import Arsenal
-from combobot.agent.memory.fight_direction import FightDirection
+from combobot.agent.memory import arsenal
+from combobot.agent.memory.memory import Memory
+from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.camera import locate
 from combobot.client.ledger import Bookkeeper
@@ -26,6 +27,7 @@ from combobot.lockstep.loop import play_agent
 from combobot.world.controls import Controls
 from combobot.world.geometry import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS, vector
 from combobot.world.observation import Rendering
+from combobot.world.scene import Scene
 from combobot_training.vision.data.rover import Rover
 
 
@@ -101,12 +103,12 @@ def race_to(frags, profile, setup):
 
 def hold_the_trigger(wad):
     """Step onto a weapon and fire it. For each tic: the shells, and the expected wait."""
-    arsenal, found = Arsenal(), []
+    weapons, found = arsenal.Arsenal(), []
     with lockstep_game(Setup(GameFiles.checked(wad), "map01", bots=0), with_truth=False) as game:
         game.act(Controls(), 30)
         for seen in islice(game, 180):
-            arsenal.follow(seen.status)
-            found.append((seen.status.stocks[2], arsenal.reload_tics))
+            arsenal.follow(weapons, seen.status)
+            found.append((seen.status.stocks[2], weapons.reload_tics))
             game.act(Controls(forward=0.2, attack=seen.status.weapons[2] > 0))
     return found
 
@@ -158,16 +160,17 @@ def first_scenario_frame(name):
 
 
 def listen(setup):
-    """The lure, and the true way to the only bot, while we turn on the spot."""
-    lure, facing_deg, pairs = FightDirection(), 0.0, []
+    """The direction of the noise, and the true way to the only bot, while we turn on the spot."""
+    memory, pairs = Memory(TrackerSettings()), []
     with lockstep_game(setup, with_truth=True, hears=True) as game:
         for seen in islice(game, 500):
-            lure = FightDirection() if seen.status.dead else lure
-            heard = lure.follow(seen, (), facing_deg)
+            if seen.status.dead:
+                memory.reset()
+            heard = memory.follow(seen, Scene.blank()).known.fight_direction
             bots = [
                 locate(box) for box in game.truth(depth_pass=False).boxes if box.kind == "enemy"
             ]
             pairs += [(heard, vector(bot.bearing_deg)) for bot in bots if not seen.status.dead]
             game.act(Controls(turn_deg=17))
-            facing_deg += 17
+            memory.acted(Controls(turn_deg=17))
     return pairs

@@ -24,7 +24,7 @@ def test_the_script():
         "chase": holding("chaingun", vanished=enemy()),
         "trace": knowing(lonely_tics=300, roamed_units=200),
         "climb": knowing(lonely_tics=700, roamed_units=200),
-        "wade": knowing(enemy(), peril=HazardState(burns=2)),
+        "wade": knowing(enemy(), hazards=HazardState(burns=2)),
         "escape": knowing(motion=Motion(stuck_tics=20)),
     }
     assert [CHAMPION.script(scene, calm) for scene in cases.values()] == list(cases)

@@ -6,7 +6,7 @@ import pytest
 
 from builders import enemy, scene
 from combobot.agent.combos.paper import Forward, Rotate, Turn
-from combobot.agent.shooting.paper import Shoot, ShootSettings
+from combobot.agent.combos.paper_shoot import Shoot, ShootSettings
 from combobot.world.controls import Controls, wrap_deg
 
 

@@ -21,7 +21,7 @@ def features(kind, senses):
         pickups=tuple(Thing(kind, *fields) for fields in pickups),
         lonely_tics=70,
         roamed_units=600,
-        lure=0.5j,
+        fight_direction=0.5j,
     )
     return read_features(replace(scene, doing="fight"), senses, ["roam", "fight"]).tolist()
 

@@ -14,8 +14,11 @@ from combobot.world.scene import HazardState, Motion, Thing
 def test_each_tic_and_each_death_is_entered_once():
     books, deaths, frags = Bookkeeper(), 0, 0
     for known, frags_lost in [
-        ({"weapon": "chaingun", "peril": HazardState("rocket")}, 1),
-        ({"weapon": "chaingun", "peril": HazardState("floor"), "motion": Motion(stuck_tics=1)}, 0),
+        ({"weapon": "chaingun", "hazards": HazardState(cause=1)}, 1),
+        (
+            {"weapon": "chaingun", "hazards": HazardState(cause=2), "motion": Motion(stuck_tics=1)},
+            0,
+        ),
         ({"vanished": enemy()}, 0),
     ]:
         status = {"deaths": deaths, "frags": frags}

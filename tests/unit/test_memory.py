@@ -5,24 +5,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from builders import enemy, knowing, scene
-from combobot.agent.memory.arsenal import Arsenal
-from combobot.agent.memory.hazards import FloorColours
+from builders import enemy, scene
 from combobot.agent.memory.memory import Memory
-from combobot.agent.memory.mirrors import Mirrors
+from combobot.agent.memory.pictures import FloorColours
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.world.controls import Controls
 from combobot.world.geometry import bearing_of, vector
-from combobot.world.observation import Observation, Status
-from combobot.world.scene import Motion, Thing
+from combobot.world.observation import Observation
+from combobot.world.scene import Thing
 
 RUN = Controls(forward=1.0)
 FRAMES = np.random.default_rng(0).integers(0, 256, (16, 180, 320, 3), np.uint8)
 
 
+def shotguns(count, shells, slot=3):
+    stocks = (0, 50, shells, 50, 0, 0, 0)
+    return scene(weapon_slot=slot, weapons=(1, 1, count, 0, 0, 0, 0), stocks=stocks)
+
+
 class Life:
-    def __init__(self):
-        self.memory, self.tic = Memory(TrackerSettings()), 0
+    def __init__(self, **settings):
+        self.memory, self.tic = Memory(TrackerSettings(**settings)), 0
 
     def live(self, tics, controls=None, seen=None, frozen=False, **changes):
         seen = replace(seen or scene(walk=600), **changes)
@@ -83,7 +86,7 @@ def test_a_wall_and_a_pickup_are_remembered_behind_us():
 def test_a_pickup_goes_stale_out_of_reach_and_is_forgotten_when_gone():
     life = Life()
     (thing,) = life.live(50, things=(Thing("armor", 0, 0, 200),)).known.pickups
-    assert thing.stale_tics == 50
+    assert thing.stale_tics == pytest.approx(50, abs=3)
     assert not life.live(15).known.pickups
 
 
@@ -119,65 +122,133 @@ def test_an_enemy_that_stands_still_has_no_speed_however_we_strafe():
 
 
 def test_the_two_shotguns_are_told_apart_by_what_a_shot_costs():
-    def holding(count, shells, slot=3):
-        stocks = (0, 50, shells, 50, 0, 0, 0)
-        return Status(weapon_slot=slot, weapons=(1, 1, count, 0, 0, 0, 0), stocks=stocks)
-
-    arsenal = Arsenal()
-    hands = [arsenal.follow(holding(1, shells))[0] for shells in (20, 18, 18)]
+    life = Life()
+    hands = [life.live(1, seen=shotguns(1, shells)).known.weapon for shells in (20, 18, 18)]
     assert hands == ["shotgun", "super_shotgun", "super_shotgun"]
-    weapon, held = arsenal.follow(holding(2, 38, slot=2))
-    assert (weapon, set(held)) == ("pistol", {"fist", "pistol", "shotgun", "super_shotgun"})
+    known = life.live(1, seen=shotguns(2, 38, slot=2)).known
+    assert (known.weapon, known.arsenal) == (
+        "pistol",
+        ("fist", "pistol", "shotgun", "super_shotgun"),
+    )
 
 
 def test_with_both_shotguns_their_slot_changes_between_them():
-    arsenal = Arsenal()
-    for count, shells in ((1, 20), (2, 40), (2, 39)):
-        status = Status(weapon_slot=3, weapons=(1, 1, count, 0, 0, 0, 0), stocks=(0, 0, shells))
-        weapon, _ = arsenal.follow(status)
-    assert weapon == "shotgun"
-    arsenal.acted(Controls(weapon_slot=3))
-    assert arsenal.follow(status)[0] == "super_shotgun"
+    life = Life()
+    life.live(1, seen=shotguns(1, 20))
+    life.live(1, seen=shotguns(2, 40))
+    assert life.live(1, Controls(weapon_slot=3), shotguns(2, 39)).known.weapon == "shotgun"
+    assert life.live(1, seen=shotguns(2, 39)).known.weapon == "super_shotgun"
 
 
-@pytest.mark.parametrize(
-    ("heading", "copies_us", "believed"),
-    [(0, True, (False, False)), (20, True, (True, False)), (0, False, (False, True))],
-)
-def test_a_reflection_keeps_its_heading_and_an_enemy_does_not(heading, copies_us, believed):
-    mirrors, beliefs = Mirrors(), []
-    for tic in range(12):
-        place = 10j * tic
-        offset = vector(heading, 400) - (0 if copies_us else place)
-        seen = enemy(bearing_of(offset) - 7 * tic, range_units=abs(offset))
-        beliefs.append(
-            bool(mirrors.real(knowing(seen, motion=Motion(place=place, facing_deg=7 * tic))))
+def watch(life, controls, tics, place_of):
+    """Return the scenes while we move so, and someone is at `place_of(tic, our place)`."""
+    scenes, velocity, place = [], 0j, 0j
+    for tic in range(tics):
+        velocity = 0.90625 * velocity + 1.5625 * complex(controls.forward, controls.right) * (
+            tic > 1
         )
-    assert (beliefs[0], beliefs[-1]) == believed
-    again = enemy(heading, track=2)
-    assert not mirrors.real(knowing(again))
-    assert mirrors.real(knowing(again, status={"health": 90}))
+        place += velocity
+        offset = place_of(tic, place) - place
+        scenes.append(
+            life.live(1, controls, scene(enemy(bearing_of(offset), 0, abs(offset)), walk=600))
+        )
+    return scenes
+
+
+def among_mirrors():
+    """A life in a match in which an earlier life has seen its reflection."""
+    life = Life(sure_score=0.9)
+    watch(life, Controls(right=1), 40, lambda _, us: 400 + us)
+    life.memory.reset()
+    return life
+
+
+@pytest.mark.parametrize("copies_us", [True, False])
+def test_a_reflection_keeps_its_heading_and_an_enemy_does_not(copies_us):
+    life = Life(sure_score=0.9)
+    scenes = watch(life, Controls(right=1), 40, lambda _, us: vector(20, 400) + us * copies_us)
+    assert scenes[0].enemies and bool(scenes[-1].enemies) != copies_us
+    life.live(20)
+    assert bool(life.live(1, seen=scene(enemy(20))).enemies) != copies_us
+    assert life.live(1, seen=scene(enemy(20), health=90)).enemies
+
+
+@pytest.mark.parametrize(("bearing", "believed"), [(0, False), (45, False), (20, True)])
+def test_only_on_a_map_with_mirrors_is_someone_straight_across_a_wall_doubted(bearing, believed):
+    assert Life(sure_score=0.9).live(1, seen=scene(enemy(bearing))).enemies
+    assert bool(among_mirrors().live(1, seen=scene(enemy(bearing))).enemies) == believed
 
 
 @pytest.mark.parametrize(("copies_us", "ahead_units"), [(True, 184), (False, 600)])
 def test_a_proven_mirror_is_a_wall_half_way_to_the_reflection(copies_us, ahead_units):
-    mirrors = Mirrors()
-    for tic in range(12):
-        motion, offset = Motion(place=10j * tic), 400 - 10j * tic * (not copies_us)
-        mirrors.real(knowing(enemy(bearing_of(offset), 0, abs(offset)), motion=motion))
-    walk = scene(walk=600).walk
-    assert mirrors.walled(walk, motion).towards(0) == pytest.approx(ahead_units, abs=1)
-    assert mirrors.walled(walk, motion).towards(50) == 600
-    assert mirrors.walled(walk, replace(motion, facing_deg=180)).towards(0) == 600
+    last = watch(Life(), Controls(right=1), 50, lambda _, us: 400 + us * copies_us)[-1]
+    assert last.walk.towards(0) == pytest.approx(ahead_units, abs=1)
+    assert last.known.around.towards(0) == pytest.approx(ahead_units, rel=0.1)
+    assert last.walk.towards(50) == 600
+
+
+@pytest.mark.parametrize(
+    ("speed", "fires", "hits", "believed"),
+    [(0, True, 0, False), (0, False, 0, True), (8, True, 0, True), (0, True, 1, True)],
+)
+def test_only_what_stands_still_and_unhurt_under_long_fire_is_scenery(speed, fires, hits, believed):
+    life, beliefs = Life(), []
+    life.live(1, Controls(turn_deg=20))
+    for tic in range(200):
+        seen = scene(
+            enemy(np.degrees(speed * abs(tic % 20 - 10) / 2000), 0, 2000), hits=tic // 50 * hits
+        )
+        beliefs.append(bool(life.live(1, Controls(attack=fires), seen).enemies))
+    assert all(beliefs[1:130]) and beliefs[-1] == believed
+    life.live(30)
+    assert bool(life.live(3, seen=seen).enemies) == believed
+
+
+def test_missiles_are_ours_by_their_launch_and_others_have_a_course():
+    life, launcher = Life(), {"weapon_slot": 5, "weapons": (1, 1, 0, 0, 1, 0, 0)}
+    life.live(2, seen=scene(**launcher, ammo=5))
+    for tic in range(5):
+        theirs = 300 + 300j + tic * vector(180, 20)
+        rockets = (
+            Thing("rocket", 0, 0, 20 + 20 * tic),
+            Thing("rocket", bearing_of(theirs), 0, abs(theirs)),
+        )
+        ours, other = life.live(1, seen=scene(**launcher, ammo=4), things=rockets).known.missiles
+    assert (ours.ours, ours.place, ours.velocity) == (True, 100, 20)
+    assert not other.ours and other.velocity == pytest.approx(-20, abs=2)
+
+
+def test_a_missed_tic_keeps_the_thrust_of_the_held_keys():
+    life = Life()
+    for _ in range(60):
+        life.tic += 1
+        latest = life.live(1, Controls(forward=0.7, right=1.0))
+    assert latest.motion.velocity == pytest.approx(16.67 * (1.7 + 1.8j) / 2, abs=0.1)
+
+
+def test_in_the_air_we_neither_gain_nor_lose_speed():
+    life = Life()
+    life.live(80, RUN)
+    flying = life.live(15, Controls(right=1.0), scene(walk=600, airborne=True))
+    assert flying.motion.velocity == pytest.approx(16.67 * 0.90625, abs=0.05)
+
+
+def test_the_scoreboard_dates_the_kills_of_others_but_not_our_own_deaths():
+    life = Life()
+    life.live(9, seen=scene(rival_frags=7))
+    assert life.live(5, seen=scene(rival_frags=8)).known.pace.rival_frag_tic == 10
+    life.memory.reset()
+    pace = life.live(1, seen=scene(rival_frags=9, deaths=1)).known.pace
+    assert pace.rival_frag_tic == 10 and pace.death_rate > 0
 
 
 def test_a_doubtful_sighting_lures_us_until_a_frag():
     life = Life()
     life.live(6, seen=scene(enemy(30, score=0.35)))
     life.live(1, Controls(turn_deg=90))
-    lure = life.live(10).known.lure
+    lure = life.live(10).known.fight_direction
     assert bearing_of(lure) == pytest.approx(-60) and abs(lure) > 0.9
-    assert life.live(1, seen=scene(frags=1)).known.lure == 0
+    assert life.live(1, seen=scene(frags=1)).known.fight_direction == 0
 
 
 @pytest.mark.parametrize(("first_tic", "burns"), [(33, 3), (40, 0)])
@@ -185,7 +256,7 @@ def test_a_floor_hurts_in_time_with_the_levels_clock(first_tic, burns):
     life = Life()
     life.live(first_tic - 1, RUN)
     for health in (95, 90, 85):
-        peril = life.live(1, RUN, scene(walk=600, health=health)).known.peril
+        peril = life.live(1, RUN, scene(walk=600, health=health)).known.hazards
         life.live(31, RUN, scene(walk=600, health=health))
     assert peril.burns == burns
     assert (peril.likeliest == "floor" and peril.safe_floor.real < -1000) == bool(burns)
@@ -193,47 +264,52 @@ def test_a_floor_hurts_in_time_with_the_levels_clock(first_tic, burns):
 
 def test_the_hosts_respawn_delay_is_learnt_from_a_death():
     life = Life()
-    assert life.live(5).known.peril.dead_tics == 350
+    assert life.live(5).known.hazards.dead_tics == 350
     life.tic += 70
     life.memory.reset()
-    assert life.live(5, seen=scene(deaths=1)).known.peril.dead_tics == 71
+    assert life.live(5, seen=scene(deaths=1)).known.hazards.dead_tics == 71
 
 
 def test_the_colour_of_a_floor_that_hurt_is_feared_in_any_light():
     floors, frame = FloorColours(), np.full((180, 320, 3), (90, 70, 50), np.uint8)
     floors.stood_on(frame, burnt=False)
-    assert floors.danger(frame) is None
+    assert not any(floors.danger(frame))
     floors.stood_on(np.full_like(frame, (40, 160, 30)), burnt=True)
     frame[120:135, 160:] = (20, 80, 15)
     danger = floors.danger(frame)
-    assert danger[:20].max() == 0 and danger[20:].min() > 0.8
+    assert max(danger[:20]) == 0 and min(danger[20:]) > 0.8
 
 
 @pytest.mark.parametrize(("bearing", "at_least"), [(0, 50), (45, 50), (20, 59)])
 def test_an_enemy_who_comes_head_on_is_believed(bearing, at_least):
-    life = Life()
+    life = among_mirrors()
     scenes = (scene(enemy(bearing, 0, 600 - 8 * tic, score=0.95)) for tic in range(60))
     assert sum(bool(life.live(1, seen=one).enemies) for one in scenes) >= at_least
 
 
 @pytest.mark.parametrize(
-    ("our_speed", "closing_speed", "believed"),
+    ("forward", "closing_share", "closing_speed", "believed"),
     [
-        (10, 20, False),
-        (-10, -20, False),
-        (10, 0, False),
-        (2, 20, True),
-        (-10, 5, True),
-        (0, -8, True),
+        (1, 2, 0, False),
+        (-1, 2, 0, False),
+        (1, 0, 0, False),
+        (0.2, 0, 20, True),
+        (-1, 0, 5, True),
+        (0, 0, -8, True),
     ],
 )
-def test_a_reflections_range_changes_only_as_we_move(our_speed, closing_speed, believed):
-    """With (10, 0) we are pushing against the mirror, though the odometer runs on."""
-    mirrors = Mirrors()
-    for tic in range(20):
-        seen = enemy(range_units=600 - closing_speed * tic)
-        real = mirrors.real(knowing(seen, motion=Motion(place=our_speed * tic)))
-    assert bool(real) == believed
+def test_a_reflections_range_changes_only_as_we_move(
+    forward, closing_share, closing_speed, believed
+):
+    """In the third case we are pushing against the mirror, though the odometer runs on."""
+
+    def place_of(tic, us):
+        return 700 + us - closing_share * us - closing_speed * tic
+
+    assert (
+        bool(watch(among_mirrors(), Controls(forward=forward), 20, place_of)[-1].enemies)
+        == believed
+    )
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,9 @@ def test_roam_takes_the_open_way_and_of_two_the_new_one():
 
 @pytest.mark.parametrize("side", [-90, 90])
 def test_roam_is_drawn_to_the_fights(side):
-    scene = knowing(free=lambda b: 600 if abs(abs(b) - 90) <= 10 else 40, lure=vector(side / 2))
+    scene = knowing(
+        free=lambda b: 600 if abs(abs(b) - 90) <= 10 else 40, fight_direction=vector(side / 2)
+    )
     assert heading(first(Roam(), scene)) == pytest.approx(side, abs=10)
 
 
@@ -66,7 +68,7 @@ def test_where_there_is_room_we_run_askew_and_faster():
 
 def test_wade_goes_back_and_jumps_at_the_bank():
     steps = [
-        first(Wade(), knowing(free=lambda b, n=n: n, peril=HazardState(safe_floor=-200j)))
+        first(Wade(), knowing(free=lambda b, n=n: n, hazards=HazardState(safe_floor=-200j)))
         for n in (300, 20)
     ]
     assert [(round(heading(one)), one.jump) for one in steps] == [(-90, False), (-90, True)]
@@ -140,10 +142,10 @@ def test_fight_runs_nearly_straight_at_a_far_enemy(reload_tics):
 
 
 def test_where_the_dead_respawn_at_once_fight_charges():
-    scene = holding("super_shotgun", enemy(), reload_tics=50, peril=HazardState(dead_tics=40))
+    scene = holding("super_shotgun", enemy(), reload_tics=50, hazards=HazardState(dead_tics=40))
     assert round(abs(heading(first(Fight(), scene)))) == 7
     scenes = (
-        holding("chaingun", enemy(range_units=450), peril=HazardState(dead_tics=n))
+        holding("chaingun", enemy(range_units=450), hazards=HazardState(dead_tics=n))
         for n in (40, 350)
     )
     assert [abs(heading(first(Fight(), scene))) < 90 for scene in scenes] == [True, False]

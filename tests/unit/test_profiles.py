@@ -121,7 +121,7 @@ def write_profile(folder, body, base="champion", when="True"):
 def played(profile):
     agent = load_agent(AgentSpec.checked(profile, device="cpu"), 0)
     scenes = [knowing(), knowing(enemy()), knowing(hit=True), knowing(enemy(), hit=True)]
-    return [(agent.policy.act(one), agent.policy.doing) for one in scenes for _ in range(3)]
+    return [(agent._decide(one), agent.policy.doing) for one in scenes for _ in range(3)]
 
 
 @pytest.mark.parametrize("base", ["champion-no-scan", "champion-random", "paper"])

@@ -5,7 +5,6 @@ import pytest
 
 from builders import enemy, knowing, observation, scene
 from combobot.agent.agent import LoadedAgent
-from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.profiles import PAPER
 from combobot.lockstep.lag import Lag
@@ -43,7 +42,7 @@ def script():
 def agent(script):
     profile = replace(PAPER, tracker=TrackerSettings(bridge_tics=0))
     rng = random.Random(0)
-    return LoadedAgent(profile, script, Scheduler(profile, script, rng), rng)
+    return LoadedAgent(profile, script, profile.scheduler(script, rng), rng)
 
 
 def test_the_chooser_is_asked_when_a_combo_ends_and_no_tic_is_idle(script, agent):
@@ -74,7 +73,7 @@ def test_death_resets_memory_even_if_its_tics_are_skipped(script, agent, dead_ti
     script.enemies = ()
     for _ in range(dead_tics):
         assert not agent.act(observation(dead=True, deaths=1)).forward
-    frozen = [Controls()] * (5 if dead_tics else 0)  # until they would take effect
+    frozen = [Controls()] * (6 if dead_tics else 0)  # until they would take effect
     after = [agent.act(observation(deaths=1)) for _ in range(len(frozen) + 1)]
     assert after == [*frozen, Controls(forward=1.0)]
     assert script.resets > 0
@@ -83,10 +82,10 @@ def test_death_resets_memory_even_if_its_tics_are_skipped(script, agent, dead_ti
 def test_what_a_match_taught_outlasts_a_life_but_not_a_new_start(agent):
     agent.act(observation(), given=Controls(use=True))
     agent.act(observation(2, deaths=1, frags=-1))
-    assert agent.scene.known.peril.exit_kills
+    assert agent.scene.known.hazards.exit_kills
     agent.start_over()
     agent.act(observation(deaths=1, frags=-1))
-    assert not agent.scene.known.peril.exit_kills
+    assert not agent.scene.known.hazards.exit_kills
 
 
 def test_lag_delays_actions_but_not_our_view_of_them(script):

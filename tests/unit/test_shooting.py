@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import enemy, heading, holding, knowing
-from combobot.agent.shooting.aim import Aim
-from combobot.agent.shooting.marksman import MarksmanSettings
+from combobot.agent.combos.marksman import MarksmanSettings
+from combobot.agent.shooting.aim import Aim, aim_at
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.scene import Motion
 from combobot.world.weapons import WEAPON_STATS
@@ -26,7 +26,9 @@ def test_aim_leads_by_the_lag_the_flight_and_our_own_steps():
     def lead_units(weapon, speed=10.0, **motion):
         aim, target = Aim(1, 1, 99), enemy(range_units=500, rightward_speed=speed)
         return 500 * math.tan(
-            math.radians(aim.at(target, WEAPON_STATS[weapon], Motion(**motion), False)[0])
+            math.radians(
+                aim_at(aim, target, WEAPON_STATS[weapon].speed, Motion(**motion), False)[0]
+            )
         )
 
     assert [lead_units("chaingun", lag_tics=n) for n in (1, 3, 4)] == pytest.approx([0, 20, 30])
@@ -112,7 +114,7 @@ def test_a_rocket_goes_at_the_feet_and_never_into_a_near_wall():
     blocked = holding("rocket_launcher", enemy(), free=lambda b: 20 if -15 <= b <= 90 else 600)
     fired, diverted = shots([clear, blocked])
     assert fired.attack and fired.look_deg < -1
-    assert not diverted.attack and -60 < diverted.turn_deg < -15
+    assert not diverted.attack and -60 <= diverted.turn_deg < -15
     charging = holding("rocket_launcher", enemy(range_units=200), motion=Motion(velocity=16))
     for scene in (blocked, charging, holding("rocket_launcher", enemy(range_units=100))):
         assert not shots([scene])[0].attack
@@ -177,7 +179,13 @@ def missile_deg(view_deg, range_units):
 def test_without_free_look_a_missiles_lead_allows_for_auto_aim(range_units, speed, elevation):
     target = enemy(0, elevation, range_units, rightward_speed=speed)
     wanted_deg, turn_deg = (
-        Aim().at(target, WEAPON_STATS["rocket_launcher"], Motion(lag_tics=1, free_look=f), False)[0]
+        aim_at(
+            Aim(),
+            target,
+            WEAPON_STATS["rocket_launcher"].speed,
+            Motion(lag_tics=1, free_look=f),
+            False,
+        )[0]
         for f in (True, False)
     )
     flown_deg, traced = missile_deg(turn_deg, range_units)

@@ -9,7 +9,6 @@ import pytest
 from builders import enemy, holding, knowing
 from combobot import Profile
 from combobot.agent.combos.choosers import ScriptedChooser
-from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.profiles import SWITCHES
 from combobot.world.scene import AROUND_BEARINGS_DEG, HazardState, Motion, Thing
 
@@ -32,10 +31,10 @@ SCENES = {
     "strafe": [STRAFING],
     "dodge": [replace(STRAFING, things=(Thing("rocket", 3, 0, 250),))],
     "wariness": [holding("super_shotgun", enemy(), reload_tics=50)],
-    "boldness": [holding("shotgun", enemy(), peril=HazardState(dead_tics=40))],
+    "boldness": [holding("shotgun", enemy(), hazards=HazardState(dead_tics=40))],
     "skew": [knowing()],
     "glances": [knowing()] * 14,
-    "lure": [knowing(lure=1j)],
+    "lure": [knowing(fight_direction=1j)],
     "curiosity": [knowing(novelty=np.where(abs(AROUND_BEARINGS_DEG) < 60, 0.1, 1).copy)],
     "aim-ahead": [knowing(enemy(10))] * 4,
 }
@@ -46,7 +45,7 @@ def played(name, scenes):
     chooser = ScriptedChooser(
         lambda scene, _: "fight" if scene.enemies else "roam", profile.combo_names
     )
-    policy = Scheduler(profile, chooser, random.Random(0))
+    policy = profile.scheduler(chooser, random.Random(0))
     return [policy.act(scene) for scene in scenes]
 
 

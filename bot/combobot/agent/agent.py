@@ -5,9 +5,9 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-from combobot.agent.ace.policy import AcePolicy
+from combobot.agent.ace.policy import AceNetwork, AcePolicy
+from combobot.agent.combos import user_code
 from combobot.agent.combos.choosers import AddedFirst, Chooser, RandomChooser, ScriptedChooser
-from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.combos.scripts import amended
 from combobot.agent.combos.supervisor import Supervisor
 from combobot.agent.difficulty import (
@@ -20,10 +20,12 @@ from combobot.agent.difficulty import (
 from combobot.agent.memory.memory import Memory
 from combobot.agent.policy import Policy
 from combobot.agent.profiles import Profile
+from combobot.agent.shooting.shoot import Gunnery
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.sight import NetworkSight, Sight, open_sight
 from combobot.support import debug_log
+from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
 from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Rendering, Status
 from combobot.world.scene import Scene
@@ -74,11 +76,13 @@ class LoadedAgent:
         observation: Observation,
         given: Controls | None = None,
         correct: Callable[[Scene], Scene] | None = None,
+        restrain: Callable[[Scene, Controls], Controls] | None = None,
     ) -> Controls:
         """Play one tic.
 
         `given` is what the engine gets in place of our answer, as in a replay. `correct` changes
         the scene before the memory gets it, which is how a lockstep game imitates lag.
+        `restrain` holds the policy's answer to a host's rules.
         """
         before, now = self._status, observation.status
         self._status = now
@@ -98,11 +102,22 @@ class LoadedAgent:
         )
         controls = Controls()
         if self._frozen_tics < scene.motion.lag_tics:
-            controls = self.policy.act(scene)
+            controls = self._decide(scene)
+            controls = restrain(scene, controls) if restrain else controls
             self._now_doing(self.policy.doing, observation.tic)
         self._frozen_tics -= 1
         self.memory.acted(given or controls)
         return controls
+
+    def _decide(self, scene: Scene) -> Controls:
+        try:
+            return self.policy.act(scene)
+        except Exception as error:
+            profile, script = self.profile, amended(self.profile.script)
+            parts = *profile.combos, profile.shoot, script.rules, *dict(script.added).values()
+            if users_error := user_code.located(error, parts):
+                raise users_error from error
+            raise
 
     def _now_doing(self, name: str, tic: int) -> None:
         if name != self.doing:
@@ -126,10 +141,13 @@ def load_sight(spec: AgentSpec, particles: bool = False) -> NetworkSight:
 
 def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:
     if profile.chooser == "script":
-        return Scheduler(profile, ScriptedChooser(profile.script, profile.combo_names), rng)
+        return profile.scheduler(ScriptedChooser(profile.script, profile.combo_names), rng)
     if profile.network == "ace" and spec.supervisor is not None:
+        if not isinstance(profile.shoot, Gunnery):
+            raise BadInput("a profile whose network is the ace must keep the ace's `shoot`")
         # The network is too small to gain from a GPU.
-        return AcePolicy(profile, Model(spec.supervisor, "ace", "cpu"), rng)
+        network = AceNetwork(Model(spec.supervisor, "ace", "cpu"), profile.temperature, rng)
+        return AcePolicy(network, profile.shoot, profile.combos, profile.script, rng)
     script, model = amended(profile.script), None
     added = dict(script.added)
     if spec.supervisor is not None:
@@ -142,7 +160,7 @@ def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy
         chooser = Supervisor(model, rest, rng)
     if added:
         chooser = AddedFirst(added, chooser, rest.combo_names, profile.combo_names)
-    return Scheduler(profile, chooser, rng)
+    return profile.scheduler(chooser, rng)
 
 
 def check_agent(spec: AgentSpec) -> str:

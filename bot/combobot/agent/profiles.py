@@ -1,21 +1,24 @@
 """Profiles: which Combo-Actions an agent has, how they are set, and what chooses among them."""
 
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from combobot.agent.combos.choosers import Script
+from combobot.agent.ace.hand_over import AceScript
+from combobot.agent.combos.choosers import Chooser, Script
 from combobot.agent.combos.collect import Collect
-from combobot.agent.combos.combo import Combo, Learnt, ShooterSettings
+from combobot.agent.combos.combo import Combo, ShooterSettings
 from combobot.agent.combos.fight import Chase, Fight, Scan
+from combobot.agent.combos.marksman import MarksmanSettings
 from combobot.agent.combos.paper import Forward, Rotate, Turn
+from combobot.agent.combos.paper_shoot import ShootSettings
 from combobot.agent.combos.roam import Roam
-from combobot.agent.combos.scripts import AceScript, ChampionScript, PaperScript, amended
+from combobot.agent.combos.scheduler import Scheduler
+from combobot.agent.combos.scripts import ChampionScript, PaperScript, amended
 from combobot.agent.combos.traps import Climb, Escape, Trace, Wade
 from combobot.agent.memory.tracker import TrackerSettings
-from combobot.agent.shooting.marksman import MarksmanSettings
-from combobot.agent.shooting.paper import ShootSettings
-from combobot.agent.shooting.targets import Priorities
+from combobot.agent.shooting.shoot import Gunnery
 from combobot.support.dotted_keys import with_value
 from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
@@ -31,7 +34,7 @@ class Profile:
     combos: tuple[Combo, ...]
     script: Script
     chooser: ChooserKind = "network"
-    shoot: ShooterSettings = field(default_factory=ShootSettings)
+    shoot: ShooterSettings | Gunnery = field(default_factory=ShootSettings)
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     exploration: float = 0.1  # This share of a network's choices is random, which breaks its loops.
     network: NetworkName = "supervisor"  # This names the model file that chooses.
@@ -52,6 +55,12 @@ class Profile:
     def combo_names(self) -> tuple[str, ...]:
         return tuple(combo.name for combo in self.combos)
 
+    def scheduler(self, chooser: Chooser, rng: random.Random) -> Scheduler:
+        """Return the policy that plays these Combo-Actions as the chooser picks them."""
+        if not isinstance(self.shoot, ShooterSettings):
+            raise BadInput("only the ace's network can choose for a profile with the ace's `shoot`")
+        return Scheduler(self.combos, self.shoot, chooser, rng)
+
     @staticmethod
     def named(name: str) -> "Profile":
         """Return a shipped profile. Each `-no-SKILL` after its name switches a skill off."""
@@ -60,14 +69,17 @@ class Profile:
             choices = f"{', '.join(PROFILES)} or a .py file"
             raise BadInput(f"no profile is called {name!r}: choose {choices}")
         switches = SWITCHES[base.partition("-")[0]]
+        # A written profile falls back on its first Combo-Action, and the ace on its network.
+        stand_in = "" if profile is ACE else profile.combo_names[0]
+        optional = [name for name in profile.combo_names if name != stand_in]
         # Settings are changed first, while the Combo-Actions that they name are still there.
         for skill in sorted(skills, key=lambda skill: skill not in switches):
-            if skill in profile.combo_names[1:]:
-                profile = profile._without(skill)
+            if skill in optional:
+                profile = profile._without(skill, stand_in)
             elif skill in switches:
                 profile = profile.changed(switches[skill])
             else:
-                choices = ", ".join((*switches, *profile.combo_names[1:]))
+                choices = ", ".join((*switches, *optional))
                 raise BadInput(f"{base} has no skill {skill!r} to switch off: choose {choices}")
         return profile
 
@@ -97,10 +109,10 @@ class Profile:
             chooser="script" if untrained else self.chooser,
         )
 
-    def _without(self, name: str) -> "Profile":
-        """Leave a Combo-Action out. Where the script names it, the first one plays instead."""
+    def _without(self, name: str, stand_in: str) -> "Profile":
+        """Leave a Combo-Action out. Where the script names it, the stand-in plays instead."""
         script = amended(self.script)
-        script = replace(script, left_out=(*script.left_out, name), stand_in=self.combo_names[0])
+        script = replace(script, left_out=(*script.left_out, name), stand_in=stand_in)
         return replace(self, combos=tuple(c for c in self.combos if c.name != name), script=script)
 
 
@@ -142,10 +154,10 @@ CHAMPION = Profile(
     rescue_tics=18,
 )
 ACE = Profile(
-    (Learnt(), Trace(), Climb(), Wade(), Escape()),
+    (Trace(), Climb(), Wade(), Escape()),
     AceScript(),
-    # It may hold its fire for a while, so it is given longer to hit an enemy who stands still.
-    shoot=MarksmanSettings(priorities=Priorities(still_patience_tics=100)),
+    shoot=Gunnery(),
+    tracker=TrackerSettings(sure_score=0.95),
     exploration=0.0,
     network="ace",
     particles=True,

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from combobot.view.causes import KILLERS, Causes
 from combobot.world.observation import TICS_PER_SECOND, Status
-from combobot.world.scene import Scene
+from combobot.world.scene import SUICIDE_CAUSES, Scene
 
 TIME_USES = ("dead", "stuck", "trapped", "unarmed", "fighting", "searching")
 DEATH_CAUSES = ("fighting", "unarmed", "unseen")
-SUICIDE_CAUSES = ("rocket", "floor", "exit", "other")
 # A player is trapped when it has seen nobody for this long, and has lately been no farther away.
 TRAPPED_TICS = 5 * TICS_PER_SECOND
 TRAPPED_UNITS = 300.0

@@ -10,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from combobot.agent.memory.arsenal import Arsenal
+from combobot.agent.memory import arsenal
 from combobot.world.controls import Controls
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS
 from combobot.world.scene import Enemy, Scene, Thing
-from combobot.world.weapons import WEAPON_STATS
+from combobot.world.weapons import WEAPON_STATS, WEAPONS
 
 Placed = TypeVar("Placed", Enemy, Thing)
 
@@ -32,7 +32,7 @@ class Lag:
         self._velocity = velocity
         self._foreseen_tics = max(0, lag_tics - OWN_STEP_LAG_TICS)
         self._waiting = deque([Controls()] * (lag_tics - 1))
-        self._arsenal = Arsenal()
+        self._arsenal = arsenal.Arsenal()
         self._windup_tics = WEAPON_STATS["pistol"].windup_tics
         self._in_order_tics = 0  # For this long, an early turn would overtake a shot or a press.
 
@@ -40,7 +40,8 @@ class Lag:
         """Return the scene as a real client would see it, with our waiting turns and steps made."""
         if not self._waiting:
             return scene
-        self._windup_tics = WEAPON_STATS[self._arsenal.follow(scene.status)[0]].windup_tics
+        arsenal.follow(self._arsenal, scene.status)
+        self._windup_tics = WEAPON_STATS[WEAPONS[self._arsenal.weapon]].windup_tics
         turn_deg = sum(controls.turn_deg for controls in self._waiting)
         look_deg = sum(controls.look_deg for controls in self._waiting)
         step = self._velocity() * self._foreseen_tics

@@ -50,7 +50,7 @@ class Causes:
             yield "frag", self._lately(self._shot, _FLIGHT_TICS) if by_a_shot else "telefrag"
         for _ in range(now.deaths - before.deaths):
             if now.frags < before.frags:
-                yield "suicide", earlier.known.peril.likeliest if earlier else "other"
+                yield "suicide", earlier.known.hazards.likeliest if earlier else "other"
             else:
                 yield (
                     "death",

@@ -3,7 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
+from combobot.world.geometry import vector
+from combobot.world.records import compilable
+
 HELD_FORWARD, HELD_RIGHT = 1.0, 0.8  # A held movement key gives this share of the running speed.
+USE_UNITS = 48.0  # A door or a switch is within reach at this free distance.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +29,8 @@ class Controls:
     @classmethod
     def running(cls, heading_deg: float, turn_deg: float = 0.0) -> "Controls":
         """Run at full speed, which is highest on a diagonal. Angles are from the present view."""
-        angle = math.radians(heading_deg - turn_deg)
-        forward, right = math.cos(angle), math.sin(angle)
-        most = max(abs(forward), abs(right))
-        return cls(forward / most, right / most, turn_deg)
+        legs = running_legs(heading_deg - turn_deg)
+        return cls(legs.real, legs.imag, turn_deg)
 
     def turning(self, turn_deg: float) -> "Controls":
         """Return these controls with another turn, but the same movement over the ground."""
@@ -40,11 +42,20 @@ class Controls:
         )
 
 
+@compilable
 def wrap_deg(angle_deg: float) -> float:
     """Return the same direction as an angle in [-180, 180]."""
     return (angle_deg + 180.0) % 360.0 - 180.0
 
 
+@compilable
+def running_legs(heading_deg: float) -> complex:
+    """Return `forward + right * 1j` for a run at full speed."""
+    way = vector(heading_deg)
+    return way * (1 / max(abs(way.real), abs(way.imag)))
+
+
+@compilable
 def held_legs(legs: complex) -> complex:
     """Return the part of `forward + right * 1j` that held keys give, which a missed tic keeps."""
     forward = HELD_FORWARD * round(legs.real / HELD_FORWARD)

@@ -7,6 +7,7 @@ import cmath
 import math
 
 from combobot.world.observation import FRAME_WIDTH
+from combobot.world.records import compilable
 
 FOCAL_X_PX = 0.373 * FRAME_WIDTH  # At 16:9 the view spans about 106 degrees.
 FOCAL_Y_PX = 1.2 * FOCAL_X_PX  # Doom's pixels are taller than wide.
@@ -20,12 +21,26 @@ WALK_COLUMNS = 40
 WALK_LIMIT_UNITS = 640.0
 
 
+@compilable
 def vector(bearing_deg: float, length: float = 1.0) -> complex:
     return cmath.rect(length, math.radians(bearing_deg))
 
 
+@compilable
 def bearing_of(place: complex) -> float:
-    return math.degrees(cmath.phase(place))
+    return math.degrees(math.atan2(place.imag, place.real))
+
+
+@compilable
+def direction_of(offset: complex) -> complex:
+    """Return the vector of length 1 that points the same way, or straight ahead for no offset."""
+    units = abs(offset)
+    return offset * (1 / units) if units > 1e-6 else 1 + 0j
+
+
+@compilable
+def clamped(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)
 
 
 def bearing_deg(x_px: float) -> float:

@@ -1,6 +1,7 @@
 """What a fair player gets from the engine: the screen and its own status."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ SPAWN_FREEZE_TICS = 7  # The engine ignores a respawned player's turns and steps
 PROTECTED_TICS = 105  # Under `+sv_respawnprotect 1`, a new life cannot be hurt for this long.
 
 Frame = NDArray[np.uint8]  # A frame is height x width x 3, in RGB.
+PerSlot = Annotated[tuple[int, ...], len(SLOTS)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +52,8 @@ class Status:
     hits: int = 0
     armor: int = 0
     attack_ready: bool = True
-    weapons: tuple[int, ...] = (1, 1, 0, 0, 0, 0, 0)  # We hold this many in each of SLOTS.
-    stocks: tuple[int, ...] = (0, 50, 0, 50, 0, 0, 0)  # This is each slot's ammunition.
+    weapons: PerSlot = (1, 1, 0, 0, 0, 0, 0)  # We hold this many in each of SLOTS.
+    stocks: PerSlot = (0, 50, 0, 50, 0, 0, 0)  # This is each slot's ammunition.
     damage: int = 0  # This is the damage that we have dealt.
     damage_taken: int = 0  # It is counted after armour, and a telefrag is left out.
     hits_taken: int = 0  # Every pellet counts, and so does our own blast.

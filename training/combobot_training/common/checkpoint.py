@@ -101,6 +101,9 @@ class Checkpoint:
         content = safetensors.torch.save(self.tensors, {"combobot": json.dumps(about)})
         write_atomically(path, content)
 
+    def has(self, part: str) -> bool:
+        return bool(self._part(part))
+
     def keep(self, part: str, module: nn.Module) -> None:
         for name, tensor in module.state_dict().items():
             self.tensors[f"{part}/{name}"] = tensor.detach().cpu().contiguous().clone()

@@ -8,7 +8,6 @@ from pathlib import Path
 from combobot.agent.agent import LoadedAgent, load_sight
 from combobot.agent.combos.choosers import ScriptedChooser
 from combobot.agent.combos.features import read_features
-from combobot.agent.combos.scheduler import Scheduler
 from combobot.agent.profiles import Profile
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
@@ -121,7 +120,7 @@ def _play(
     rng: random.Random,
 ) -> Status:
     sight = sight or LabelSight(game, rng, Noise())
-    agent = LoadedAgent(player.profile, sight, Scheduler(player.profile, chooser, rng), rng)
+    agent = LoadedAgent(player.profile, sight, player.profile.scheduler(chooser, rng), rng)
     lag, respawn_tic = Lag(REAL_LAG_TICS, game.velocity), 0
 
     def decide(observation: Observation) -> Controls:

@@ -1,1 +1,1 @@
-"""The learnt player: what its network reads, what it can choose, and the policy that runs it."""
+"""The default player: what its network reads and chooses, and how a choice becomes controls."""

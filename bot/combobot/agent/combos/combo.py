@@ -2,8 +2,7 @@
 
 import random
 from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from combobot.world.controls import Controls
 from combobot.world.scene import Scene
@@ -22,16 +21,6 @@ class Combo(Protocol):
     def run(self, scene: Scene, rng: random.Random) -> Run: ...
 
 
-@dataclass(frozen=True)
-class Learnt:
-    """Stands for the ace's network among a profile's Combo-Actions. Without one it stands still."""
-
-    name: str = "learnt"
-
-    def run(self, scene: Scene, rng: random.Random) -> Run:
-        yield Controls()
-
-
 class Shooter(Protocol):
     """Shoot's state, which is made anew at each death. Every tic calls these methods in order."""
 
@@ -45,6 +34,7 @@ class Shooter(Protocol):
         """Add aim and the trigger to the Combo-Action's controls, if Shoot did not take over."""
 
 
+@runtime_checkable
 class ShooterSettings(Protocol):
     """The settings of a Shoot, from which each life starts a new Shooter."""
 

@@ -118,8 +118,8 @@ def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
         min(known.lonely_tics, 840) / 4,
         100 * math.sin(math.pi * known.lonely_tics / 210),
         100 * math.sin(math.pi * known.lonely_tics / 420),
-        60 * min(known.peril.burns, 6),
-        100 * abs(known.lure),
+        60 * min(known.hazards.burns, 6),
+        100 * abs(known.fight_direction),
         60 * math.log1p(_COLLECT_1.choice(scene)[0]),
         min(known.roamed_units, 2000) / 15,
     ]

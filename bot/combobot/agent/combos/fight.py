@@ -64,7 +64,7 @@ class Fight:
             scene = yield drive(scene, way_to(scene, heading_deg, self.room_units))
 
     def _bold(self, scene: Scene) -> bool:
-        return scene.known.peril.dead_tics <= self.cheap_death_tics
+        return scene.known.hazards.dead_tics <= self.cheap_death_tics
 
     def _closing(self, scene: Scene, enemy: Enemy) -> float:
         wanted_units = self.range_share * WEAPON_STATS[scene.known.weapon].best_units

@@ -30,7 +30,9 @@ class Roam:
     def prospects(self, scene: Scene) -> NDArray[np.float32]:
         """Rate each direction round us by its length, its novelty, and the fights it leads to."""
         known = scene.known
-        towards_fights = (known.lure * np.exp(-1j * np.radians(known.around.bearings_deg))).real
+        towards_fights = (
+            known.fight_direction * np.exp(-1j * np.radians(known.around.bearings_deg))
+        ).real
         length = np.minimum(known.around.units, self.far_units)
         # Novelty includes the floor's safety, so that part is given its own exponent.
         liking = known.novelty() ** self.curiosity

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from combobot.agent.combos.choosers import Script
 from combobot.agent.combos.collect import Collect
-from combobot.agent.combos.combo import Learnt
 from combobot.agent.combos.features import Outlook
+from combobot.agent.combos.traps import way_out
 from combobot.world.scene import Scene
 from combobot.world.weapons import WEAPON_STATS
 
@@ -34,7 +34,7 @@ class ChampionScript:
         weapon = WEAPON_STATS[scene.known.weapon]
         if scene.motion.stuck_tics >= self.stuck_tics and not scene.enemies:
             return "escape"
-        if self.wade_burns[0] <= scene.known.peril.burns <= self.wade_burns[1]:
+        if self.wade_burns[0] <= scene.known.hazards.burns <= self.wade_burns[1]:
             return "wade"
         if scene.enemies:
             shoots = weapon.rounds and weapon.loaded(scene.status)
@@ -50,32 +50,7 @@ class ChampionScript:
             return "chase"
         if attraction > self.over_roam:
             return "collect"
-        return _way_out(scene, self.lonely_tics, self.hemmed_in_units) or "roam"
-
-
-@dataclass(frozen=True)
-class AceScript:
-    """The ace's network plays, except in the traps that it has not learnt to leave."""
-
-    stuck_tics: int = 24
-    lonely_tics: int = 280
-    wade_burns: tuple[int, int] = (2, 4)
-    hemmed_in_units: float = 600.0
-
-    def __call__(self, scene: Scene, earlier: Scene | None) -> str:
-        if self.wade_burns[0] <= scene.known.peril.burns <= self.wade_burns[1]:
-            return "wade"
-        if scene.motion.stuck_tics >= self.stuck_tics and not scene.enemies:
-            return "escape"
-        return _way_out(scene, self.lonely_tics, self.hemmed_in_units) or Learnt.name
-
-
-def _way_out(scene: Scene, lonely_tics: int, hemmed_in_units: float) -> str | None:
-    """Tracing and climbing are slow, so they only take turns with other ways of moving."""
-    turn = scene.known.lonely_tics // lonely_tics
-    if turn % 2 == 0 or scene.known.roamed_units >= hemmed_in_units:
-        return None
-    return "trace" if turn % 4 == 1 else "climb"
+        return way_out(scene, self.lonely_tics, self.hemmed_in_units) or "roam"
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from combobot.world.controls import Controls, wrap_deg
+from combobot.world.controls import USE_UNITS, Controls, wrap_deg
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.scene import Scene
 
 DRIFT_GAIN = 0.12  # We spend this share of our thrust against each unit a tic of sideways drift.
-USE_UNITS = 48.0  # A door or a switch is within reach at this free distance.
 GLANCES_DEG = (120.0, -120.0)
 MIN_TURN_DEG = 2.0  # A smaller turn would only shake the picture.
 
@@ -39,7 +38,9 @@ def drive(scene: Scene, heading_deg: float, turn_deg: float = 0.0) -> Controls:
         bearing_of(way * complex(1, -DRIFT_GAIN * drift)), wrap_deg(turn_deg)
     )
     at_wall = abs(turn_deg) < 20 and scene.walk.towards(0.0) < USE_UNITS
-    return replace(controls, use=True) if at_wall and not scene.known.peril.exit_kills else controls
+    return (
+        replace(controls, use=True) if at_wall and not scene.known.hazards.exit_kills else controls
+    )
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Recurrent Q-networks in play: the supervisor, and the chooser of primitive actions."""
 
 import random
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.agent.combos.choosers import Script
 from combobot.agent.combos.features import FEATURE_SETS, input_size, read_features
-from combobot.agent.profiles import Profile
 from combobot.agent.vision.camera import resized
 from combobot.agent.vision.model import Model
 from combobot.support.errors import BadInput
@@ -30,8 +31,21 @@ class QNetwork:
         return q
 
 
+class Supervised(Protocol):
+    """What a supervisor needs of its profile."""
+
+    @property
+    def combo_names(self) -> tuple[str, ...]: ...
+    @property
+    def script(self) -> Script: ...
+    @property
+    def rescue_tics(self) -> int: ...
+    @property
+    def exploration(self) -> float: ...
+
+
 class Supervisor:
-    def __init__(self, model: Model, profile: Profile, rng: random.Random) -> None:
+    def __init__(self, model: Model, profile: Supervised, rng: random.Random) -> None:
         self._labels = model.metadata.labels
         if not set(profile.combo_names) <= set(self._labels):
             raise BadInput(
@@ -59,5 +73,5 @@ class Supervisor:
         if 0 < self._profile.rescue_tics <= scene.motion.stuck_tics:
             return self._profile.combo_names.index(self._profile.script(scene, scene))
         if self._rng.random() < self._profile.exploration:
-            return self._rng.randrange(len(self._profile.combos))
+            return self._rng.randrange(len(self._profile.combo_names))
         return int(q.argmax())

@@ -15,6 +15,17 @@ from combobot.world.scene import Scene
 LOOKS = 4
 
 
+def way_out(scene: Scene, lonely_tics: int, hemmed_in_units: float) -> str:
+    """Name the Combo-Action that looks for a way out, if we are long alone in a small area.
+
+    Tracing and climbing are slow, so they only take turns with other ways of moving.
+    """
+    turn = scene.known.lonely_tics // lonely_tics
+    if turn % 2 == 0 or scene.known.roamed_units >= hemmed_in_units:
+        return ""
+    return "trace" if turn % 4 == 1 else "climb"
+
+
 @dataclass(frozen=True)
 class Escape:
     """When stuck, press whatever is in the way, then run off in any other direction."""
@@ -44,7 +55,7 @@ class Wade:
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
         for _ in range(self.tics):
-            safe = scene.known.peril.safe_floor
+            safe = scene.known.hazards.safe_floor
             heading_deg = bearing_of(safe)
             banked = scene.known.around.towards(heading_deg) < self.bank_units
             if scene.motion.stuck_tics:
@@ -112,7 +123,7 @@ class Climb:
         scene = yield Controls(forward=1.0, turn_deg=max(choices)[1] - scene.motion.facing_deg)
         scene = yield from self._push(scene, self.approach_tics, until_open=False)
         square_deg = float(scene.walk.bearings_deg[scene.walk.units.argmin()])
-        presses = not scene.known.peril.exit_kills
+        presses = not scene.known.hazards.exit_kills
         scene = yield Controls(forward=1.0, turn_deg=square_deg, use=presses, jump=True)
         scene = yield from self._push(scene, self.descent_tics, until_open=True)
         if scene.walk.towards(0.0) > self.open_units:

@@ -1,96 +1,117 @@
-"""Which weapons we hold. The engine names only their slots, and the two shotguns share one."""
+"""Which weapons we hold. The engine names only their slots, and the two shotguns share one.
 
-from collections import Counter
-from collections.abc import Iterable
+Only a shot proves which shotgun is in hand, by the shells that it costs. Until then, we go by what
+the pickup looked like, and by what such pickups have turned out to be in earlier lives.
+"""
 
-from combobot.world.controls import Controls
-from combobot.world.observation import SLOTS, Status
-from combobot.world.scene import Thing
-from combobot.world.weapons import RAISE_TICS, WEAPON_STATS
+from typing import Annotated, Any
+
+from combobot.agent.memory.pickups import PICKUPS, Pickups
+from combobot.world.observation import Status
+from combobot.world.records import Record, compilable
+from combobot.world.weapons import (
+    FIST,
+    RAISE_TICS,
+    SHOTGUN,
+    SUPER_SHOTGUN,
+    WEAPON_COUNT,
+    WEAPON_RELOADS,
+    WEAPON_SLOTS,
+)
 
 # A shotgun that we pick up is taken to be the one that lay this near, at most this long ago.
 PICKUP_NEAR_UNITS = 150.0
 PICKUP_RECENT_TICS = 35
 
-_SHOTGUNS = ("shotgun", "super_shotgun")
-_SHOTGUN_SLOT = WEAPON_STATS["shotgun"].slot
-_SHELLS = SLOTS.index(_SHOTGUN_SLOT)
+_SHOTGUN_SLOT = WEAPON_SLOTS[SHOTGUN]
+_SHELLS = _SHOTGUN_SLOT - 1
 
 
-class Arsenal:
-    """Only a shot proves which shotgun is in hand, by the shells that it costs.
+class Arsenal(Record):
+    """It outlasts a life."""
 
-    Until then, we go by what the pickup looked like, and by what such pickups have turned out to
-    be in earlier lives.
-    """
+    weapon: int  # This is the one in hand.
+    reload_tics: int  # We can fire again after this long.
+    fired: bool  # A shot has left since the last frame.
+    status: Status
+    raises_super: bool  # The shotguns' slot raises the super shotgun.
+    unproven: bool
+    looked_like: int  # This is a shotgun's number, or 0.
+    look_tics: int
+    # For each look, this many more pickups turned out to be the super shotgun than the other.
+    super_leads: Annotated[list[int], SUPER_SHOTGUN + 1]
 
-    def __init__(self) -> None:
-        # This counts (what it looked like, what it was), and outlasts a life.
-        self._outcomes: Counter[tuple[str | None, str]] = Counter()
-        self.reset()
 
-    def reset(self) -> None:
-        self._shotgun = "shotgun"  # The one that its slot raises.
-        self._status = Status()
-        self._looked_like: str | None = None
-        self._tics_since_look = 0
-        self._unproven = False
-        self.reload_tics = 0  # The time until we can fire again.
+@compilable
+def acted(arsenal: Arsenal, controls: Any) -> None:
+    both = arsenal.status.weapons[_SHELLS] > 1
+    if both and controls.weapon_slot == arsenal.status.weapon_slot == _SHOTGUN_SLOT:
+        arsenal.raises_super = not arsenal.raises_super
 
-    def acted(self, controls: Controls) -> None:
-        both = self._status.weapons[_SHELLS] > 1
-        if both and controls.weapon_slot == self._status.weapon_slot == _SHOTGUN_SLOT:
-            self._shotgun = _SHOTGUNS[self._shotgun == "shotgun"]
 
-    def follow(self, status: Status, pickups: Iterable[Thing] = ()) -> tuple[str, tuple[str, ...]]:
-        """Return the weapon in hand, and all that we hold."""
-        before, self._status = self._status, status
-        if not before.weapons[_SHELLS]:
-            self._note_nearest_shotgun(pickups)
-        self._identify_shotgun(before, status)
-        raised = {
-            weapon.slot: name
-            for name, weapon in WEAPON_STATS.items()
-            if status.weapons[SLOTS.index(weapon.slot)]
-            if name not in _SHOTGUNS or name == self._shotgun
-        }
-        both = status.weapons[_SHELLS] > 1
-        held = dict.fromkeys((*raised.values(), *(_SHOTGUNS if both else ())))
-        weapon = raised.get(status.weapon_slot, "fist")
-        self.reload_tics = self._reload_tics(before, status, weapon)
-        return weapon, tuple(held)
+@compilable
+def note_shotguns(arsenal: Arsenal, pickups: Pickups, our_place: complex) -> None:
+    nearest_units = PICKUP_NEAR_UNITS
+    for slot in range(0 if arsenal.status.weapons[_SHELLS] else PICKUPS):
+        pickup = pickups.all[slot]
+        if pickup.sightings and SHOTGUN <= pickup.kind <= SUPER_SHOTGUN:
+            units = abs(pickup.place - our_place)
+            if units < nearest_units:
+                nearest_units, arsenal.looked_like, arsenal.look_tics = units, pickup.kind, 0
 
-    def _note_nearest_shotgun(self, pickups: Iterable[Thing]) -> None:
-        self._tics_since_look += 1
-        shotguns = [(one.range_units, one.kind) for one in pickups if one.kind in _SHOTGUNS]
-        if shotguns and min(shotguns)[0] < PICKUP_NEAR_UNITS:
-            self._looked_like, self._tics_since_look = min(shotguns)[1], 0
-        elif self._tics_since_look > PICKUP_RECENT_TICS:
-            self._looked_like = None
 
-    def _identify_shotgun(self, before: Status, status: Status) -> None:
-        had, have = before.weapons[_SHELLS], status.weapons[_SHELLS]
-        spent = before.stocks[_SHELLS] - status.stocks[_SHELLS]
-        if spent in (1, 2):
-            self._shotgun = _SHOTGUNS[spent - 1]
-            if self._unproven and have == 1:
-                self._outcomes[self._looked_like, self._shotgun] += 1
-            self._unproven = False
-        elif have > 1 and (had < 2 or status.weapon_slot != _SHOTGUN_SLOT):
-            self._shotgun = "super_shotgun"
-        elif have and not had:
-            self._shotgun, self._unproven = max(_SHOTGUNS, key=self._evidence), True
+@compilable
+def follow(arsenal: Arsenal, status: Status, tics: int = 1) -> None:
+    before = arsenal.status
+    arsenal.look_tics += tics
+    if not before.weapons[_SHELLS] and arsenal.look_tics > PICKUP_RECENT_TICS:
+        arsenal.looked_like = 0
+    _identify_shotgun(arsenal, before, status)
+    arsenal.weapon, gained = FIST, False
+    for weapon in range(WEAPON_COUNT):
+        index = WEAPON_SLOTS[weapon] - 1
+        gained |= status.weapons[index] > before.weapons[index]
+        if index + 1 == status.weapon_slot and status.weapons[index]:
+            arsenal.weapon = weapon
+    if arsenal.weapon == SUPER_SHOTGUN and not arsenal.raises_super:
+        arsenal.weapon = SHOTGUN
+    same_weapon = status.weapon_slot == before.weapon_slot and status.deaths == before.deaths
+    arsenal.fired = same_weapon and status.ammo < before.ammo
+    if not same_weapon:
+        arsenal.reload_tics = RAISE_TICS
+    elif gained:  # The engine changes to a new weapon.
+        arsenal.reload_tics += 2 * RAISE_TICS
+    elif arsenal.fired:
+        arsenal.reload_tics = WEAPON_RELOADS[arsenal.weapon]
+    else:
+        arsenal.reload_tics = 0 if status.attack_ready else max(arsenal.reload_tics - tics, 0)
+    arsenal.status = status
 
-    def _evidence(self, kind: str) -> tuple[int, bool, int]:
-        """Rank by pickups that looked the same, then by the look, then by all earlier pickups."""
-        overall = sum(count for (_, was), count in self._outcomes.items() if was == kind)
-        return self._outcomes[self._looked_like, kind], kind == self._looked_like, overall
 
-    def _reload_tics(self, before: Status, status: Status, weapon: str) -> int:
-        if status.weapon_slot != before.weapon_slot:
-            return RAISE_TICS
-        if sum(status.weapons) > sum(before.weapons):  # The engine changes to a new weapon.
-            return self.reload_tics + 2 * RAISE_TICS
-        if status.ammo < before.ammo:
-            return WEAPON_STATS[weapon].reload_tics
-        return 0 if status.attack_ready else max(self.reload_tics - 1, 0)
+@compilable
+def holds(arsenal: Arsenal, weapon: int) -> bool:
+    count = arsenal.status.weapons[WEAPON_SLOTS[weapon] - 1]
+    if count == 1 and SHOTGUN <= weapon <= SUPER_SHOTGUN:
+        return arsenal.raises_super == (weapon == SUPER_SHOTGUN)
+    return count > 0
+
+
+@compilable
+def _identify_shotgun(arsenal: Arsenal, before: Status, status: Status) -> None:
+    had, have = before.weapons[_SHELLS], status.weapons[_SHELLS]
+    spent, leads = before.stocks[_SHELLS] - status.stocks[_SHELLS], arsenal.super_leads
+    if have and 1 <= spent <= 2:
+        arsenal.raises_super = spent == 2
+        if arsenal.unproven and have == 1:
+            leads[arsenal.looked_like] += 1 if spent == 2 else -1
+        arsenal.unproven = False
+    elif have > 1 and (had < 2 or status.weapon_slot != _SHOTGUN_SLOT):
+        arsenal.raises_super = True
+    elif have and not had:
+        # Pickups that looked the same count first, then the look, and then all earlier pickups.
+        lead = leads[arsenal.looked_like]
+        if not lead and arsenal.looked_like:
+            lead = 1 if arsenal.looked_like == SUPER_SHOTGUN else -1
+        if not lead:
+            lead = leads[SHOTGUN] + leads[SUPER_SHOTGUN]
+        arsenal.raises_super, arsenal.unproven = lead > 0, True

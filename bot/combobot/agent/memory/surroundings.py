@@ -1,12 +1,16 @@
 """The free space all round us, pieced together from recent frames, and where we have been."""
 
-from collections import deque
+import math
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.agent.memory.percept import Percept
+from combobot.world.controls import wrap_deg
 from combobot.world.geometry import bearing_of, vector
-from combobot.world.scene import AROUND_BEARINGS_DEG, Fan, Motion
+from combobot.world.records import Record, compilable
+from combobot.world.scene import AROUND, AROUND_BEARINGS_DEG, Motion
 
 UNKNOWN_UNITS = 100.0  # The distance in a direction that we do not look in drifts towards this.
 FADING = 0.02  # It drifts by this share in each tic.
@@ -16,81 +20,142 @@ TRAIL_EVERY_TICS = 7
 TRAIL_POINTS = 90
 RECENT_TRAIL_POINTS = 50
 TRAIL_RADIUS_UNITS = 170.0
+TRAIL_WEIGHTS = np.linspace(0.45, 0.1, TRAIL_POINTS)
+REACHED_SHARE = 0.85  # A way's novelty is that of the place this far along it.
 # A floor that hurts is as unwelcome as a place where we have long stayed.
 FLOOR_DANGER_WEIGHT = 30.0
+BUMPS = 4
+BUMP_EVERY_TICS = 3
 BUMP_TICS = 70  # We believe for this long in an unseen obstacle that stopped us.
 BUMP_HALF_WIDTH_UNITS = 36.0
+BODY_RADIUS_UNITS = 16.0
+GLASS_HALF_WIDTH_UNITS = 160.0
 
-_DIRECTIONS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG))
-_STEP_DEG = 360 / len(_DIRECTIONS)
-_RING = np.arange(len(_DIRECTIONS) + 1)
-_TRAIL_WEIGHTS = np.linspace(0.45, 0.1, TRAIL_POINTS)  # The newest place on our trail comes first.
+STEP_DEG = 360 / AROUND
+STEP_BACK = vector(-STEP_DEG)  # A loop round the ring turns an offset by this at each step.
+_WAYS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG, dtype=float))
 
 
-class Surroundings:
-    """Distances are kept along fixed directions of the odometer's frame, so turns lose nothing."""
+class Surroundings(Record):
+    """The ring's directions are fixed, clockwise from -180 degrees, so that turns lose nothing."""
 
-    def __init__(self) -> None:
-        self._units = np.full(len(_DIRECTIONS), UNKNOWN_UNITS)
-        self._floor_danger = np.zeros(len(_DIRECTIONS))
-        self._place = 0j
-        self._trail = np.zeros(1, complex)
-        self._bumps: deque[tuple[int, complex]] = deque(maxlen=4)
-        self._tics = 0
+    surveyed_place: complex
+    extra_units: Annotated[list[float], AROUND]  # From there, beyond `UNKNOWN_UNITS`.
+    floor_danger: Annotated[list[float], AROUND]
+    trail: Annotated[list[complex], TRAIL_POINTS]  # The newest place comes first.
+    trail_count: int
+    bump_places: Annotated[list[complex], BUMPS]
+    bump_tics: Annotated[list[int], BUMPS]  # Each is believed for this much longer.
+    # A mirror counts as a wall through this place and across this heading, for this much longer.
+    glass_place: complex
+    glass_deg: float
+    glass_tics: int
 
-    def around(self, facing_deg: float) -> Fan:
-        units = self._units
-        for tic, place in self._bumps:
-            if self._tics - tic < BUMP_TICS:
-                offset = (place - self._place) / _DIRECTIONS
-                hit = (offset.real > 0) & (np.abs(offset.imag) < BUMP_HALF_WIDTH_UNITS)
-                units = np.where(hit, np.minimum(units, offset.real), units)
-        steps, part = divmod(facing_deg / _STEP_DEG, 1)
-        turned = units.take(_RING + int(steps), mode="wrap").astype(np.float32)
-        return Fan(AROUND_BEARINGS_DEG, turned[:-1] + part * (turned[1:] - turned[:-1]))
 
-    def free_units(self, way: complex) -> float:
-        """Return how far we could walk along a vector in the odometer's frame."""
-        return float(self._units[round((bearing_of(way) + 180) / _STEP_DEG) % len(_DIRECTIONS)])
+@compilable
+def free_units(walls: Surroundings, place: complex, way: complex) -> float:
+    """Return how far we could walk from this place along a vector."""
+    way_deg = bearing_of(way)
+    moved_units = ((place - walls.surveyed_place) * vector(-way_deg)).real
+    extra_units = walls.extra_units[round((way_deg + 180) / STEP_DEG) % AROUND]
+    return max(UNKNOWN_UNITS + extra_units - moved_units, 0.0)
 
-    def add_view(self, walk: Fan, facing_deg: float, danger: NDArray[np.float64] | None) -> None:
-        bearings_deg = (AROUND_BEARINGS_DEG - facing_deg + 180) % 360 - 180
-        seen = np.interp(bearings_deg, walk.bearings_deg, walk.units, np.nan, np.nan)
-        self._units += np.where(np.isnan(seen), 0.0, FRESH_WEIGHT * (seen - self._units))
-        if danger is not None:
-            in_view = np.interp(bearings_deg, walk.bearings_deg, danger, np.nan, np.nan)
-            self._floor_danger = np.where(np.isnan(in_view), self._floor_danger, in_view)
 
-    def follow(self, motion: Motion) -> None:
-        step, self._place = motion.place - self._place, motion.place
-        units = np.maximum(self._units - (step / _DIRECTIONS).real, 0.0)
-        self._units = units + FADING * (UNKNOWN_UNITS - units)
-        self._floor_danger *= 1 - FADING
-        self._tics += 1
-        if self._tics % TRAIL_EVERY_TICS == 0:
-            self._trail = np.append(motion.place, self._trail[: TRAIL_POINTS - 1])
+@compilable
+def follow(walls: Surroundings, motion: Motion, heading_deg: float, frames: int) -> None:
+    """Lay the trail, and note an obstacle just ahead of our heading if we are stuck."""
+    if frames % TRAIL_EVERY_TICS == 0:
+        walls.trail_count = min(walls.trail_count + 1, TRAIL_POINTS)
+        for point in range(walls.trail_count - 1, 0, -1):
+            walls.trail[point] = walls.trail[point - 1]
+        walls.trail[0] = motion.place
+    for bump in range(BUMPS):
+        walls.bump_tics[bump] -= 1
+    walls.glass_tics -= 1
+    if motion.stuck_tics and motion.stuck_tics % BUMP_EVERY_TICS == 0:
+        bump = motion.stuck_tics // BUMP_EVERY_TICS % BUMPS
+        walls.bump_places[bump] = motion.place + vector(heading_deg, 12.0)
+        walls.bump_tics[bump] = BUMP_TICS
 
-    def bumped(self, heading_deg: float) -> None:
-        """Note an obstacle just ahead on this heading, which is in the odometer's frame."""
-        self._bumps.append((self._tics, self._place + vector(heading_deg, 12.0)))
 
-    def roamed_units(self) -> float:
-        return float(np.abs(self._trail[:RECENT_TRAIL_POINTS] - self._place).max())
+@compilable
+def survey(walls: Surroundings, percept: Percept, motion: Motion, tics: int) -> None:
+    """Move the remembered distances on by this many tics, and blend in those of a depth pass."""
+    extra_units, danger, kept = walls.extra_units, walls.floor_danger, math.exp(-FADING * tics)
+    step, walls.surveyed_place = walls.surveyed_place - motion.place, motion.place
+    for index in range(AROUND):
+        extra_units[index] = kept * max(extra_units[index] - step.real, -UNKNOWN_UNITS)
+        danger[index] *= kept
+        step *= STEP_BACK
+    bearings_deg, seen, column = percept.columns_deg, percept.walk_units, 0
+    first = math.ceil((motion.facing_deg + bearings_deg[0] + 180) / STEP_DEG)
+    last = math.floor((motion.facing_deg + bearings_deg[percept.column_count - 1] + 180) / STEP_DEG)
+    for index in range(first, last + 1):
+        bearing_deg = index * STEP_DEG - 180 - motion.facing_deg
+        while column < percept.column_count - 2 and bearings_deg[column + 1] < bearing_deg:
+            column += 1
+        left_deg, right_deg = bearings_deg[column], bearings_deg[column + 1]
+        part = (bearing_deg - left_deg) / (right_deg - left_deg)
+        units = seen[column] + part * (seen[column + 1] - seen[column])
+        units = min(units, glass_units(walls, motion, bearing_deg)) - UNKNOWN_UNITS
+        extra_units[index % AROUND] += FRESH_WEIGHT * (units - extra_units[index % AROUND])
+        danger[index % AROUND] = percept.floor_danger[column + round(part)]
 
-    def novelty(self, around: Fan, facing_deg: float) -> NDArray[np.float32]:
-        ways = _DIRECTIONS.astype(complex) * vector(facing_deg, 0.85 / TRAIL_RADIUS_UNITS)
-        ends = around.units * ways
-        trail = (self._trail - self._place) * (1 / TRAIL_RADIUS_UNITS)
-        # This is 1 less each squared distance. As a matrix product, it takes a third of the time.
-        nearness = (2 * ends).view(float).reshape(-1, 2) @ trail.view(float).reshape(-1, 2).T
-        nearness += 1 - np.abs(trail) ** 2
-        nearness -= np.abs(ends)[:, None] ** 2
-        visited = np.maximum(nearness, 0.0, out=nearness) @ _TRAIL_WEIGHTS[: len(trail)]
-        return np.asarray(1 / (1 + (visited + self._floor_penalty(facing_deg))), np.float32)
 
-    def floor_safety(self, facing_deg: float) -> NDArray[np.float32]:
-        return np.asarray(1 / (1 + self._floor_penalty(facing_deg)), np.float32)
+@compilable
+def glass_units(walls: Surroundings, motion: Motion, bearing_deg: float) -> float:
+    """Return how far off the mirror lies on this bearing, or infinity. It looks like open space."""
+    if walls.glass_tics <= 0:
+        return math.inf
+    glass = (walls.glass_place - motion.place) * vector(-walls.glass_deg)
+    way = vector(wrap_deg(bearing_deg + motion.facing_deg - walls.glass_deg))
+    units = max(glass.real - BODY_RADIUS_UNITS, 0.0) / max(way.real, 1e-3)
+    meets = way.real > 0 and abs(units * way.imag - glass.imag) < GLASS_HALF_WIDTH_UNITS
+    return units if meets else math.inf
 
-    def _floor_penalty(self, facing_deg: float) -> NDArray[np.float64]:
-        turned = self._floor_danger.take(_RING[:-1] + round(facing_deg / _STEP_DEG), mode="wrap")
-        return np.asarray(FLOOR_DANGER_WEIGHT * turned**2)
+
+@compilable
+def report(walls: Surroundings, motion: Motion, out: list[float]) -> None:
+    """Write how far we can walk along each of `AROUND_BEARINGS_DEG`."""
+    first = math.floor(motion.facing_deg / STEP_DEG)
+    part, extra_units, behind = motion.facing_deg / STEP_DEG - first, walls.extra_units, 0.0
+    step = (walls.surveyed_place - motion.place) * vector(-first * STEP_DEG)
+    for index in range(AROUND + 1):
+        units = max(UNKNOWN_UNITS + extra_units[(first + index) % AROUND] - step.real, 0.0)
+        if index:
+            out[index - 1] = behind + part * (units - behind)
+        behind, step = units, step * STEP_BACK
+    for bump in range(BUMPS):
+        if walls.bump_tics[bump] > 0:
+            offset = (motion.place - walls.bump_places[bump]) * vector(-motion.facing_deg)
+            for index in range(AROUND):
+                if offset.real > 0.1 and abs(offset.imag) < BUMP_HALF_WIDTH_UNITS:
+                    out[index] = min(out[index], offset.real)
+                offset *= STEP_BACK
+
+
+@compilable
+def roamed_units(walls: Surroundings, place: complex) -> float:
+    farthest = 0.0
+    for point in range(min(walls.trail_count, RECENT_TRAIL_POINTS)):
+        farthest = max(farthest, abs(walls.trail[point] - place))
+    return farthest
+
+
+# As loops, these two would take Python a millisecond. So the sandbox has its own few lines for
+# them, and a test holds both to the same values.
+def novelty(walls: Surroundings, motion: Motion, units: NDArray[np.float32]) -> NDArray[np.float32]:
+    ends = units * _WAYS * vector(motion.facing_deg, REACHED_SHARE / TRAIL_RADIUS_UNITS)
+    trail = (np.array(walls.trail[: walls.trail_count]) - motion.place) * (1 / TRAIL_RADIUS_UNITS)
+    # This is 1 less each squared distance. As a matrix product, it takes a third of the time.
+    nearness = (2 * ends).view(float).reshape(-1, 2) @ trail.view(float).reshape(-1, 2).T
+    nearness += 1 - np.abs(trail) ** 2
+    nearness -= np.abs(ends)[:, None] ** 2
+    visited = np.maximum(nearness, 0.0, out=nearness) @ TRAIL_WEIGHTS[: len(trail)]
+    return np.asarray(1 / (visited + 1 / floor_safety(walls, motion)), np.float32)
+
+
+def floor_safety(walls: Surroundings, motion: Motion) -> NDArray[np.float32]:
+    first = round(motion.facing_deg / STEP_DEG) % AROUND
+    danger = np.array(walls.floor_danger[first:] + walls.floor_danger[:first], np.float32)
+    return np.asarray(1 / (1 + FLOOR_DANGER_WEIGHT * danger**2), np.float32)

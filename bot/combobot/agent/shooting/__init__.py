@@ -1,1 +1,1 @@
-"""Shoot, which runs on every tic beside any Combo-Action: target choice, aim and the trigger."""
+"""Shoot, which runs on every tic for every player: the aim, the trigger and care with rockets."""

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from combobot.world.controls import wrap_deg
-from combobot.world.geometry import bearing_of, vector
+from combobot.world.geometry import bearing_of, clamped, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS
+from combobot.world.records import compilable
 from combobot.world.scene import Enemy, Motion
-from combobot.world.weapons import Weapon
 
 EYE_UNITS = 41.0
 BULLET_UNITS = 36.0  # Bullets and missiles leave us at these heights.
@@ -32,30 +32,38 @@ class Aim:
     # bursts nearby.
     feet_share: float = 0.7
 
-    def at(self, enemy: Enemy, weapon: Weapon, motion: Motion, feet: bool) -> tuple[float, float]:
-        """Return the turn and the look, in degrees, that point the weapon at the enemy."""
-        way = vector(enemy.bearing_deg)
-        theirs = way * complex(0, min(max(enemy.rightward_speed, -MAX_SPEED), MAX_SPEED))
-        # A shot leaves before anyone moves in its tic. The frame already shows some of our steps
-        # that the world has yet to apply.
-        our_tics = min(motion.lag_tics, OWN_STEP_LAG_TICS) - 1
-        lead = self.lag_lead * (theirs * (motion.lag_tics - 1) - motion.velocity * our_tics)
-        at_launch = way * max(enemy.range_units, 2 * abs(lead)) + lead
-        if weapon.speed:
-            flight_tics = min(enemy.range_units / weapon.speed, self.most_flight_tics)
-            lead += self.flight_lead * flight_tics * theirs
-        range_units = max(enemy.range_units, 2 * abs(lead))
-        drop_units = EYE_UNITS - (MISSILE_UNITS if weapon.speed else BULLET_UNITS)
-        look_deg = enemy.elevation_deg + math.degrees(math.atan2(drop_units, range_units))
-        turn_deg = bearing_of(way * range_units + lead)
-        if weapon.speed and not motion.free_look and abs(at_launch) < AUTO_AIM_UNITS:
-            level = abs(look_deg) <= enemy.half_height_deg
-            turn_deg = _allowing_for_auto_aim(turn_deg, at_launch, level)
-        if feet:
-            look_deg -= self.feet_share * enemy.half_height_deg
-        return turn_deg, look_deg
+
+@compilable
+def aim_at(
+    aim: Aim, enemy: Enemy, speed: float, motion: Motion, feet: bool, lead_share: float = 1.0
+) -> tuple[float, float]:
+    """Return the turn and the look, in degrees, that point a weapon at the enemy.
+
+    Its missile flies at `speed`, which is 0 for bullets.
+    """
+    way = vector(enemy.bearing_deg)
+    theirs = way * complex(0.0, clamped(enemy.rightward_speed, -MAX_SPEED, MAX_SPEED))
+    # A shot leaves before anyone moves in its tic. The frame already shows some of our steps
+    # that the world has yet to apply.
+    our_tics = min(motion.lag_tics, OWN_STEP_LAG_TICS) - 1
+    lead = aim.lag_lead * (theirs * (motion.lag_tics - 1) - motion.velocity * our_tics)
+    at_launch = way * max(enemy.range_units, 2 * abs(lead)) + lead
+    if speed:
+        flight_tics = min(enemy.range_units / speed, aim.most_flight_tics)
+        lead += lead_share * aim.flight_lead * flight_tics * theirs
+    range_units = max(enemy.range_units, 2 * abs(lead))
+    drop_units = EYE_UNITS - (MISSILE_UNITS if speed else BULLET_UNITS)
+    look_deg = enemy.elevation_deg + math.degrees(math.atan2(drop_units, range_units))
+    turn_deg = bearing_of(way * range_units + lead)
+    if speed and not motion.free_look and abs(at_launch) < AUTO_AIM_UNITS:
+        level = abs(look_deg) <= enemy.half_height_deg
+        turn_deg = _allowing_for_auto_aim(turn_deg, at_launch, level)
+    if feet:
+        look_deg -= aim.feet_share * enemy.half_height_deg
+    return turn_deg, look_deg
 
 
+@compilable
 def _allowing_for_auto_aim(turn_deg: float, enemy_place: complex, level: bool) -> float:
     """Return the nearest turn whose lead the engine leaves alone.
 
@@ -64,10 +72,8 @@ def _allowing_for_auto_aim(turn_deg: float, enemy_place: complex, level: bool) -
     """
     enemy_deg = bearing_of(enemy_place)
     lead_deg = wrap_deg(turn_deg - enemy_deg)
-    hit_deg, miss_deg = (
-        math.degrees(math.atan2(units, abs(enemy_place)))
-        for units in (SURE_HIT_UNITS, SURE_MISS_UNITS)
-    )
+    hit_deg = math.degrees(math.atan2(SURE_HIT_UNITS, abs(enemy_place)))
+    miss_deg = math.degrees(math.atan2(SURE_MISS_UNITS, abs(enemy_place)))
     size_deg = abs(lead_deg)
     if level:  # Between these two leads, a side trace would turn the missile back.
         inner_deg, outer_deg = max(hit_deg, AUTO_AIM_DEG - miss_deg), AUTO_AIM_DEG + miss_deg

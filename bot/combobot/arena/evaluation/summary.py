@@ -7,9 +7,10 @@ from statistics import fmean, median_low
 
 from combobot.arena.evaluation.statistics import Estimate, estimate
 from combobot.arena.match.results import MatchResult
-from combobot.client.ledger import DEATH_CAUSES, SUICIDE_CAUSES, TIME_USES, Ledger
+from combobot.client.ledger import DEATH_CAUSES, TIME_USES, Ledger
 from combobot.client.report import Report, TickTimes
 from combobot.view.causes import KILLERS
+from combobot.world.scene import SUICIDE_CAUSES
 
 MISSED_SHARE = 0.01  # Missing more of a match's tics than this costs frags.
 

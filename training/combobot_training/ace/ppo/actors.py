@@ -1,39 +1,29 @@
 """Playing the sandbox with the network, to get the rollouts that PPO learns from."""
 
-import copy
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from combobot.agent.ace.features import DECISION_TICS
+from combobot.agent.ace.choices import CHOICES, DECISION_TICS
+from combobot.agent.profiles import ACE
 from combobot.world.observation import TICS_PER_SECOND
-from combobot_training.ace.ppo.network import (
-    ActorCritic,
-    log_probability_and_entropy,
-    sample,
-)
+from combobot_training.ace.ppo.league import League
+from combobot_training.ace.ppo.network import ActorCritic, log_probability_and_entropy, sample
 from combobot_training.ace.ppo.settings import PpoSettings
 from combobot_training.ace.sandbox import state
-from combobot_training.ace.sandbox.maps.terrain import Terrain
-from combobot_training.ace.sandbox.sandbox import Sandbox
+from combobot_training.ace.sandbox.sandbox import Outcome, Sandbox
 
 if TYPE_CHECKING:
     from combobot_training.ace.sandbox.gpu import GpuSandbox
 
-CROWD = 4  # In a game of this many learners, an earlier snapshot plays the last seat.
-
 
 class Rollout(NamedTuple):
-    """Each is steps x learners."""
+    """Each is steps x learners. The events follow the step, and all else comes before it."""
 
-    inputs: Tensor
-    secrets: Tensor
-    progress: Tensor
-    new_lives: Tensor
-    states: Tensor  # Before the step.
+    rows: Tensor  # The sandbox's rows, which `Outcome.of` divides.
+    states: Tensor
     choices: Tensor
     log_probabilities: Tensor
     values: Tensor
@@ -41,77 +31,88 @@ class Rollout(NamedTuple):
 
 
 class Actors:
-    """A sandbox's learners. Most play with the present policy, and a few with a snapshot."""
+    """A sandbox's seats. In some games of several, every second seat is a rival's."""
 
     def __init__(
         self,
-        terrains: Sequence[Terrain],
+        sandbox: "Sandbox | GpuSandbox",
         settings: PpoSettings,
         model: ActorCritic,
-        seed: int,
-        device: torch.device,
+        league: League,
     ) -> None:
-        self.snapshot = copy.deepcopy(model.policy)
-        self._model, self._horizon = model, settings.horizon
-        self._sandbox: Sandbox | GpuSandbox
-        if device.type == "cuda":
-            from combobot_training.ace.sandbox import gpu
+        self._sandbox, self._model, self._league = sandbox, model, league
+        self._horizon, device = settings.horizon, model.policy.head.weight.device
+        game, seat = sandbox.clients["game"], sandbox.clients["seat"]
+        rng, rivals = np.random.default_rng(settings.seed), len(league.playing)
+        contested = (sandbox.learners > 1) & (rng.random(settings.games) < settings.rival_share)
+        rival = np.where(contested, contested.cumsum() % rivals, -1)[game]
+        own = (rival < 0) | (seat % 2 == 0)
 
-            self._sandbox = gpu.GpuSandbox(terrains, settings.variety, settings.games, seed)
-        else:
-            threads = torch.get_num_threads()
-            self._sandbox = Sandbox(terrains, settings.variety, settings.games, seed, threads)
-        learners = self._sandbox.learners
-        old = learners.cumsum()[learners >= CROWD] - 1
-        own = np.setdiff1d(np.arange(learners.sum()), old)
-        alone = learners.repeat(learners)[own] == learners.min()
-        self._own, self._old, self._alone = (
-            torch.tensor(one).to(device) for one in (own, old, alone)
-        )
-        self._state = torch.zeros(len(own), settings.design.memory, device=device)
-        self._old_state = torch.zeros(len(old), settings.design.memory, device=device)
+        def rows(wanted: np.ndarray) -> Tensor:
+            return torch.tensor(np.flatnonzero(wanted), device=device)
+
+        self._own = rows(own)
+        self._alone = rows(sandbox.learners[game][own] == sandbox.learners.min())
+        self._rivals = [rows((rival == number) & ~own) for number in range(rivals)]
+        self._opposed = [rows((rival == number) & own) for number in range(rivals)]
+        self._state = torch.zeros(len(self._own), settings.design.memory, device=device)
+        self._rival_states = [
+            torch.zeros(
+                len(seats), getattr(one.player, "design", settings.design).memory, device=device
+            )
+            for seats, one in zip(self._rivals, league.playing, strict=True)
+        ]
 
     @torch.no_grad()
     def next_rollout(self) -> tuple[Rollout, Tensor]:
         """A rollout, and the values of the states that follow it."""
-        model, sandbox, steps = self._model, self._sandbox, list[tuple[Tensor, ...]]()
+        model, steps, everyone = (
+            self._model,
+            list[tuple[Tensor, ...]](),
+            torch.as_tensor(self._sandbox.rows),
+        )
+        frags = torch.zeros_like(everyone[:, 0])
         for _ in range(self._horizon):
-            inputs, secrets, progress, lives = self._seen(self._own)
-            logits, hidden, next_state = model.policy(inputs, self._state, lives)
-            every = logits.new_empty(len(sandbox.inputs), logits.shape[-1])
-            every[self._own] = logits[0]
-            if len(self._old):
-                old_inputs, _, _, old_lives = self._seen(self._old)
-                old_logits, _, self._old_state = self.snapshot(
-                    old_inputs, self._old_state, old_lives
-                )
-                every[self._old] = old_logits[0]
-            choices = sample(every)
-            sandbox.step(choices)
-            own = choices[None, self._own], torch.as_tensor(sandbox.events)[None, self._own]
+            rows = everyone[None, self._own]  # It is a copy, which the next step leaves alone.
+            seen = Outcome.of(rows)
+            logits, hidden, next_state = model.policy(seen.inputs, self._state, seen.new_lives)
+            choices = sample(self._everyones_logits(everyone, logits[0]))
+            self._sandbox.step(choices)
+            events, own = Outcome.of(everyone).events, choices[None, self._own]
+            frags += events[:, state.FRAGS]
+            likelihoods, _ = log_probability_and_entropy(logits, own)
+            values = model.critic(hidden, seen.critic_inputs)
             steps.append(
-                (inputs, secrets, progress, lives, self._state[None], logits, hidden, *own)
+                (rows, self._state[None], own, likelihoods, values, events[None, self._own])
             )
             self._state = next_state
 
-        inputs, secrets, progress, lives, states, logits, hidden, choices, events = map(
-            torch.cat, zip(*steps, strict=True)
-        )
-        likelihoods, _ = log_probability_and_entropy(logits, choices)
-        values = model.critic(hidden, secrets)
-        rollout = Rollout(
-            inputs, secrets, progress, lives, states, choices, likelihoods, values, events
-        )
-        inputs, secrets, _, lives = self._seen(self._own)
-        return rollout, model.critic(model.policy(inputs, self._state, lives)[1], secrets)[0]
+        for rival, theirs, ours in zip(
+            self._league.playing, self._rivals, self._opposed, strict=True
+        ):
+            rival.add(frags[theirs].sum().item(), frags[ours].sum().item())
+        seen = Outcome.of(everyone[None, self._own])
+        _, hidden, _ = model.policy(seen.inputs, self._state, seen.new_lives)
+        rollout = Rollout(*map(torch.cat, zip(*steps, strict=True)))
+        return rollout, model.critic(hidden, seen.critic_inputs)[0]
+
+    def _everyones_logits(self, everyone: Tensor, own_logits: Tensor) -> Tensor:
+        """Rivals draw their choices as sharply as the ace does in a match."""
+        logits = own_logits.new_empty(len(everyone), sum(CHOICES))
+        logits[self._own] = own_logits
+        for number, seats in enumerate(self._rivals):
+            if len(seats):
+                seen, player = (
+                    Outcome.of(everyone[None, seats]),
+                    self._league.playing[number].player,
+                )
+                theirs, _, self._rival_states[number] = player(
+                    seen.inputs, self._rival_states[number], seen.new_lives
+                )
+                logits[seats] = theirs[0] / ACE.temperature
+        return logits
 
     def rates_against_bots(self, rollout: Rollout) -> dict[str, float]:
-        """For each minute alive, in the games with the fewest learners, whose foes are fixed."""
+        """For each minute, in the games with the fewest learners, whose foes are fixed."""
         means = rollout.events[:, self._alone].mean((0, 1)) * 60 * TICS_PER_SECOND / DECISION_TICS
         return dict(zip(state.EVENTS, means.tolist(), strict=True))
-
-    def _seen(self, rows: Tensor) -> list[Tensor]:
-        """Return copies of these learners' rows, since the next step overwrites the sandbox's."""
-        sandbox = self._sandbox
-        arrays = sandbox.inputs, sandbox.secrets, sandbox.progress, sandbox.new_lives
-        return [torch.as_tensor(array).index_select(0, rows)[None] for array in arrays]

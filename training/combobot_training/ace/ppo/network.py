@@ -1,29 +1,31 @@
 """The ace's network: convolutions round the ring of directions, and a GRU for all the rest."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from combobot.agent.ace import features
-from combobot.agent.ace.features import (
-    CHOICES,
-    DIRECTIONS,
-    ENEMIES,
-    ENEMIES_START,
-    OWN_START,
-    PER_DIRECTION,
-    PER_ENEMY,
-    SELECTABLE_START,
-)
-from combobot_training.ace.sandbox.state import SECRETS
+from combobot.agent.ace import features, features_6
+from combobot.agent.ace.choices import CHOICES, DIRECTIONS, ENEMIES, FIRE, LEAD, LOOK, WEAPON
+from combobot_training.ace.sandbox.client_state import CRITIC_INPUTS
 
 FORBIDDEN = -30.0  # This is added to the logit of a choice that cannot be made.
 ENEMY_WIDTH = 24
-# Keeping the view, standing still, firing, the weapon, aiming, and the query that picks an enemy.
-_HEAD_PARTS = (1, 1, CHOICES[2], CHOICES[3], 1, ENEMY_WIDTH)
+# Keeping the view, standing still, firing, the weapon, aiming, the query that picks an enemy, and
+# the choices that version 6 adds.
+_HEAD_PARTS = (1, 1, CHOICES[FIRE], CHOICES[WEAPON], 1, ENEMY_WIDTH, sum(CHOICES[LEAD:]))
+_ADDED_BIASES = torch.tensor(
+    (0, -1, -1, -1.5, 0, 0, -4, 0, -4)
+)  # Blind shots and jumps start rare.
 # Firing pays so often that it would soon be certain, and holding fire would never be tried again.
-_ENTROPY_WEIGHTS = (1.0, 1.0, 3.0, 1.0)
+_ENTROPY_WEIGHTS = (1.0, 1.0, 3.0, 1.0, 0.5, 0.5, 0.3)
+
+# Each row of the inputs is its part in version 5, followed by its part in version 6.
+_PER_DIRECTION = features.PER_DIRECTION + features_6.PER_DIRECTION
+_PER_ENEMY = features.PER_ENEMY + features_6.PER_ENEMY
+_ADDED_CONTEXT = features_6.SIZE - features_6.ENEMIES_START
+_VERSION_5_CRITIC_INPUTS = 24
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ def _mix(layer: nn.Linear, ring: Tensor) -> Tensor:
     return (layer.weight.to(ring.dtype) @ ring.flatten(1)).view(-1, *ring.shape[1:])
 
 
+def _rows(count: int, *parts: Tensor) -> Tensor:
+    return torch.cat([part.unflatten(1, (count, -1)) for part in parts], 2)
+
+
 def _summary(ring: Tensor) -> Tensor:
     """For each sample, the mean of all directions and what lies straight ahead."""
     weights = ring.new_zeros(2, DIRECTIONS)
@@ -95,7 +101,7 @@ def _dense(inputs: int, width: int) -> nn.Module:
 
 
 class AceNetwork(nn.Module):
-    """Inputs are steps x players x `features.SIZE`.
+    """Inputs are steps x players x `features_6.SIZE`.
 
     All directions share their weights, and so do all enemies. So "run to the weapon" is learnt
     once, and not once for each direction.
@@ -106,8 +112,8 @@ class AceNetwork(nn.Module):
         self.design = design
         self.ring_type = torch.float32  # Training may halve it.
         width, channels, memory = design.width, design.direction_width, design.memory
-        self.context = _dense(features.SIZE - ENEMIES_START, width // 2)
-        self.first_ring = RingLayer(PER_DIRECTION, channels, width // 2)
+        self.context = _dense(features.SIZE - features.ENEMIES_START + _ADDED_CONTEXT, width // 2)
+        self.first_ring = RingLayer(_PER_DIRECTION, channels, width // 2)
         self.trunk = _dense(width // 2 + 2 * channels, width)
         # The two halves of the GRU are apart, so that the first can take all steps at once.
         self.from_input = nn.Linear(width, 3 * memory)
@@ -116,29 +122,43 @@ class AceNetwork(nn.Module):
         self.second_ring = RingLayer(channels, channels, width)
         self.third_ring = nn.Linear(channels, channels, bias=False)
         nn.init.orthogonal_(self.third_ring.weight, 2**0.5)
-        self.enemy = nn.Linear(PER_ENEMY, ENEMY_WIDTH)
+        self.enemy = nn.Linear(_PER_ENEMY, ENEMY_WIDTH)
         self.directions = nn.Linear(channels, 2, bias=False)
         self.head = nn.Linear(design.outputs, sum(_HEAD_PARTS))
         with torch.no_grad():
             for parameter in (self.directions.weight, *self.head.parameters()):
                 parameter *= 0.05
-            keep_view, _, _, weapon, aim, _ = self.head.bias.split(_HEAD_PARTS)
+            keep_view, _, _, weapon, aim, _, added = self.head.bias.split(_HEAD_PARTS)
             # Chance would spin round and change weapons all the time, and so never get a frag.
             keep_view[0], aim[0], weapon[0] = 2.0, 3.0, 5.0
+            added.copy_(_ADDED_BIASES)
+
+    @torch.no_grad()
+    def open_all_choices(self) -> None:
+        """Let a network that was stored in version 5 try the choices that it did not have."""
+        added = self.head.bias[-len(_ADDED_BIASES) :]
+        if added.min() == FORBIDDEN:
+            added.copy_(_ADDED_BIASES)
 
     def forward(self, inputs: Tensor, state: Tensor, new_lives: Tensor) -> tuple[Tensor, ...]:
         """The logits of all choices side by side, the last hidden layers, and the next state."""
         shape, inputs = inputs.shape[:2], inputs.flatten(0, 1)
-        rows = inputs[:, :ENEMIES_START].T.unflatten(0, (DIRECTIONS, PER_DIRECTION))
-        context = self.context(inputs[:, ENEMIES_START:])
-        ring = self.first_ring(rows.transpose(0, 1).to(self.ring_type).contiguous(), context)
+        directions, enemies, own = inputs[:, : features.SIZE].tensor_split(
+            (features.ENEMIES_START, features.OWN_START), 1
+        )
+        more_directions, more_enemies, more_own = inputs.tensor_split(
+            (features.SIZE, features_6.ENEMIES_START, features_6.OWN_START), 1
+        )[1:]
+        context = self.context(torch.cat((enemies, own, more_enemies, more_own), 1))
+        rows = _rows(DIRECTIONS, directions, more_directions).permute(2, 1, 0)
+        ring = self.first_ring(rows.to(self.ring_type).contiguous(), context)
         hidden = self.trunk(torch.cat((context, _summary(ring)), 1))
         states, state = self._recall(hidden.unflatten(0, shape), state, new_lives)
         hidden = hidden + self.merge(torch.cat((hidden, states.flatten(0, 1)), 1))
         ring = self.second_ring(ring, hidden)
         ring = _mix(self.third_ring, ring).relu_()
         hidden = torch.cat((hidden, _summary(ring)), 1)
-        logits = self._logits(inputs, ring, hidden)
+        logits = self._logits(_rows(ENEMIES, enemies, more_enemies), own, ring, hidden)
         return logits.unflatten(0, shape), hidden.unflatten(0, shape), state
 
     def _recall(self, hidden: Tensor, state: Tensor, new_lives: Tensor) -> tuple[Tensor, Tensor]:
@@ -152,15 +172,14 @@ class AceNetwork(nn.Module):
             states.append(state)
         return torch.stack(states), state
 
-    def _logits(self, inputs: Tensor, ring: Tensor, hidden: Tensor) -> Tensor:
+    def _logits(self, enemies: Tensor, own: Tensor, ring: Tensor, hidden: Tensor) -> Tensor:
         run, look = _mix(self.directions, ring).float().mT
-        keep_view, stand, fire, weapon, aim, query = self.head(hidden).split(_HEAD_PARTS, 1)
-        enemies = inputs[:, ENEMIES_START:OWN_START].unflatten(1, (ENEMIES, PER_ENEMY))
+        keep_view, stand, fire, weapon, aim, query, added = self.head(hidden).split(_HEAD_PARTS, 1)
         target = (self.enemy(enemies).relu() * query[:, None]).sum(2) + aim
         target = target + FORBIDDEN * (1 - enemies[..., 0])
-        weapon = weapon + FORBIDDEN * (1 - inputs[:, SELECTABLE_START:])
+        weapon = weapon + FORBIDDEN * (1 - own[:, features.SELECTABLE_START - features.OWN_START :])
         return torch.cat(
-            (run, stand, look[:, :1] + keep_view, look[:, 1:], target, fire, weapon), 1
+            (run, stand, look[:, :1] + keep_view, look[:, 1:], target, fire, weapon, added), 1
         )
 
 
@@ -171,12 +190,14 @@ def sample(logits: Tensor) -> Tensor:
 
 
 def log_probability_and_entropy(logits: Tensor, choices: Tensor) -> tuple[Tensor, Tensor]:
-    """Of a whole choice. Whether to fire counts only when it looks at an enemy."""
+    """Of a whole choice. Firing and the lead count only when it looks at an enemy."""
     # A softmax along the first axis is several times quicker than one along a short last axis.
     heads = [part.log_softmax(0) for part in logits.movedim(-1, 0).contiguous().split(CHOICES)]
-    aims = choices[..., 1] >= DIRECTIONS
+    aims = choices[..., LOOK] >= DIRECTIONS
     likelihood = entropy = logits.new_zeros(())
-    parts = zip(heads, choices.unbind(-1), (1, 1, aims, 1), _ENTROPY_WEIGHTS, strict=True)
+    parts = zip(
+        heads, choices.unbind(-1), (1, 1, aims, 1, aims, 1, 1), _ENTROPY_WEIGHTS, strict=True
+    )
     for head, chosen, counts, weight in parts:
         likelihood = likelihood + counts * head.gather(0, chosen[None])[0]
         entropy = entropy - counts * (weight * (head.exp() * head).sum(0))
@@ -184,16 +205,16 @@ def log_probability_and_entropy(logits: Tensor, choices: Tensor) -> tuple[Tensor
 
 
 class Critic(nn.Module):
-    """It reads the policy's last hidden layer, and secrets that no player can see."""
+    """It reads the policy's last hidden layer, and facts that no player can see."""
 
     def __init__(self, design: Design) -> None:
         super().__init__()
-        self.first = _dense(design.outputs + SECRETS, design.width)
+        self.first = _dense(design.outputs + CRITIC_INPUTS, design.width)
         self.second = _dense(design.width, design.width // 2)
         self.value = nn.Linear(design.width // 2, 1)
 
-    def forward(self, hidden: Tensor, secrets: Tensor) -> Tensor:
-        value: Tensor = self.value(self.second(self.first(torch.cat((hidden, 2 * secrets), -1))))
+    def forward(self, hidden: Tensor, facts: Tensor) -> Tensor:
+        value: Tensor = self.value(self.second(self.first(torch.cat((hidden, 2 * facts), -1))))
         return value[..., 0]
 
 
@@ -202,6 +223,25 @@ class ActorCritic(nn.Module):
         super().__init__()
         self.policy = AceNetwork(design)
         self.critic = Critic(design)
+        self.register_load_state_dict_pre_hook(_from_version_5)  # type: ignore[no-untyped-call]
+
+
+def _from_version_5(model: ActorCritic, weights: dict[str, Tensor], *_: Any) -> None:
+    """The added inputs get weights of zero, and the added choices keep to their first option."""
+    head = weights.get("policy.head.bias")
+    if head is None or len(head) != sum(_HEAD_PARTS[:-1]):
+        return
+    paddings = {
+        "policy.context.0.weight": (0, _ADDED_CONTEXT),
+        "policy.first_ring.to_ring.weight": (0, features_6.PER_DIRECTION),
+        "policy.first_ring.from_row.weight": (0, features_6.PER_DIRECTION),
+        "policy.enemy.weight": (0, features_6.PER_ENEMY),
+        "policy.head.weight": (0, 0, 0, _HEAD_PARTS[-1]),
+        "critic.first.0.weight": (0, CRITIC_INPUTS - _VERSION_5_CRITIC_INPUTS),
+    }
+    weights |= {name: nn.functional.pad(weights[name], size) for name, size in paddings.items()}
+    added = (FORBIDDEN * (torch.arange(size) > 0) for size in CHOICES[LEAD:])
+    weights["policy.head.bias"] = torch.cat((head, *added))
 
 
 class OneDecision(nn.Module):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combobot.support.errors import BadInput
-from combobot_training.ace.ppo.network import Design
+from combobot_training.ace.ppo.network import ActorCritic, Design
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS, Variety
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.overrides import check_ranges, overridden
@@ -28,17 +28,21 @@ class Rewards:
     turns: float = -0.002  # Without it, the view would jump about for no gain.
     self_damage: float = -0.008  # For each point. Suicides alone are too rare to learn from.
     switches: float = -0.002  # Without it, weapons would be changed idly between fights.
+    jumps: float = -0.001
+    lost_lead: float = -0.5  # A death is also a rival's frag, which matters most in a duel.
 
     def weights(self) -> NDArray[np.float32]:
         return np.array(astuple(self), np.float32)
 
 
 # The rewards that teach a beginner to get about would keep a good player from the fights.
-LATER_REWARDS = Rewards(damage=0.002, dead_s=-0.22, weapons=0.05, new_ground=0.002, turns=-0.001)
+LATER_REWARDS = Rewards(damage=0.001, dead_s=-0.19, weapons=0.02, new_ground=0.002, turns=-0.0015)
 
 
 @dataclass(frozen=True)
 class PpoSettings:
+    BUDGET = ("minutes",)
+
     minutes: float = 60.0
     seed: int = 0
     design: Design = field(default_factory=Design)
@@ -49,7 +53,7 @@ class PpoSettings:
     cutouts: int = 200  # These small arenas are cut out of the maps. Each takes about 1 MB.
     favoured_maps: tuple[str, ...] = ("cig-map01",)  # It is the competition's known map.
     favoured_copies: int = 12  # Each favoured map is drawn this many more times.
-    games: int = 288
+    games: int = 240
     horizon: int = 32  # The decisions that each learner makes between two updates.
     sequence: int = 8  # The decisions through which gradients flow back.
     epochs: int = 1
@@ -64,6 +68,9 @@ class PpoSettings:
     muon_rate: float = 0.008  # For the hidden layers' weights. With 0, Adam takes them too.
     weight_decay: float = 0.02
     max_gradient: float = 1.0
+    rival_share: float = 0.4  # Of the games of several learners, in which half are the league's.
+    rivals: tuple[str, ...] = ()  # These checkpoints join the league.
+    snapshots_playing: int = 2
     snapshot_every: int = 100  # In updates.
     snapshots_kept: int = 8
     init_share: float = 0.0  # At the end, the weights go back this far towards those of `--init`.
@@ -77,8 +84,9 @@ class PpoSettings:
             "minibatches",
             "snapshot_every",
             "snapshots_kept",
+            "snapshots_playing",
         )
-        check_ranges(self, counts, ("discount", "gae_lambda", "init_share"))
+        check_ranges(self, counts, ("discount", "gae_lambda", "init_share", "rival_share"))
         if self.minutes <= 0:
             raise ValueError("minutes must be above 0")
         if self.horizon % self.sequence:
@@ -87,13 +95,20 @@ class PpoSettings:
             raise ValueError("minibatches must not be more than games")
 
 
+def load_network(path: Path) -> ActorCritic:
+    checkpoint = Checkpoint.load(path, "ace")
+    model = ActorCritic(checkpoint.settings(PpoSettings).design)
+    checkpoint.restore("network", model)
+    return model
+
+
 def ace_settings(
     assignments: Iterable[str], init: Path | None, own_maps: bool, on_gpu: bool
 ) -> PpoSettings:
     """The defaults for this kind of run, with the user's `KEY=VALUE` changes."""
     settings = PpoSettings()
     if init is not None:  # What has been learnt needs smaller steps, and less guidance.
-        design = Checkpoint.load(init, "ace").settings(PpoSettings).design
+        design = load_network(init).policy.design
         settings = replace(
             settings,
             design=design,
@@ -102,11 +117,11 @@ def ace_settings(
             entropy_weight=0.004,
             progress_weight=0.02,
             rewards=LATER_REWARDS,
-            games=640,
+            games=480,
         )
     if on_gpu:  # A step of thousands of games takes it hardly longer than a step of one.
         settings = replace(
-            settings, games=24_576, minibatches=48, sequence=16, snapshot_every=30, cutouts=3000
+            settings, games=20_480, minibatches=48, sequence=16, snapshot_every=30, cutouts=3000
         )
     if own_maps:
         settings = replace(

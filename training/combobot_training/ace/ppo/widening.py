@@ -8,7 +8,7 @@ from torch import Tensor
 
 from combobot.support.errors import BadInput
 from combobot_training.ace.ppo.network import ActorCritic
-from combobot_training.ace.sandbox.state import SECRETS
+from combobot_training.ace.sandbox.client_state import CRITIC_INPUTS
 
 
 def widen(narrow: ActorCritic, wide: ActorCritic) -> None:
@@ -38,7 +38,7 @@ def _blocks(model: ActorCritic, name: str) -> list[list[int]]:
         "policy.trunk.0.weight": [design.width // 2, summary],
         "policy.merge.0.weight": [design.width, design.memory],
         "policy.head.weight": [design.width, summary],
-        "critic.first.0.weight": [design.width, summary, SECRETS],
+        "critic.first.0.weight": [design.width, summary, CRITIC_INPUTS],
     }
     if name in joined:
         axes[1] = joined[name]

@@ -1,86 +1,136 @@
-"""From a learner's choice to its commands on every tic, as `AcePolicy` and Shoot make them."""
+"""A learner's process, as `LoadedAgent` and `AcePolicy` play it, and the network's lag."""
 
-from combobot.agent.ace.features import (
-    CHAINGUN,
-    DIRECTIONS,
-    PISTOL,
+import math
+import random
+
+from combobot.agent.ace import pilot
+from combobot.agent.ace.choices import DECISION_TICS, DIRECTIONS, JUMP, LOOK, WEAPON
+from combobot.agent.ace.hand_over import AceScript
+from combobot.agent.memory import life as memory
+from combobot.agent.memory import surroundings
+from combobot.world.controls import held_legs
+from combobot.world.detections import DEPTH_PASS_TICS
+from combobot.world.geometry import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG, clamped, vector
+from combobot.world.observation import SPAWN_FREEZE_TICS
+from combobot.world.weapons import (
     ROCKET_LAUNCHER,
-    WAYS,
-    course,
+    SHOTGUN,
+    SUPER_SHOTGUN,
+    WEAPON_COUNT,
+    WEAPON_SLOTS,
 )
-from combobot.agent.shooting.aim import MAX_SPEED, Aim
-from combobot.world.observation import OWN_STEP_LAG_TICS
-from combobot_training.ace.sandbox.blast import guard_launch
-from combobot_training.ace.sandbox.compiling import compiled, length, unit
-from combobot_training.ace.sandbox.sensors.sight import eye_place, is_believed
+from combobot_training.ace.sandbox.compiling import compiled, unit
+from combobot_training.ace.sandbox.sensors import detections, free_space, status
 from combobot_training.ace.sandbox.state import (
+    JUMPS,
     MAX_LAG_TICS,
-    NOBODY,
-    PLAYERS,
     SWITCHES,
     TURNS,
     Record,
     Records,
 )
-from combobot_training.ace.sandbox.world.weapons import CHEST_UNITS, SPEED
+from combobot_training.ace.sandbox.world.rules import stand_still
 
-LAG_LEAD, FLIGHT_LEAD, MOST_FLIGHT_TICS = Aim.lag_lead, Aim.flight_lead, Aim.most_flight_tics
-TAP_BEYOND_UNITS = 260.0
-TAP_EVERY_TICS = 3
-FEET_UNITS = 8.0
+ESCAPE_AFTER_TICS = AceScript.stuck_tics
+ESCAPE_TICS = 15
 
 
 @compiled
-def choose(game: Record, seat: int, choice: Records) -> None:
-    """Take up the four numbers that `features.CHOICES` describes."""
-    client = game.clients[seat]
-    run, look = choice[0], choice[1]
-    client.heading = client.facing * course(client.percept.around, run) if run < DIRECTIONS else 0j
-    if look < DIRECTIONS:
-        client.target = NOBODY
-        if client.committed_tics <= 1:
-            client.facing = unit(client.facing * WAYS[look])
-        game.players[seat].events[TURNS] += look != 0
-    else:
-        client.target = client.listed[look - DIRECTIONS]
-    client.trigger, client.weapon = choice[2] == 1 and client.target != NOBODY, choice[3]
-    game.players[seat].events[SWITCHES] += client.weapon != 0
+def begin_life(player: Record, life: Record) -> None:
+    life.spawn_tic, life.facing = player.spawn_tic, player.command.facing
+    for tic in range(MAX_LAG_TICS):
+        stand_still(life.commands[tic], life.facing)
 
 
 @compiled
-def send_command(game: Record, seat: int) -> None:
-    """Queue this tic's command, and hand the world the one that has waited out the lag."""
-    player, client = game.players[seat], game.clients[seat]
-    command = client.commands[game.tic % MAX_LAG_TICS]
-    command.attack, command.weapon, client.weapon = False, client.weapon, 0
-    if client.target != NOBODY and is_believed(client.tracks[client.target]):
-        _aim(game, player, client, command)
-    client.committed_tics -= 1
-    if player.gun.weapon == ROCKET_LAUNCHER and (command.attack or client.committed_tics > 0):
-        guard_launch(game, player, client, command)
-    legs = client.heading * client.facing.conjugate()  # The engine caps its two parts separately.
-    command.facing = client.facing
-    command.thrust = client.heading * (1 / max(abs(legs.real), abs(legs.imag), 1e-6))
-    player.command = client.commands[(game.tic + 1 - game.rules.lag_tics) % MAX_LAG_TICS]
-
-
-@compiled
-def _aim(game: Record, player: Record, client: Record, command: Record) -> None:
-    track, weapon, lag_tics = client.tracks[client.target], player.gun.weapon, game.rules.lag_tics
-    offset = track.place - eye_place(game, player)
-    way, units = unit(offset), max(length(offset), 1.0)
-    across = 1j * way * min(max((track.velocity * way.conjugate()).imag, -MAX_SPEED), MAX_SPEED)
-    our_tics = min(lag_tics, OWN_STEP_LAG_TICS) - 1
-    lead = LAG_LEAD * (across * (lag_tics - 1) - client.velocity * our_tics)
-    if SPEED[weapon]:
-        lead += FLIGHT_LEAD * min(units / SPEED[weapon], MOST_FLIGHT_TICS) * across
-    client.facing = unit(way * max(units, 2 * length(lead)) + lead)
-    rise_units = (
-        game.players[client.target].height - player.height if client.target < PLAYERS else 0
+def can_move(game: Record, player: Record) -> bool:
+    """Whether a command that is given now reaches the world after a new life's freeze."""
+    return bool(
+        player.alive and game.tic + game.rules.lag_tics > player.spawn_tic + SPAWN_FREEZE_TICS
     )
-    if weapon == ROCKET_LAUNCHER and not game.rules.auto_aim and rise_units < CHEST_UNITS:
-        rise_units -= CHEST_UNITS - FEET_UNITS
-    command.slope = rise_units / units
-    tapping = weapon in (PISTOL, CHAINGUN) and units > TAP_BEYOND_UNITS
-    pause = track.unseen_tics > 1 or (tapping and game.tic % TAP_EVERY_TICS != 0)
-    command.attack = client.trigger and not pause
+
+
+@compiled
+def follow_teleport(player: Record, life: Record) -> None:
+    if player.turned != 1:
+        life.facing *= player.turned
+        for tic in range(MAX_LAG_TICS):
+            life.commands[tic].facing *= player.turned
+            life.commands[tic].thrust *= player.turned
+
+
+@compiled
+def perceive(game: Record, cells: Records, client: Record) -> None:
+    life, scene, percept = client.life, client.life.scene, client.life.percept
+    depth_pass = memory.wants_depth_pass(scene, DEPTH_PASS_TICS)
+    percept.tic = game.tic + 1  # The engine's first frame has the tic 1.
+    status.read_status(game, client.seat, percept.status)
+    detections.look(game, cells, client, depth_pass)
+    if depth_pass:
+        free_space.look(game, cells, client)
+    memory.follow(scene, client.match, client.tracker, percept, depth_pass)
+    client.knows_burns |= client.match.hazards.floor_hurts
+    life.escape_tics -= 1
+
+
+@compiled
+def observe(client: Record, out: Records) -> None:
+    scene, percept = client.life.scene, client.life.percept
+    memory.report(scene, client.match)
+    free_space.rate_directions(scene)
+    scene.thing_count = percept.thing_count
+    for index in range(percept.thing_count):
+        scene.things[index] = percept.things[index]
+    pilot.observe(client.life.pilot, scene, out)
+
+
+@compiled
+def choose(player: Record, life: Record, choice: Records) -> None:
+    """Written Combo-Actions cannot be compiled, so a run in any direction stands in for them."""
+    decision, heading_deg = life.pilot.decision, life.pilot.decision.heading_deg
+    pilot.take_up(life.pilot, life.scene, choice)
+    player.events[TURNS] += 0 < choice[LOOK] < DIRECTIONS
+    player.events[SWITCHES] += choice[WEAPON] != 0
+    player.events[JUMPS] += choice[JUMP] != 0
+    if life.scene.enemy_count:
+        life.escape_tics = 0
+    elif life.escape_tics > 0:
+        decision.runs, decision.heading_deg, decision.turn_deg = True, heading_deg, 0.0
+    elif life.scene.motion.stuck_tics >= ESCAPE_AFTER_TICS:
+        decision.runs, decision.turn_deg = True, random.uniform(-180, 180)
+        decision.heading_deg = life.scene.motion.facing_deg + decision.turn_deg
+        life.escape_tics = ESCAPE_TICS + DECISION_TICS
+
+
+@compiled
+def act(game: Record, client: Record, missed: bool) -> None:
+    """Queue this tic's command, and hand the world the one that has waited out the lag."""
+    player, life, scene = game.players[client.seat], client.life, client.life.scene
+    buttons, command = life.pilot.buttons, life.commands[game.tic % MAX_LAG_TICS]
+    legs = held_legs(complex(buttons.forward, buttons.right))
+    if not missed:
+        if life.pilot.recent.decisions:
+            if scene.known.weapon_number == ROCKET_LAUNCHER:  # Only then does Shoot need the walls.
+                surroundings.report(scene.walls, scene.motion, scene.known.free_units)
+            pilot.steer(life.pilot, scene, client.gunnery)
+        memory.acted(scene, client.match, buttons)
+        legs = complex(buttons.forward, buttons.right)
+        life.facing = unit(life.facing * vector(buttons.turn_deg))
+        if not game.rules.auto_aim:
+            pitch_deg = life.pitch_deg + buttons.look_deg
+            life.pitch_deg = clamped(pitch_deg, -LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG)
+    command.facing, command.thrust = life.facing, legs * life.facing
+    command.slope = math.tan(math.radians(life.pitch_deg))
+    command.attack, command.jump = buttons.attack, buttons.jump
+    command.weapon = _weapon_in(player, buttons.weapon_slot)
+    player.command = life.commands[(game.tic + 1 - game.rules.lag_tics) % MAX_LAG_TICS]
+
+
+@compiled
+def _weapon_in(player: Record, slot: int) -> int:
+    """Return the weapon that a slot's key raises, or 0."""
+    raised = 0
+    for weapon in range(WEAPON_COUNT if slot else 0):
+        if WEAPON_SLOTS[weapon] == slot and player.held[weapon]:
+            raised = weapon
+    return SHOTGUN if raised == player.gun.weapon == SUPER_SHOTGUN else raised

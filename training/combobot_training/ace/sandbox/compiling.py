@@ -9,17 +9,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from combobot.agent.ace import features
-from combobot.agent.memory import pace
-from combobot.agent.shooting import aim
+from combobot.agent.ace import pilot
+from combobot.world import records
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba notices a change in a cached function's own file, but not in the files that it calls or
 # takes constants from. So each state of these files gets a cache of its own.
-_FOLDERS = [
-    Path(path).parent for path in (__file__, features.__file__, aim.__file__, pace.__file__)
-]
+_FOLDERS = Path(__file__).parent, Path(pilot.__file__).parents[1], Path(records.__file__).parent
 _SOURCES = [path for folder in _FOLDERS for path in sorted(folder.rglob("*.py"))]
 _DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 numba.config.CACHE_DIR = str(Path(__file__).with_name("__pycache__") / f"numba-{_DIGEST}")  # type: ignore[attr-defined]
@@ -33,6 +30,12 @@ def compiled(function: Function) -> Function:
     """For a function that only compiled code calls."""
     COMPILED.append(function)
     return numba.extending.register_jitable(**_OPTIONS)(function)
+
+
+def compile_the_runtime() -> None:
+    """Call it once the runtime's modules are imported."""
+    for function in records.COMPILABLE:
+        compiled(function)
 
 
 def entry_point(function: Function) -> Function:

@@ -1,130 +1,125 @@
-"""One step of many games: the learners' choices, a few tics of the world, and new observations."""
+"""One step of a game: the learners' choices, a few tics of the world, and what they then see.
+
+The learners have a turn before each of the world's tics, and a last one after them.
+"""
 
 import random
 
-from combobot.agent.ace.features import DECISION_TICS
-from combobot.agent.memory.surroundings import UNKNOWN_UNITS
+from combobot.agent.ace.choices import DECISION_TICS
 from combobot.world.observation import SPAWN_FREEZE_TICS
-from combobot_training.ace.sandbox import client
-from combobot_training.ace.sandbox.compiling import compiled, entry_point, rotation
+from combobot_training.ace.sandbox import client as learner
+from combobot_training.ace.sandbox.client_state import (
+    CLIENT_WORDS,
+    CRITIC_START,
+    EVENTS_START,
+    LIFE_WORDS,
+    MATCH_OVER,
+    MATCH_WORDS,
+    NEW_LIFE,
+    PROGRESS_START,
+    WAITING,
+)
+from combobot_training.ace.sandbox.compiling import compile_the_runtime, compiled, entry_point
 from combobot_training.ace.sandbox.opponents import bots
-from combobot_training.ace.sandbox.sensors import observation, sight
+from combobot_training.ace.sandbox.sensors.critic_inputs import tell_critic
 from combobot_training.ace.sandbox.sensors.guidance import tell_progress
-from combobot_training.ace.sandbox.sensors.secrets import tell_secrets
-from combobot_training.ace.sandbox.sensors.surroundings import reckon
 from combobot_training.ace.sandbox.state import (
     DEATHS,
-    FAR_AWAY,
-    MAX_LAG_TICS,
+    EVENTS,
+    LOST_LEAD,
     NEW_GROUND,
-    NOBODY,
-    PLAYERS,
     Record,
     Records,
 )
-from combobot_training.ace.sandbox.world.rules import play_commands, spawn, stand_still
+from combobot_training.ace.sandbox.world.rules import play_commands, spawn
 
 GROUND_UNITS = 192  # The side of the squares by which new ground is counted.
 GROUND_RENEWS_TICS = 700
+_EVENT_COUNT = len(EVENTS)
+
+compile_the_runtime()
 
 
 @entry_point
-def step(
-    games: Records, cells: Records, choices: Records, seed: int,
-    inputs: Records, secrets: Records, progress: Records, events: Records, new_lives: Records,
+def play_turns(
+    first_turn: int, end_turn: int, first_row: int, end_row: int, seed: int,
+    games: Records, cells: Records, clients: Records, words: Records,
+    choices: Records, out: Records,
 ) -> None:  # fmt: skip
-    """`choices` and the five outputs have a row for each learner, in the order of the games."""
+    """Play the games of these learners. `words` is the memory of `clients`, as plain numbers."""
     random.seed(seed)
-    row = 0
-    for number in range(len(games)):
-        step_one(games[number], cells, row, choices, inputs, secrets, progress, events, new_lives)
-        row += games[number].rules.learners
+    while first_row < end_row:
+        game = games[clients[first_row].game]
+        for turn in range(first_turn, end_turn):
+            if turn:
+                play_tic(game, cells)
+            for row in range(first_row, first_row + game.rules.learners):
+                take_turn(turn, row, games, cells, clients, words, choices, out)
+        first_row += game.rules.learners
 
 
 @compiled
-def step_one(
-    game: Record, cells: Records, first_row: int, choices: Records,
-    inputs: Records, secrets: Records, progress: Records, events: Records, new_lives: Records,
-) -> None:  # fmt: skip
-    """A learner who dies respawns at once, since the wait would teach nothing.
-
-    The time that it would have lost is one of its events.
-    """
-    for seat in range(game.rules.learners):
-        client.choose(game, seat, choices[first_row + seat])
-    for _ in range(DECISION_TICS):
-        _play_tic(game, cells)
-    for seat in range(game.rules.learners):
-        player, row = game.players[seat], first_row + seat
-        new_lives[row] = not player.alive
-        if not player.alive:
-            game.clients[seat].has_died |= player.events[DEATHS] > 0
-            _spawn(game, cells, seat)
-        _count_ground(game, player, game.clients[seat])
-        observation.observe(game, cells, seat, inputs[row])
-        tell_secrets(game, seat, secrets[row])
-        tell_progress(game, cells, seat, progress[row])
-        for event in range(events.shape[1]):
-            events[row, event], player.events[event] = player.events[event], 0.0
-
-
-@compiled
-def _play_tic(game: Record, cells: Records) -> None:
+def play_tic(game: Record, cells: Records) -> None:
     game.tic += 1
     for seat in range(game.rules.players):
         player = game.players[seat]
-        if seat < game.rules.learners:
-            client.send_command(game, seat)
-        elif not player.alive and game.tic >= player.spawn_tic:
-            _spawn(game, cells, seat)
-        elif player.alive and game.tic >= player.spawn_tic + SPAWN_FREEZE_TICS:
-            bots.think(game, cells, seat)
+        if not player.alive and game.tic >= player.spawn_tic:
+            spawn(game, cells, seat)
+        elif player.alive and seat >= game.rules.learners:  # noqa: SIM102
+            if game.tic >= player.spawn_tic + SPAWN_FREEZE_TICS:
+                bots.think(game, cells, seat)
     play_commands(game, cells)
-    for seat in range(game.rules.learners):
-        if game.players[seat].alive:
-            reckon(game, seat)
-            sight.track_enemies(game, cells, seat)
-            observation.follow_status(game, seat)
 
 
 @compiled
-def _spawn(game: Record, cells: Records, seat: int) -> None:
-    spawn(game, cells, seat)
-    if seat < game.rules.learners:
-        player = game.players[seat]
-        player.gun.phase_tics -= SPAWN_FREEZE_TICS  # It skips the tics in which it cannot move.
-        _forget_life(game.clients[seat], player)
+def take_turn(
+    turn: int, row: int,
+    games: Records, cells: Records, clients: Records, words: Records,
+    choices: Records, out: Records,
+) -> None:  # fmt: skip
+    """A learner changes only its own records, so all of them can take a turn at once."""
+    client = clients[row]
+    game, life = games[client.game], client.life
+    player = game.players[client.seat]
+    born = player.alive and player.spawn_tic != life.spawn_tic
+    for word in range(MATCH_WORDS if game.tic == 0 else LIFE_WORDS if born else 0):
+        words[row * CLIENT_WORDS + word] = 0
+    if born:
+        learner.begin_life(player, life)
+    # A decision waits for its frame, so only the tics between two decisions are missed.
+    missed = 0 < turn < DECISION_TICS and random.random() < 1.5 * game.rules.missed_share
+    if turn and player.alive:
+        learner.follow_teleport(player, life)
+        if not missed:
+            learner.perceive(game, cells, client)
+    if turn == DECISION_TICS:
+        _report(game, cells, client, out[row])
+    elif player.alive:
+        if turn == 0 and life.deciding:
+            learner.choose(player, life, choices[row])
+        learner.act(game, client, missed)
 
 
 @compiled
-def _forget_life(memory: Record, player: Record) -> None:
-    memory.facing = player.command.facing * rotation(random.uniform(-1, 1))
-    memory.heading, memory.target, memory.trigger, memory.weapon = 0j, NOBODY, False, 0
-    for tic in range(MAX_LAG_TICS):
-        stand_still(memory.commands[tic], memory.facing)
-    for number in range(PLAYERS + 1):
-        memory.tracks[number].sightings = 0
-    for number in range(len(memory.marks)):
-        memory.marks[number].forget_tic = 0
-        memory.marks[number].reach_share = sight.draw_reach_share()
-    memory.velocity, memory.place, memory.surveyed_place, memory.fight_direction = 0j, 0j, 0j, 0j
-    memory.around[:], memory.floor_danger[:] = UNKNOWN_UNITS, 0.0
-    memory.bump_tics[:], memory.new_ground_tics[:] = 0, 0
-    memory.trail_x[:], memory.trail_y[:] = FAR_AWAY, FAR_AWAY
-    memory.pushing_tics, memory.stuck_tics, memory.lonely_tics, memory.reload_tics = 0, 0, 0, 0
-    memory.committed_tics = 0
-    memory.still, memory.last_health, recent = False, player.health, memory.recent
-    recent.looked[:], recent.anchors[:], recent.sighting_weight[:] = 0.0, 0j, 0.0
-    recent.decisions = recent.frags = recent.damage_taken = recent.damage_dealt = 0.0
-    recent.vain_shots = recent.slow_frags = 0.0
-    recent.hotspot_weight[:], recent.target_track[:], recent.aimed_track = 0.0, 0, 0
-    recent.target_last_listed[:] = 0.0
-    memory.last_weapon, memory.last_held, memory.last_ammo = player.gun.weapon, 2, 0
+def _report(game: Record, cells: Records, client: Record, out: Records) -> None:
+    player, life = game.players[client.seat], client.life
+    out[:] = 0.0
+    life.deciding = learner.can_move(game, player)
+    out[NEW_LIFE] = not life.deciding or life.pilot.recent.decisions == 0
+    out[WAITING], out[MATCH_OVER] = not life.deciding, game.tic >= game.rules.end_tic
+    if life.deciding:
+        _count_ground(game, player, life)
+        learner.observe(client, out)
+        tell_progress(game, cells, client, out[PROGRESS_START:])
+    tell_critic(game, client, out[CRITIC_START:])
+    player.events[LOST_LEAD] = player.events[DEATHS] / (game.rules.players - 1)
+    for event in range(_EVENT_COUNT):
+        out[EVENTS_START + event], player.events[event] = player.events[event], 0.0
 
 
 @compiled
-def _count_ground(game: Record, player: Record, memory: Record) -> None:
+def _count_ground(game: Record, player: Record, life: Record) -> None:
     square = int(player.place.real) // GROUND_UNITS % 32 * 32
     square += int(player.place.imag) // GROUND_UNITS % 32
-    player.events[NEW_GROUND] += game.tic >= memory.new_ground_tics[square]
-    memory.new_ground_tics[square] = game.tic + GROUND_RENEWS_TICS
+    player.events[NEW_GROUND] += game.tic >= life.new_ground_tics[square]
+    life.new_ground_tics[square] = game.tic + GROUND_RENEWS_TICS

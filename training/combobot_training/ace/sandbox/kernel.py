@@ -1,4 +1,4 @@
-"""The sandbox's step as a CUDA kernel, with a thread for each game. It needs numba-cuda."""
+"""A step as CUDA kernels, with a thread for each game or learner. It needs numba-cuda."""
 
 import random
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from numba.cuda import random as xoroshiro
 
 from combobot_training.ace.sandbox import game
 from combobot_training.ace.sandbox.compiling import COMPILED
-from combobot_training.ace.sandbox.state import NOBODY, Records
+from combobot_training.ace.sandbox.state import Records
 
 GENERATOR = xoroshiro.xoroshiro128p_dtype
 
@@ -42,18 +42,26 @@ def _randint(low: int, high: int) -> int:
     return low + int((high - low + 1) * random.random())
 
 
+@cuda.jit(device=True)  # type: ignore[untyped-decorator]
+def _seeded_thread(seed: int) -> int:
+    thread, generators = cuda.grid(1), cuda.shared.array(0, GENERATOR)
+    xoroshiro.init_xoroshiro128p_state(generators, cuda.threadIdx.x, seed + thread)
+    return int(thread)
+
+
 @cuda.jit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
-def step(
-    seed: int, games: Records, cells: Records, numbers: Records, first_rows: Records,
-    choices: Records,
-    inputs: Records, secrets: Records, progress: Records, events: Records, new_lives: Records,
+def play_tics(seed: int, games: Records, cells: Records) -> None:
+    number = _seeded_thread(seed)
+    if number < len(games):
+        game.play_tic(games[number], cells)
+
+
+@cuda.jit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+def take_turns(
+    seed: int, turn: int,
+    games: Records, cells: Records, clients: Records, words: Records,
+    choices: Records, out: Records,
 ) -> None:  # fmt: skip
-    """`numbers` holds each thread's game, and `first_rows` the row of each game's first learner."""
-    thread = cuda.grid(1)
-    if thread < len(numbers) and numbers[thread] != NOBODY:
-        generators, number = cuda.shared.array(0, GENERATOR), numbers[thread]
-        xoroshiro.init_xoroshiro128p_state(generators, cuda.threadIdx.x, seed + number)
-        game.step_one(
-            games[number], cells, first_rows[number], choices,
-            inputs, secrets, progress, events, new_lives,
-        )  # fmt: skip
+    row = _seeded_thread(seed)
+    if row < len(clients):
+        game.take_turn(turn, row, games, cells, clients, words, choices, out)

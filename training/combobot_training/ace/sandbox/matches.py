@@ -1,14 +1,16 @@
 """The maps, rules and pickups of many games, which are drawn anew for every match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import cycle, islice
 
 import numpy as np
 
-from combobot.agent.ace import features
+from combobot.agent.profiles import ACE
 from combobot.world.observation import PROTECTED_TICS, TICS_PER_SECOND
+from combobot.world.weapons import AMMO, FIST, HEALTH
 from combobot_training.ace.sandbox import state
+from combobot_training.ace.sandbox.client_state import CLIENT
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.state import Record
 from combobot_training.ace.sandbox.world.pickups import AMMO_GIVEN, KIND
@@ -19,7 +21,24 @@ from combobot_training.ace.sandbox.world.weapons import NO_AMMO, ROCKETS
 class Variety:
     """What the matches are like. Each tuple is drawn from evenly, so repeats give weight."""
 
-    learners: tuple[int, ...] = (1, 1, 1, 1, 1, 2, 2, 4)  # The games go round these.
+    learners: tuple[int, ...] = (
+        1,
+        2,
+        1,
+        2,
+        1,
+        4,
+        1,
+        2,
+        1,
+        2,
+        1,
+        6,
+        1,
+        2,
+        1,
+    )  # Games go round these.
+    botless_share: float = 0.7  # Of the matches of several learners, which have no built-in bots.
     players: tuple[int, ...] = (2, 2, 4, 8, 8, 8, 8, 8)
     duel_map_draws: int = 2  # A duel gets the smallest of this many maps, as a host would choose.
     # A skilled bot reacts sooner and fires through more pain. The stock bots have about 0.6.
@@ -29,9 +48,9 @@ class Variety:
     missed_shares: tuple[float, ...] = (0.0, 0.0, 0.0, 0.02, 0.1)  # Of a learner's tics.
     mirror_shares: tuple[float, ...] = (0.0, 0.0, 0.02, 0.06)  # Of the walls.
     # The reach of sight, as a multiple of that of the `rpnmini` models. The default's is 2.3.
-    acuities: tuple[float, ...] = (1.2, 2.0, 2.3, 2.3, 2.3, 2.6)
+    sight_ranges: tuple[float, ...] = (1.2, 2.0, 2.3, 2.3, 2.3, 2.6)
     # How plainly spawn protection shows. The default sight has 1, and the smaller ones 0.
-    sparkles: tuple[float, ...] = (0.0, 0.6, 0.9, 0.9, 0.9, 1.15)
+    protection_visibility: tuple[float, ...] = (0.0, 0.6, 0.9, 0.9, 0.9, 1.15)
     hosted_share: float = 0.8  # Of the matches, in which a spectating host keeps spawns away.
     auto_aim_share: float = 0.4
     jumping_share: float = 0.6
@@ -55,8 +74,8 @@ class Variety:
             "lags_tics": (1, state.MAX_LAG_TICS),
             "missed_shares": (0, 0.9),
             "mirror_shares": (0, 1),
-            "acuities": (0.1, 10),
-            "sparkles": (0, 3),
+            "sight_ranges": (0.1, 10),
+            "protection_visibility": (0, 3),
             "missing_ammo_shares": (0, 1),
         }
         for name, (low, high) in limits.items():
@@ -83,12 +102,12 @@ PLAIN_MAPS = Variety(
 # How often each weapon is drawn, from the shotgun to the BFG.
 _RESTOCK_SHARES = np.array((0.24, 0.28, 0.2, 0.14, 0.1, 0.04))
 _SCARCE_WEAPONS = 4
-_AMMO_TYPES = np.flatnonzero(KIND == features.AMMO)
-_ROCKET_TYPES = np.flatnonzero((AMMO_GIVEN == ROCKETS) & (KIND == features.AMMO))
+_AMMO_TYPES = np.flatnonzero(KIND == AMMO)
+_ROCKET_TYPES = np.flatnonzero((AMMO_GIVEN == ROCKETS) & (KIND == AMMO))
 
 
 class Matches:
-    """The records of the games. The learners of all games are numbered through, as rows."""
+    """The records of the games and of their learners, who are numbered through as rows."""
 
     def __init__(
         self, terrains: Sequence[Terrain], variety: Variety, games: int, seed: int
@@ -102,6 +121,11 @@ class Matches:
         self._floor_cells = np.array([terrain.floor_cells for terrain in terrains])
         self.learners = np.array(list(islice(cycle(variety.learners), games)))
         self.games = np.zeros(games, state.GAME)
+        self.first_rows = np.append(0, self.learners.cumsum())
+        self.clients = clients = np.zeros(self.first_rows[-1], CLIENT)
+        clients["game"] = np.arange(games).repeat(self.learners)
+        clients["seat"] = np.arange(len(clients)) - self.first_rows[clients["game"]]
+        clients["tracker"], clients["gunnery"] = astuple(ACE.tracker), astuple(ACE.shoot)  # type: ignore[arg-type]
         for number in range(games):
             self._start_match(number)
         # The first matches end one after another, so that the games stay out of step.
@@ -124,6 +148,8 @@ class Matches:
         rules = match["rules"]
         rules["learners"] = self.learners[number]
         rules["players"] = max(rng.choice(variety.players), rules["learners"])
+        if rules["learners"] > 1 and rng.random() < variety.botless_share:
+            rules["players"] = rules["learners"]
         draws = variety.duel_map_draws if rules["players"] == 2 else 1
         drawn = rng.choice(len(self._levels), draws, p=self._chances)
         match["level"] = self._levels[drawn[self._floor_cells[drawn].argmin()]]
@@ -138,8 +164,8 @@ class Matches:
         rules["mirror_share"] = rng.choice(variety.mirror_shares)
         rules["jumping"] = rng.random() < variety.jumping_share
         rules["protected_tics"] = PROTECTED_TICS * (rng.random() < variety.protected_share)
-        rules["acuity"] = rng.choice(variety.acuities)
-        rules["sparkle"] = rng.choice(variety.sparkles)
+        rules["sight_range"] = rng.choice(variety.sight_ranges)
+        rules["protection_visibility"] = rng.choice(variety.protection_visibility)
         rules["auto_aim"] = rng.random() < variety.auto_aim_share
         rules["end_tic"] = variety.minutes * 60 * TICS_PER_SECOND
         rules["seed"] = rng.integers(2**31)
@@ -154,12 +180,12 @@ class Matches:
         types = items["type"]
         if rng.random() < variety.shuffled_share:
             rng.shuffle(types)
-        weapons = (KIND[types] < features.HEALTH) & (AMMO_GIVEN[types] != NO_AMMO)
+        weapons = (KIND[types] < HEALTH) & (AMMO_GIVEN[types] != NO_AMMO)
         # A map with rockets and no weapon has a script that hands out the launcher.
         scripted = not weapons.any() and np.isin(types, _ROCKET_TYPES).any()
         rules["rockets_only"] = scripted or rng.random() < variety.rockets_only_share
         if rules["rockets_only"]:
-            arms = (AMMO_GIVEN[types] != NO_AMMO) | (KIND[types] == features.FIST)
+            arms = (AMMO_GIVEN[types] != NO_AMMO) | (KIND[types] == FIST)
             others = arms & ~np.isin(types, _ROCKET_TYPES)
             types[others] = rng.choice(_ROCKET_TYPES, others.sum())
         elif rng.random() < variety.restocked_share:
@@ -168,7 +194,7 @@ class Matches:
             left_out = rng.permutation(np.flatnonzero(weapons))[_SCARCE_WEAPONS:]
             types[left_out] = rng.choice(_AMMO_TYPES, len(left_out))
         missing = rng.random(len(items)) < rng.choice(variety.missing_ammo_shares)
-        items["back_tic"][missing & (KIND[types] == features.AMMO)] = rules["end_tic"] + 1
+        items["back_tic"][missing & (KIND[types] == AMMO)] = rules["end_tic"] + 1
 
     def _add_decoys(self, level: Record) -> None:
         """Each lies on the way from one pickup to another."""

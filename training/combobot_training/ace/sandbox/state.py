@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from combobot.agent.ace.features import AROUND, ENEMIES, PERCEPT, WEAPON_COUNT
-from combobot.agent.ace.recent import RECENT
+from combobot.world.weapons import WEAPON_COUNT
 
 Record = Any  # One element of an array of the types below.
 Records = Any
@@ -17,15 +16,11 @@ Records = Any
 PLAYERS = 8
 MISSILES = 32
 ITEMS = 192
-FALSE_ITEMS = 8  # The pickups that the detector can imagine at once.
 SPAWNS = 32
 TELEPORTS = 64
 DOORS = 64
 BARRELS = 48  # With the players, they must fit in the bits of one number.
 MAX_LAG_TICS = 4
-TRAIL_POINTS = 90
-BUMPS = 4
-EARLIER_TICS = 12
 NOBODY = -1
 FAR_AWAY = 1e5
 
@@ -39,20 +34,21 @@ PILLAR, RAILING = 255, 254  # A railing or a window stops only bodies.
 # What happens to a learner during a step. Its reward is a weighted sum of these.
 EVENTS = (
     *("frags", "suicides", "damage", "deaths", "dead_s"),
-    *("weapons", "new_ground", "turns", "self_damage", "switches"),
+    *("weapons", "new_ground", "turns", "self_damage", "switches", "jumps"),
+    "lost_lead",  # A death, shared among the rivals.
 )
 (
     FRAGS, SUICIDES, DAMAGE, DEATHS, DEAD_S, NEW_WEAPONS, NEW_GROUND, TURNS, SELF_DAMAGE, SWITCHES,
+    JUMPS, LOST_LEAD,
 ) = range(len(EVENTS))  # fmt: skip
-SECRETS = 24  # How many numbers only the critic gets.
 
 
-def _record(**fields: Any) -> np.dtype[np.void]:
+def record(**fields: Any) -> np.dtype[np.void]:
     """A field is a type, or a type and a count."""
     return np.dtype(list(fields.items()), align=True)
 
 
-CELL = _record(
+CELL = record(
     floor="i2",
     ceiling="i2",
     clear_cells="u1",  # How far away the nearest cell of other heights is.
@@ -69,9 +65,9 @@ CELL = _record(
 )
 
 # A decoy is scenery that the detector takes for a pickup.
-ITEM = _record(place="c16", height="f8", type="i8", back_tic="i8", decoy="?")
+ITEM = record(place="c16", height="f8", type="i8", back_tic="i8", decoy="?")
 
-BARREL = _record(
+BARREL = record(
     place="c16",
     height="f8",
     health="i8",
@@ -81,7 +77,7 @@ BARREL = _record(
 
 # A map is two grids of cells in one shared array: the first is for sight lines and missiles, and
 # the second for bodies, in which every wall is thickened by a player's radius.
-LEVEL = _record(
+LEVEL = record(
     first_cell="i8",
     columns="i8",
     rows="i8",
@@ -98,7 +94,7 @@ LEVEL = _record(
     items=(ITEM, ITEMS),
 )
 
-RULES = _record(
+RULES = record(
     players="i8",
     learners="i8",  # They take the first seats, and built-in bots the rest.
     bot_skill="f8",  # From 0 to 1.
@@ -111,13 +107,13 @@ RULES = _record(
     jumping="?",
     auto_aim="?",
     rockets_only="?",
-    acuity="f8",  # How far the learners see, as a multiple of the `rpnmini` models' reach.
-    sparkle="f8",  # How plainly spawn protection shows. With 0 it does not.
+    sight_range="f8",  # How far the learners see, as a multiple of the `rpnmini` models' reach.
+    protection_visibility="f8",  # How plainly spawn protection shows. With 0 it does not.
     end_tic="i8",
     seed="i8",  # It decides which walls look open, and which ways blocked.
 )
 
-COMMAND = _record(
+COMMAND = record(
     facing="c16",
     thrust="c16",  # The shares of the running thrust, already turned to the map's axes.
     slope="f8",  # The rise of a missile for each unit that it flies.
@@ -126,7 +122,7 @@ COMMAND = _record(
     weapon="i8",  # The one to change to, or 0.
 )
 
-GUN = _record(
+GUN = record(
     weapon="i8",
     next_weapon="i8",
     phase="i8",
@@ -134,7 +130,7 @@ GUN = _record(
     refires="i8",
 )
 
-BOT = _record(
+BOT = record(
     enemy="i8",
     dodged="i8",  # The missile that it is backing away from.
     aim="c16",  # It turns towards this.
@@ -155,7 +151,7 @@ BOT = _record(
     probe_units="f8",  # It changes course when a wall is this near.
 )
 
-PLAYER = _record(
+PLAYER = record(
     place="c16",
     velocity="c16",
     height="f8",
@@ -173,8 +169,8 @@ PLAYER = _record(
     armor_share="f8",
     held=("u1", WEAPON_COUNT),
     ammo=("i8", 5),
-    burns="i8",
     frags="i8",
+    deaths="i8",
     damage_taken="i8",  # This and the next three count over the match, as the engine's do.
     damage_dealt="i8",
     hits="i8",
@@ -185,7 +181,7 @@ PLAYER = _record(
     bot=BOT,
 )
 
-MISSILE = _record(
+MISSILE = record(
     weapon="i8",  # 0 marks a free record.
     owner="i8",
     place="c16",
@@ -195,82 +191,11 @@ MISSILE = _record(
     spray_tics="i8",  # From a BFG ball's burst until its rays.
 )
 
-TRACK = _record(
-    number="i8",
-    place="c16",
-    velocity="c16",
-    sightings="i8",
-    unseen_tics="i8",
-    reach_units="f8",  # How far away this enemy can be told from its background just now.
-    range_error="f8",
-    outward_error="f8",  # The error in its speed away from us.
-    protected="f8",
-    sparkle_error="f8",
-)
-
-MARK = _record(
-    place="c16",
-    kind="i8",
-    score="f8",
-    forget_tic="i8",
-    missing_tics="i8",
-    nearest_units="f8",
-    stale_tics="i8",
-    reach_share="f8",
-)
-
-# What a learner's own process knows and has decided. Nearly all of it is reset at each death.
-CLIENT = _record(
-    facing="c16",  # As we have commanded it, which the world learns of later.
-    heading="c16",
-    target="i8",
-    trigger="?",
-    committed_tics="i8",  # This counts down until the last rocket has left.
-    weapon="i8",
-    commands=(COMMAND, MAX_LAG_TICS),
-    tracks=(TRACK, PLAYERS + 1),  # The last is a false alarm's.
-    false_alarm_tic="i8",
-    listed=("i8", ENEMIES),  # The tracks that the percept lists.
-    marks=(MARK, ITEMS + FALSE_ITEMS),
-    velocity="c16",  # This and `place` are the odometer's.
-    place="c16",
-    surveyed_place="c16",
-    around=("f4", AROUND),
-    knows_burns="?",  # It has learnt the colour of the floors that hurt. This outlasts a life.
-    floor_danger=("f4", AROUND),
-    trail_x=("f4", TRAIL_POINTS),
-    trail_y=("f4", TRAIL_POINTS),
-    bump_places=("c16", BUMPS),
-    bump_tics=("i8", BUMPS),
-    earlier_places=("c16", EARLIER_TICS),
-    earlier_facings=("c16", EARLIER_TICS),
-    still="?",
-    tried_heading="c16",  # It has run this way since the picture stopped.
-    pushing_tics="i8",
-    stuck_tics="i8",
-    fight_direction="c16",
-    lonely_tics="i8",
-    watched_tics="i8",  # This and the next three outlast a life.
-    has_died="?",
-    enemy_share="f8",
-    crowd_share="f8",
-    reload_tics="i8",
-    last_weapon="i8",
-    last_held="i8",
-    last_ammo="i8",
-    last_health="i8",
-    fired="?",
-    new_ground_tics=("i4", 1024),  # Each square counts as new ground again from this tic on.
-    percept=PERCEPT,
-    recent=RECENT,
-)
-
-GAME = _record(
+GAME = record(
     tic="i8",
     rules=RULES,
     level=LEVEL,
     door_open_until=("i8", DOORS),
     players=(PLAYER, PLAYERS),
     missiles=(MISSILE, MISSILES),
-    clients=(CLIENT, PLAYERS),
 )

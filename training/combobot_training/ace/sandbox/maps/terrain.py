@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from combobot.agent.ace.features import BONUS
 from combobot.engine.files.map_lines import VOID
 from combobot.support.errors import BadInput
+from combobot.world.weapons import BONUS
 from combobot_training.ace.sandbox import state
 from combobot_training.ace.sandbox.compiling import entry_point
 from combobot_training.ace.sandbox.maps.blueprint import DEATHMATCH_START, Blueprint

@@ -11,7 +11,7 @@ import random
 
 import numpy as np
 
-from combobot.agent.ace.features import BFG, FIST, PISTOL, PLASMA_RIFLE, ROCKET_LAUNCHER
+from combobot.world.weapons import BFG, FIST, PISTOL, PLASMA_RIFLE, ROCKET_LAUNCHER
 from combobot_training.ace.sandbox.compiling import (
     compiled,
     length,

@@ -6,7 +6,7 @@ after a few seconds for the second. So bots gather in a few places. They have no
 
 import math
 
-from combobot.agent.ace.features import HEALTH, PISTOL
+from combobot.world.weapons import HEALTH, PISTOL
 from combobot_training.ace.sandbox.compiling import compiled, length, roll, rotation, unit
 from combobot_training.ace.sandbox.state import CELL_UNITS, HEIGHT_UNITS, NOBODY, Record, Records
 from combobot_training.ace.sandbox.world.pickups import ARMOR_GIVEN, HEALTH_GIVEN, KIND, would_take

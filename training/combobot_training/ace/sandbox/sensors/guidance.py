@@ -7,7 +7,9 @@ that is shown the way to unseen enemies learns the average of those ways, and di
 
 import math
 
-from combobot.agent.ace.features import AMMO, DIRECTIONS, HEALTH, WAYS
+from combobot.agent.ace.choices import DIRECTIONS, WAYS
+from combobot.agent.memory.pickups import FORGET_TICS
+from combobot.world.weapons import AMMO, HEALTH
 from combobot_training.ace.sandbox.compiling import compiled, length, unit
 from combobot_training.ace.sandbox.state import Record, Records
 from combobot_training.ace.sandbox.world import pickups
@@ -23,25 +25,25 @@ FIGHTING_SHARE = 0.15  # With an enemy in view, this much of the pull is left.
 
 
 @compiled
-def tell_progress(game: Record, cells: Records, seat: int, out: Records) -> None:
+def tell_progress(game: Record, cells: Records, client: Record, out: Records) -> None:
     """Write a number from 0 to 1 for each direction. Only pickups in a straight walk count."""
-    player, client, total = game.players[seat], game.clients[seat], 1.0
-    out[:] = 0.0
+    player, life, total = game.players[client.seat], client.life, 1.0
     for number in range(game.level.item_count):
         item = game.level.items[number]
-        if client.marks[number].forget_tic <= game.tic or not is_wanted(game, player, item):
+        seen = life.item_seen_tics[number] > max(game.tic - FORGET_TICS, 0)
+        if not seen or not is_wanted(game, player, item):
             continue
         offset = item.place - player.place
         units = length(offset) - pickups.REACH_UNITS
         walkable = walk_units(game, cells, player.place, unit(offset), units) >= units
         if walkable and not body_cell(game, cells, item.place).burn:
             pull = _worth(player, item.type) * math.exp(-units / PULL_UNITS)
-            way = unit(offset - COASTING_TICS * player.velocity) * client.facing.conjugate()
+            way = unit(offset - COASTING_TICS * player.velocity) * life.facing.conjugate()
             for direction in range(DIRECTIONS):
                 out[direction] += pull * max(0.0, (way * WAYS[direction].conjugate()).real) ** 2
             total += pull
     for direction in range(DIRECTIONS):
-        out[direction] *= (FIGHTING_SHARE if client.percept.enemy_count else 1.0) / total
+        out[direction] *= (FIGHTING_SHARE if life.scene.enemy_count else 1.0) / total
 
 
 @compiled

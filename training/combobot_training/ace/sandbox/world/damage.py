@@ -67,6 +67,7 @@ def hurt(game: Record, victim_seat: int, attacker_seat: int, points: int, push: 
         return
     dead_tics = max(game.rules.respawn_delay_tics, SHORTEST_DEATH_TICS)
     victim.alive, victim.spawn_tic = False, game.tic + dead_tics
+    victim.deaths += 1
     victim.events[DEATHS] += 1
     victim.events[DEAD_S] += (dead_tics + SPAWN_FREEZE_TICS) / TICS_PER_SECOND
     attacker.frags += -1 if victim_seat == attacker_seat else 1
@@ -80,8 +81,4 @@ def burn(game: Record, cells: Records, seat: int) -> None:
     player = game.players[seat]
     cell = body_cell(game, cells, player.place)
     if cell.burn and player.height <= cell.floor and not is_protected(game, player):
-        player.burns += 1
-        game.clients[seat].knows_burns |= player.burns > 1
         hurt(game, seat, seat, int(cell.burn), 0j)
-    else:
-        player.burns = 0

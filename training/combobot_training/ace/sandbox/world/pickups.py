@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from combobot.agent.ace import features
-from combobot.agent.ace.features import AMMO, ARMOR, BONUS, FIST, HEALTH, PISTOL
 from combobot.world.observation import TICS_PER_SECOND
+from combobot.world.weapons import (
+    AMMO,
+    ARMOR,
+    BFG,
+    BONUS,
+    CHAINGUN,
+    FIST,
+    HEALTH,
+    PISTOL,
+    PLASMA_RIFLE,
+    ROCKET_LAUNCHER,
+    SHOTGUN,
+    SUPER_SHOTGUN,
+)
 from combobot_training.ace.sandbox.compiling import compiled
 from combobot_training.ace.sandbox.state import HEIGHT_UNITS, NEW_WEAPONS, Record, Records
 from combobot_training.ace.sandbox.world.rays import body_cell
@@ -29,12 +41,12 @@ MAX_AMMO = np.array((0, 200, 50, 50, 300))
 # detector takes it for, the ammunition that it gives, and its health and armour with their limit.
 _TYPES = np.array(
     [
-        (2001, features.SHOTGUN, SHELLS, 20, 0, 0, 0),
-        (82, features.SUPER_SHOTGUN, SHELLS, 20, 0, 0, 0),
-        (2002, features.CHAINGUN, BULLETS, 50, 0, 0, 0),
-        (2003, features.ROCKET_LAUNCHER, ROCKETS, 5, 0, 0, 0),
-        (2004, features.PLASMA_RIFLE, CELLS, 100, 0, 0, 0),
-        (2006, features.BFG, CELLS, 100, 0, 0, 0),
+        (2001, SHOTGUN, SHELLS, 20, 0, 0, 0),
+        (82, SUPER_SHOTGUN, SHELLS, 20, 0, 0, 0),
+        (2002, CHAINGUN, BULLETS, 50, 0, 0, 0),
+        (2003, ROCKET_LAUNCHER, ROCKETS, 5, 0, 0, 0),
+        (2004, PLASMA_RIFLE, CELLS, 100, 0, 0, 0),
+        (2006, BFG, CELLS, 100, 0, 0, 0),
         (2007, AMMO, BULLETS, 10, 0, 0, 0),
         (2048, AMMO, BULLETS, 50, 0, 0, 0),
         (2008, AMMO, SHELLS, 4, 0, 0, 0),

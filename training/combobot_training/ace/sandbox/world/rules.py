@@ -2,7 +2,7 @@
 
 import random
 
-from combobot.agent.ace.features import FIST, PISTOL, ROCKET_LAUNCHER
+from combobot.world.weapons import FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.ace.sandbox.compiling import compiled, rough_length
 from combobot_training.ace.sandbox.opponents import bots, routes
 from combobot_training.ace.sandbox.state import FAR_AWAY, MISSILES, NOBODY, Record, Records
@@ -37,7 +37,7 @@ def spawn(game: Record, cells: Records, seat: int) -> None:
     player.place, player.velocity = level.spawn_places[start], 0j
     player.height = body_cell(game, cells, player.place).floor
     player.alive, player.spawn_tic, player.health = True, game.tic, 100
-    player.armor, player.burns, player.fall_speed = 0, 0, 0.0
+    player.armor, player.fall_speed = 0, 0.0
     player.airborne, player.jump_tics, player.has_chainsaw = False, 0, False
     player.turned, player.frozen_tic = 1 + 0j, 0
     player.held[:], player.ammo[:] = False, 0

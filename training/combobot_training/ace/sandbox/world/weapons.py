@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from combobot.agent.ace.features import (
+from combobot.world.weapons import (
     BFG,
     CHAINGUN,
     FIST,

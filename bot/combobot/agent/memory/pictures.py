@@ -1,4 +1,4 @@
-"""Telling from the picture whether we are getting anywhere."""
+"""What the memory reads from the picture: whether it stands still, and the floor's colour."""
 
 from collections import deque
 
@@ -6,14 +6,20 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.agent.memory.percept import UNKNOWN
 from combobot.world.controls import wrap_deg
-from combobot.world.geometry import FOCAL_X_PX
+from combobot.world.geometry import FOCAL_X_PX, WALK_COLUMNS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
 
 EARLIEST_TICS = 14
 LATEST_TICS = 6  # By then a run has changed the picture far more than the head's bobbing does.
 MAX_TURN_DEG = 40
-STILL_CHANGE = 0.22
+
+NEAR_ROWS = 72  # In a level view, these bottom rows show the floor up to 330 units away.
+# A colour is binned by its shares of red and green, which light does not change. Each share has
+# this many bins.
+HUES = 14
+SAFE_PRIOR = 0.15  # Each colour starts with this much evidence of being safe, counted in frames.
 
 _HALVINGS = 2
 # The frame is projected onto a cylinder with a column for each degree, where a turn is a plain
@@ -43,8 +49,8 @@ class Stillness:
     def __init__(self) -> None:
         self._earlier: deque[tuple[int, float, Detail]] = deque(maxlen=EARLIEST_TICS)
 
-    def change(self, frame: Frame, tic: int, facing_deg: float) -> float | None:
-        """Compare with a recent frame that faced about this way, or return None if none did.
+    def change(self, frame: Frame, tic: int, facing_deg: float) -> float:
+        """Compare with a recent frame that faced about this way, or return `UNKNOWN`.
 
         The result is 0 for the same picture, and about 0.7 for an unrelated one.
         """
@@ -57,9 +63,32 @@ class Stillness:
         ]
         self._earlier.append((tic, facing_deg, now))
         if not turns:
-            return None
+            return UNKNOWN
         size, turn, then = min(turns, key=lambda candidate: candidate[0])
         left, right = (now, then) if turn >= 0 else (then, now)
         left, right = left[:, : len(_ANGLES) - size], right[:, size:]
         detail = cv2.norm(left, cv2.NORM_L1) + cv2.norm(right, cv2.NORM_L1)
         return cv2.norm(left, right, cv2.NORM_L1) / (detail + 1.0)
+
+
+class FloorColours:
+    def __init__(self) -> None:
+        self._burnt = np.zeros(HUES**2)
+        self._safe = np.full(HUES**2, SAFE_PRIOR)
+
+    def stood_on(self, frame: Frame, burnt: bool) -> None:
+        nearest = _hues(frame)[-3:].ravel()
+        tally = self._burnt if burnt else self._safe
+        tally += np.bincount(nearest, minlength=HUES**2) / len(nearest)
+
+    def danger(self, frame: Frame) -> list[float]:
+        """Return each direction's danger from 0 to 1."""
+        if not self._burnt.any():
+            return [0.0] * WALK_COLUMNS
+        return list((self._burnt / (self._burnt + self._safe))[_hues(frame)].max(0).tolist())
+
+
+def _hues(frame: Frame) -> NDArray[np.int64]:
+    near = cv2.resize(frame[-NEAR_ROWS:], (WALK_COLUMNS, 9), interpolation=cv2.INTER_AREA)
+    shares = (HUES * near[..., :2].astype(int)) // (near.sum(2, int, keepdims=True) + 1)
+    return np.asarray(shares[..., 0] * HUES + shares[..., 1])
