@@ -7,7 +7,7 @@ import numpy as np
 
 from combobot.agent.vision.camera import sight_inputs
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.model_files import shipped_models
+from combobot.agent.vision.model_files import has_hash, shipped_models
 from combobot.support.files import sha256
 from combobot.world.observation import Frame
 from combobot_export.parity import TOLERANCE
@@ -25,19 +25,15 @@ def pairs_in(out: Path) -> Iterator[tuple[Path, Path]]:
 
 def trained_for(refiner: Path, sight: Path | None, out: Path) -> Path | None:
     """Find the sight network that a refiner was trained for: `sight`, or one in a known folder."""
-    recipe = _recipe(refiner)
+    digest = _trained_on(refiner)
     for known in (sight, out / "sight.onnx"):
-        if known and known.exists() and sha256(known) == recipe.get("sight"):
+        if known and known.exists() and has_hash(known, digest):
             return known
     # A sight network's file changes with its layers for free space, and keeps its refiner.
-    return next(
-        (
-            known
-            for known, beside in pairs_in(out)
-            if recipe.get("sight") in (sha256(known), _recipe(beside).get("sight"))
-        ),
-        None,
-    )
+    for known, beside in pairs_in(out):
+        if has_hash(known, digest) or digest == _trained_on(beside):
+            return known
+    return None
 
 
 def same_boxes(first: Path, second: Path, frames: Sequence[Frame]) -> bool:
@@ -55,5 +51,6 @@ def same_boxes(first: Path, second: Path, frames: Sequence[Frame]) -> bool:
     return True
 
 
-def _recipe(refiner: Path) -> dict[str, object]:
-    return Model(refiner, "refiner", "cpu").metadata.recipe
+def _trained_on(refiner: Path) -> str:
+    """Return the SHA-256 of the sight network that the refiner's recipe names."""
+    return str(Model(refiner, "refiner", "cpu").metadata.recipe["sight"])

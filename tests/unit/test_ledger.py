@@ -94,3 +94,9 @@ def test_a_frag_goes_to_the_weapon_that_fired_though_another_is_in_hand():
     books.count(replace(fired, frags=2, damage=200), knowing(weapon="pistol"))
     books.count(replace(fired, frags=3, damage=200), knowing(weapon="pistol"))
     assert books.ledger().frags == {"rocket_launcher": 2, "telefrag": 1}
+
+
+def test_a_suicide_before_the_first_frame_counts():
+    books = Bookkeeper()
+    books.count(Status(dead=True, deaths=1, frags=-1), None)
+    assert books.ledger().suicides["other"] == 1

@@ -32,7 +32,7 @@ class Bookkeeper:
     def __init__(self) -> None:
         self._tics: Counter[str] = Counter()
         self._deaths: Counter[str] = Counter()
-        self._causes = Causes()
+        self._causes = Causes(Status())
         self._events = {kind: Counter[str]() for kind in ("frag", "death", "suicide")}
         self._combos: Counter[str] = Counter()
         self._alive: Scene | None = None

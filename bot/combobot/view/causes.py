@@ -19,8 +19,9 @@ _FLIGHT_TICS = 3 * TICS_PER_SECOND  # A shot of ours may kill for this long.
 class Causes:
     """Call `follow` on each tic, with no scene while the player is dead."""
 
-    def __init__(self) -> None:
-        self._status: Status | None = None
+    def __init__(self, start: Status | None = None) -> None:
+        """Without the status at the `start`, the first tic has no events."""
+        self._status = start
         self._scene: Scene | None = None
         self._tics = 0
         self._shot = UNKNOWN, 0  # This is the weapon that we fired last, and when.
