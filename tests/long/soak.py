@@ -1,6 +1,8 @@
 """Many short matches over every kind of host, with a fault in every third.
 
 A match passes if it ends as its fault requires, nothing hangs, and nothing is left behind.
+
+    PYTHONPATH=tests/support python tests/long/soak.py
 """
 
 import argparse
@@ -36,7 +38,7 @@ KINDS = {
     "episodes": Kind(("--maps", "map02", "map01"), episodes=2),
     "ticrate": Kind(("--ticrate", 70), ("--ticrate", 70)),
     "synchronous": Kind(("--sync", "--think-ms", 10), ("--sync",)),
-    "packet server": Kind(("--guests", 2, "--args=-netmode 1"), guests=2),
+    "packet server": Kind(("--args=-netmode 1",), guests=2),
     "teams": Kind(("--teams", 2), ("--team", 0), ours=True),
     "pack rotation": Kind((*PACK, "--map", "map07", "--map", "map09"), PACK, True, episodes=2),
     "referee": None,
@@ -65,14 +67,18 @@ def play_refereed(box, fault):
     assert fault or not any(player["forfeit"] for player in players), players
 
 
+def start_host(box, port, kind, tics, guests):
+    write_pack(box.cwd)
+    if kind.ours:
+        return box.host(port, "--players", guests, *kind.host, minutes=tics / 2100)
+    flags = "--guests", guests, "--bots", 2, "--tics", tics
+    return box.start([*OTHER_HOST, port, *flags, *kind.host])
+
+
 def play_joined(box, kind, fault):
     port, log = free_port(), box.folder / "debug.log"
     tics = 9000 if fault in ("host killed", "host leaves") else 210 if fault else 63
-    write_pack(box.cwd)
-    if kind.ours:
-        host = box.host(port, *kind.host, minutes=tics / 2100)
-    else:
-        host = box.start([*OTHER_HOST, port, "--bots", 2, "--tics", tics, *kind.host])
+    host = start_host(box, port, kind, tics, kind.guests)
     words = "join", "--host", f"127.0.0.1:{port}", "--json", "--episodes", kind.episodes, *kind.join
     join = box.bot("--debug-log", log, *words)
     others = [box.bot(*words, "--name", "other") for _ in range(kind.guests - 1)]

@@ -1,6 +1,6 @@
 """`bot join --forever` through many short matches, with the host killed in every fifth.
 
-python tests/long/soak_forever.py [MATCHES]
+PYTHONPATH=tests/support python tests/long/soak_forever.py [MATCHES]
 """
 
 import sys
