@@ -84,7 +84,7 @@ def watch_bots(wad, map_name, steps):
     player.configure(game)
     game.set_objects_info_enabled(True)
     with launch.running(game):
-        launch.add_bots(game, setup)
+        launch.add_bots(game, setup.bot_count)
         for step in range(steps):
             game.make_action(player.action(Controls()), 3)
             here = game.get_game_variable(GameVariable.POSITION_X)

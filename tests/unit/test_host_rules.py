@@ -13,7 +13,6 @@ from combobot.agent.vision.camera import compose_scene
 from combobot.client.diagnosis import missed_tics
 from combobot.client.report import Report, Tally, TickTimes
 from combobot.client.restraint import RestrainedAgent
-from combobot.engine.scoreboard import Scoreboard
 from combobot.world.controls import Controls
 from combobot.world.detections import Detection, Space
 from combobot.world.observation import Observation, Status
@@ -91,13 +90,6 @@ def test_a_frag_lost_without_a_death_is_a_team_kill_and_old_counters_are_dropped
         tally.count_status(Status(frags=frags, deaths=deaths, kills=kills))
     report = tally.report()
     assert (report.team_kills, report.suicides, report.deaths, report.episode) == (2, 2, 2, 2)
-
-
-def test_the_host_counts_team_kills_apart_from_deaths():
-    board = Scoreboard(0, ()).updated(1, ["Al"], [0], [True], first=0)
-    console = ["Al joined the Red team", "Al checks his glasses.", "Al mows down a teammate."]
-    (score,) = board.closed([*console, "Al went boom."]).scores
-    assert (score.deaths, score.team_kills) == (1, 2)
 
 
 @pytest.mark.parametrize(

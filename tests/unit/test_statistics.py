@@ -11,7 +11,6 @@ from combobot.arena.evaluation.statistics import (
     verdict,
 )
 from combobot.client.report import Tally, TickTimes
-from combobot.engine.scoreboard import Scoreboard
 from combobot.world.observation import Status
 
 SIMULATIONS = 1000
@@ -99,12 +98,3 @@ def test_a_players_tally():
     report = tally.report()
     assert (report.tics, report.missed_tics, report.frags, report.suicides) == (6, 2, 2, 1)
     assert report.tick_ms == TickTimes(5.0, 12.0, 250.0)
-
-
-def test_the_scoreboard_keeps_leavers_and_counts_obituaries():
-    names = ["host", "Al", "Al Bo", "twin", "twin"]
-    board = Scoreboard(0, ()).updated(1, names, [0, 3, 1, 0, 0], [True] * 5, first=1)
-    board = board.updated(2, names, [0, 0, 2, 0, 0], [True, False, True, True, True], first=1)
-    console = ["Al joined the game", "Al Bo was killed by Al.", "Al: gg", "twin went boom."]
-    found = [(s.frags, s.deaths, s.present) for s in board.closed(console).scores]
-    assert found == [(3, 0, False), (2, 1, True), (0, None, True), (0, None, True)]

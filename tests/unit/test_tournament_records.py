@@ -7,11 +7,7 @@ import pytest
 from combobot.arena.league.file import League
 from combobot.arena.league.schedule import match_count, schedule
 from combobot.arena.league.store import open_store, resumed
-from combobot.arena.match.overview import Overview
 from combobot.arena.match.results import MatchResult
-from combobot.engine.positions import Positions
-from combobot.engine.scoreboard import Score, Scoreboard
-from combobot.engine.setup import GameFiles, Setup
 from combobot.support.errors import BadInput
 
 OUT = Path("out")
@@ -66,24 +62,3 @@ def test_the_bot_enters_at_a_named_skill():
 def test_a_skill_that_fits_no_entrant_is_refused(lines, saying):
     with pytest.raises(BadInput, match=saying):
         league("a", f'[[entrants]]\nname = "b"\n{lines}\n')
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("Al was killed by Big Al.", [(1, 2)]),
-        ("Big Al was permeated by Al's double-barreled shotgun.", [(2, 1)]),
-        ("Al was killed by shotgun.", [(1, 3)]),
-        ("Big Al was permeated by twin's shotgun.", [(2, None)]),
-        ("Al killed himself.", [(1, None)]),
-        ("twin was killed by Al.", [(None, 1)]),
-        ("Al mows down a teammate.", [(None, 1)]),
-        ("Al left the game.", []),
-    ],
-)
-def test_an_obituary_names_its_victim_and_killer_unless_two_share_a_name(line, expected):
-    names = ("Al", "Big Al", "shotgun", "twin", "twin")
-    board = Scoreboard(7, tuple(Score(slot, name, 0) for slot, name in enumerate(names, start=1)))
-    overview = Overview(Setup(GameFiles.checked(), "map02"))
-    overview.add(board, Positions({}, [line]))
-    assert [(death.victim, death.killer) for death in overview.deaths] == expected

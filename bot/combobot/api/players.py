@@ -58,7 +58,7 @@ def host(plan: Plan, lobby: Lobby | None) -> None:
     with lockstep_game(plan.setup, with_truth=False, rendering=rendering, lobby=lobby) as game:
         while True:
             _Outsider(game, plan, sight).play_episode()
-            game.restart(plan.setup)
+            game.restart()
 
 
 def guest(plan: Plan, lobby: Lobby) -> None:

@@ -6,13 +6,14 @@ from pathlib import Path
 import vizdoom
 from vizdoom import Button
 
-from combobot.engine import launch
+from combobot.engine import launch, witness_script
 from combobot.engine.hosting import HOST_NAME
 from combobot.engine.names import Address, Identity
 from combobot.engine.process import child
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import GameFiles
 from combobot.engine.window import Window
+from combobot.engine.witness import Witness
 from combobot.support.errors import EngineLost
 from combobot.world.observation import SLOTS, TICS_PER_SECOND
 
@@ -54,13 +55,14 @@ def play(
         f"+freelook 1 +cl_run 1 +mouse_sensitivity {window.mouse_speed:f} +exec {_CONFIG} "
         f"+logfile {launch.CONSOLE_FILE} +snd_efx 0"  # Reverberation can abort the engine.
     )
+    game.add_game_args(witness_script.write_here())
     with launch.running(game), suppress(vizdoom.ViZDoomUnexpectedExitException):
         _report_scores(game, address)
     return "left"
 
 
 def _report_scores(game: vizdoom.DoomGame, address: Address) -> None:
-    board, host_tic = Scoreboard(0, ()), 0
+    board, host_tic, witness = Scoreboard(0, ()), 0, Witness(launch.CONSOLE_FILE)
     while not game.is_episode_finished():
         game.advance_action()
         state = game.get_server_state()
@@ -71,4 +73,5 @@ def _report_scores(game: vizdoom.DoomGame, address: Address) -> None:
         elif board.tic - host_tic > ALONE_TICS:
             raise EngineLost(f"the host at {address} left before the match was over")
         child.report(board)
-    child.report(board.closed(launch.console_lines()))
+    witness.read(board)
+    child.report(board.closed(witness.deaths))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import vizdoom
 
+from combobot.engine import witness_script
 from combobot.engine.names import Identity
 from combobot.engine.process import child, cleanup
 from combobot.engine.scoreboard import Scoreboard
@@ -36,6 +37,7 @@ def new_hosted_game(setup: Setup, slots: int, own_args: str = "") -> vizdoom.Doo
     game = new_game(setup.files)
     game.set_doom_map(setup.map)
     game.add_game_args(f"-host {slots} +logfile {CONSOLE_FILE} {own_args}")
+    game.add_game_args(witness_script.write_here())
     game.add_game_args(setup.rules.engine_args())
     if setup.seed is not None:
         game.set_seed(setup.seed % 2**31)
@@ -45,8 +47,8 @@ def new_hosted_game(setup: Setup, slots: int, own_args: str = "") -> vizdoom.Doo
     return game
 
 
-def add_bots(game: vizdoom.DoomGame, setup: Setup) -> None:
-    for _ in range(setup.bot_count):
+def add_bots(game: vizdoom.DoomGame, count: int) -> None:
+    for _ in range(count):
         game.send_game_command("addbot")
 
 
@@ -89,6 +91,7 @@ def running(game: vizdoom.DoomGame) -> Iterator[None]:
         elif early_id := _instance_id(game):
             cleanup.stop_engine_from_outside(early_id, scratch)
 
+    cleanup.require_shared_memory()
     child.on_leaving(stop_engine)
     threading.Thread(target=_announce, args=(game,), daemon=True).start()
     try:

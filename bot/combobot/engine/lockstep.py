@@ -10,6 +10,7 @@ from combobot.engine.labels import Labeller, situation
 from combobot.engine.names import DEFAULT_NAME
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
+from combobot.engine.steward import Steward
 from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby, Turn
 from combobot.world.controls import Controls
 from combobot.world.detections import Situation, Truth
@@ -21,8 +22,14 @@ class LockstepGame:
     """Iterate for observations, and answer each with `act`."""
 
     def __init__(
-        self, game: vizdoom.DoomGame, labeller: Labeller | None, turn: Turn | None = None
+        self,
+        game: vizdoom.DoomGame,
+        labeller: Labeller | None,
+        turn: Turn | None = None,
+        steward: Steward | None = None,
     ) -> None:
+        """Only the host has a `steward`."""
+        self._steward = steward
         self.game = game
         self._turn = turn
         self._labeller = labeller
@@ -38,7 +45,13 @@ class LockstepGame:
         """Hold the controls for this long, with the turn spread over it. Only the end is drawn."""
         if self._turn is not None:
             self._turn.wait(self._state.tic)
-        self.game.make_action(player.action(controls, tics), tics)
+        action = player.action(controls, tics)
+        while tics and self._steward is not None and self._steward.bots_arriving:
+            self._steward.follow()
+            self.game.make_action(action)
+            tics = 0 if self.game.is_episode_finished() else tics - 1
+        if tics:
+            self.game.make_action(action, tics)
 
     def status(self) -> Status:
         return player.status(self.game)
@@ -50,17 +63,11 @@ class LockstepGame:
         """Our place in the engine's list of players. Guests get theirs in the order they join."""
         return int(self.game.get_game_variable(vizdoom.GameVariable.PLAYER_NUMBER))
 
-    def restart(self, setup: Setup) -> None:
-        """Start the map again without a new engine.
-
-        The game must have no guests, since the engine would spawn them all on one spot.
-        """
-        assert self._turn is None
-        # Left to itself, the engine would bring back only some of the built-in bots.
-        self.game.send_game_command("removebots")
-        self.game.new_episode()
+    def restart(self) -> None:
+        """Start the map again without a new engine. The game must have no guests."""
+        assert self._turn is None and self._steward is not None
+        self._steward.restart_alone()
         self._truth = None
-        launch.add_bots(self.game, setup)
 
     def velocity(self) -> complex:
         """Our velocity relative to the view, as a vector of `world.geometry`."""
@@ -69,8 +76,10 @@ class LockstepGame:
         return on_map * vector(read(variable.ANGLE))
 
     def final_scores(self) -> Scoreboard:
-        board = launch.read_scores(self.game, Scoreboard(0, ()), first_slot=0)
-        return board.closed(launch.console_lines())
+        """Only the host can give them."""
+        assert self._steward is not None
+        self._steward.follow()
+        return self._steward.final_scores()
 
     def situation(self) -> Situation:
         """What rewards are worked out from. It names no enemies unless the game has labels."""
@@ -99,13 +108,13 @@ def lockstep_game(
     if lobby:
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
     labeller = Labeller(game, setup, rendering) if with_truth else None
+    steward = Steward(game, setup, lobby.guests if lobby else 0, spectating=False)
     with ExitStack() as stack:
         turn = None
         if lobby:
             turn = stack.enter_context(closing(HostsTurn(lobby.turn_port, lobby.guests)))
         stack.enter_context(launch.running(game))
-        launch.add_bots(game, setup)
-        yield LockstepGame(game, labeller, turn)
+        yield LockstepGame(game, labeller, turn, steward)
 
 
 @contextmanager

@@ -1,26 +1,21 @@
 """The host's account of a match."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-# Every other console line that starts with a player's name is that player's obituary.
-_NOT_DEATHS = ("joined the ", "left the game", "is now known as", "exited the level", "is now on ")
-# These obituaries name the killer of a team-mate, and not the victim.
-_TEAM_KILLS = ("mows down a teammate", "checks ", "gets a frag for the other", "loses another")
+from combobot.engine.setup import SLOTS
 
 
 @dataclass(frozen=True)
-class Obituary:
-    name: str  # It is the victim's, or the killer's in a team kill.
-    team_kill: bool
+class Death:
+    """Players are given by their slots."""
 
-
-def read_obituary(line: str, names: Iterable[str]) -> Obituary | None:
-    name = max((one for one in names if line.startswith(f"{one} ")), key=len, default=None)
-    if name is None or (rest := line[len(name) + 1 :]).startswith(_NOT_DEATHS):
-        return None
-    return Obituary(name, rest.startswith(_TEAM_KILLS))
+    victim: int
+    killer: int | None = None  # It is None if the map did it, or if nobody is known to have.
+    team_kill: bool = False
+    obituary: str = ""
+    wording: str = ""  # This is the obituary without the players' names.
 
 
 @dataclass(frozen=True)
@@ -29,8 +24,8 @@ class Score:
     name: str
     frags: int
     present: bool = True
-    deaths: int | None = None  # It is known at the end, if no other player has the same name.
-    team_kills: int | None = None  # The same holds for this.
+    deaths: int | None = None  # This and the team kills are known at the end.
+    team_kills: int | None = None
 
 
 @dataclass(frozen=True)
@@ -48,25 +43,25 @@ class Scoreboard:
         first: int,
     ) -> "Scoreboard":
         """Take in the engine's slots from `first` on. A player who has left keeps their frags."""
+        left = {score.slot for score in self.scores if not score.present}
         scores = {score.slot: replace(score, present=False) for score in self.scores}
-        for slot in range(first, len(names)):
-            if present[slot]:
-                scores[slot] = Score(slot, names[slot], frags[slot])
+        for index in range(first, len(names)):
+            if present[index]:
+                # A bot that arrives after a guest has left gets that guest's place in the engine.
+                slot = index + SLOTS if index in left else index
+                scores[slot] = Score(slot, names[index], frags[index])
         tic = max(tic, self.tic)  # It reads 0 once a map's script has ended the level.
         return Scoreboard(tic, tuple(scores[slot] for slot in sorted(scores)))
 
-    def closed(self, console: Iterable[str]) -> "Scoreboard":
-        """Count deaths and team kills from the obituaries, since the engine does not list them."""
-        names = Counter(score.name for score in self.scores)
-        deaths: Counter[str] = Counter()
-        team_kills: Counter[str] = Counter()
-        for line in console:
-            if (obituary := read_obituary(line, names)) is not None:
-                (team_kills if obituary.team_kill else deaths)[obituary.name] += 1
+    def slot_now(self, index: int) -> int:
+        """Return the slot of whoever was last seen at this place in the engine's list."""
+        return index + SLOTS if any(one.slot == index + SLOTS for one in self.scores) else index
+
+    def closed(self, deaths: Sequence[Death]) -> "Scoreboard":
+        died = Counter(death.victim for death in deaths)
+        team_kills = Counter(death.killer for death in deaths if death.team_kill)
         scores = (
-            replace(score, deaths=deaths[score.name], team_kills=team_kills[score.name])
-            if names[score.name] == 1
-            else score
+            replace(score, deaths=died[score.slot], team_kills=team_kills[score.slot])
             for score in self.scores
         )
         return Scoreboard(self.tic, tuple(scores), final=True)

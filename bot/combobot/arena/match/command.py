@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ import psutil
 from combobot.engine.files import organiser
 from combobot.engine.names import Address, Identity
 from combobot.engine.process import child, cleanup
-from combobot.engine.process.parent import ENGINE_ENVIRONMENT, OWN_PROCESS_GROUP, last_output
+from combobot.engine.process.parent import ENGINE_ENVIRONMENT, OWN_PROCESS_GROUP
 from combobot.engine.setup import GameFiles
 from combobot.support.errors import BadInput
 
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 STOP_LIMIT_S = 3.0
 SCAN_EVERY_S = 1.0
+CLEAN_EXIT = "exited with status 0"
 NO_TEAM = 255  # This is the engine's own number for it.
 PLACEHOLDERS = ("host", "wad", "iwad", "name", "config", "team")
 FILES_PLACEHOLDER = "{files}"  # It stands alone, and becomes one word for each further file.
@@ -113,29 +115,27 @@ def run_command(
         # Like a competition entry, it can only learn the address from ./_vizdoom.cfg.
         folder = Path.cwd()
         words = [_absolute(word, command.folder) for word in words]
-    # Our standard error is a file, which the parent keeps as this entrant's log.
-    with os.fdopen(os.dup(2), "rb") as output:
-        with child.staying():
-            try:
-                process = subprocess.Popen(
-                    words,
-                    cwd=folder,
-                    stdout=output,
-                    stderr=output,
-                    env=_DEFAULT_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
-                    start_new_session=True,
-                    creationflags=OWN_PROCESS_GROUP,
-                )
-            except OSError as error:
-                return f"could not be started: {error.strerror}"
-            tree = _ProcessTree(process.pid)
-            child.on_leaving(tree.stop)
-        while (status := process.poll()) is None:
-            tree.scan()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(SCAN_EVERY_S)
-        ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
-        return ending + (last_output(output) if status else "")
+    with child.staying():
+        try:
+            # It inherits our own streams, which the parent keeps as this entrant's log.
+            process = subprocess.Popen(
+                words,
+                cwd=folder,
+                env=_DEFAULT_ENVIRONMENT | environment | {"CROWDAI_AGENT_NAME": identity.name},
+                stdout=sys.stderr,
+                stderr=sys.stderr,
+                start_new_session=True,
+                creationflags=OWN_PROCESS_GROUP,
+            )
+        except OSError as error:
+            return f"could not be started: {error.strerror}"
+        tree = _ProcessTree(process.pid)
+        child.on_leaving(tree.stop)
+    while (status := process.poll()) is None:
+        tree.scan()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(SCAN_EVERY_S)
+    return f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
 
 
 def _absolute(word: str, folder: Path) -> str:
@@ -159,7 +159,7 @@ class _ProcessTree:
                 if (os.getsid(process.pid) if os.name == "posix" else process.pid) == self._leader:
                     members |= {process, *process.children(recursive=True)}
         for process in members:
-            self._instance_ids = self._instance_ids | cleanup.mapped_instance_ids(process.pid)
+            self._instance_ids = self._instance_ids | cleanup.instance_ids_of(process)
         return members
 
     def stop(self) -> None:

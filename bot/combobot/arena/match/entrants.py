@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from combobot.agent.spec import AgentSpec
-from combobot.arena.match.command import STOP_LIMIT_S, Command, run_command
+from combobot.arena.match.command import CLEAN_EXIT, STOP_LIMIT_S, Command, run_command
 from combobot.arena.match.person import Person, play_as_person
 from combobot.client.messages import JoinRequest
 from combobot.client.report import Report
@@ -68,6 +68,8 @@ class _OtherPlayer:
             try:
                 self._process.wait(0.0)
                 self._note = self._process.result
+                if self._note not in (None, CLEAN_EXIT, "left"):
+                    self._note = f"{self._note}{self._process.last_words()}"
             except EngineLost as error:
                 self._note = str(error)
         return self._note

@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Self
 
 from combobot.arena.match.overview import Overview
-from combobot.engine.positions import Positions
 from combobot.engine.process.parent import EngineProcess
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import SLOTS, Setup
+from combobot.engine.witness import Sample
 from combobot.support.errors import BadInput, CouldNotConnect, EngineLost
 
 MAX_PLAYERS = SLOTS - 1  # The host spectates from a slot of its own.
@@ -96,7 +96,7 @@ class Host:
                 self.board = message
                 if message.final:
                     self.final_boards.append(message)
-            elif isinstance(message, Positions) and self._overview is not None:
+            elif isinstance(message, Sample) and self._overview is not None:
                 self._overview.add(self.board, message)
         if self.started:
             if not self.finished and self._process.silent_s > SILENCE_LIMIT_S:

@@ -2,29 +2,39 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from combobot.engine.files.map_lines import VOID, Lines
-from combobot.engine.positions import Positions
-from combobot.engine.scoreboard import Score, Scoreboard, read_obituary
+from combobot.engine.scoreboard import Death, Score, Scoreboard
 from combobot.engine.setup import Setup
+from combobot.engine.witness import Sample
 from combobot.support.errors import BadInput
 from combobot.world.observation import TICS_PER_SECOND
 
 MAX_MINUTES = 60  # A full game makes about 5 MB of page in this time.
 
+# Each cause, with the words by which the obituaries of Freedoom and of Doom give it away.
+_CAUSES = {
+    "fist": "beaten up|fist",
+    "chainsaw": "ripsaw|chainsaw",
+    "pistol": "handgun|pea shooter",
+    "super shotgun": "double-barreled|super shotgun",
+    "shotgun": "pump-action|boomstick",
+    "chaingun": "'s (minigun|chaingun)",
+    "rocket": "'s (missile|rocket)",
+    "plasma rifle": "polaric|plasma gun",
+    "BFG": "SKAG|BFG",
+    "telefrag": "teleporting|telefragged",
+}
 
-@dataclass(frozen=True)
-class Death:
-    """Players are given by their slots. One is None if the obituary does not tell who it was."""
 
-    sample: int
-    victim: int | None
-    killer: int | None
-    name: str  # The engine's obituary is this name followed by `text`.
-    text: str
+def cause_of(death: Death) -> str:
+    """Name the weapon. Any other cause is told in the obituary's own words."""
+    if death.team_kill:
+        return "team kill"
+    weapons = (cause for cause, words in _CAUSES.items() if re.search(words, death.wording))
+    return next(weapons, death.obituary)
 
 
 def check_length(minutes: float) -> None:
@@ -37,31 +47,34 @@ class Overview:
 
     def __init__(self, setup: Setup) -> None:
         self.scores: tuple[Score, ...] = ()
-        self.deaths: list[Death] = []
+        self.deaths: list[dict[str, object]] = []
         self._setup = setup
         self._tics: list[int] = []
-        # Each sample gives every present player's x, y, facing and frags.
+        # Each sample gives every present player's x, y, facing and frags, and 1 if it is alive.
         self._samples: list[dict[int, tuple[int, ...]]] = []
 
-    def add(self, board: Scoreboard, positions: Positions) -> None:
+    def add(self, board: Scoreboard, sample: Sample) -> None:
         self.scores = board.scores
+        self.deaths += (
+            {
+                "sample": len(self._samples),
+                "victim": death.victim,
+                "killer": death.killer,
+                "cause": cause_of(death),
+            }
+            for death in sample.deaths
+        )
         self._tics.append(board.tic)
         self._samples.append(
             {
-                score.slot: (*positions.by_slot[score.slot], score.frags)
+                score.slot: (
+                    *map(round, (body.place.real, body.place.imag, body.facing_deg)),
+                    *(score.frags, int(body.alive)),
+                )
                 for score in board.scores
-                if score.present and score.slot in positions.by_slot
+                if score.present and (body := sample.bodies.get(score.slot))
             }
         )
-        for line in positions.console:
-            if (obituary := read_obituary(line, [one.name for one in board.scores])) is None:
-                continue
-            first, text = self._slot_of(obituary.name), line.removeprefix(obituary.name)
-            if obituary.team_kill:
-                victim, killer = None, first
-            else:
-                victim, killer = first, self._slot_of(self._name_in(text))
-            self.deaths.append(Death(len(self._samples) - 1, victim, killer, obituary.name, text))
 
     def page(self, title: str, names: Mapping[int, str] | None = None) -> str:
         """`names` replaces the engine's names for the players in these slots."""
@@ -83,20 +96,8 @@ class Overview:
                 for score in self.scores
             ],
             "tics": self._tics,
-            "deaths": [asdict(death) for death in self.deaths],
+            "deaths": self.deaths,
         }
         pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
         pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         return pages.get_template("overview.html").render(title=title, match=match)
-
-    def _slot_of(self, name: str | None) -> int | None:
-        slots = [score.slot for score in self.scores if score.name == name]
-        return slots[0] if len(slots) == 1 else None
-
-    def _name_in(self, text: str) -> str | None:
-        """Find the killer, whose name stands before "'s" or else ends the obituary."""
-        for after in ("'s ", r"[.!]?$"):
-            names = (score.name for score in self.scores)
-            if found := [name for name in names if re.search(f" {re.escape(name)}{after}", text)]:
-                return max(found, key=len)
-        return None

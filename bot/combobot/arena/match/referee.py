@@ -221,7 +221,9 @@ class Referee:
 
     def _fill_in(self, player: PlayerResult, score: Score) -> PlayerResult:
         player.frags = score.frags
-        player.deaths = player.report.deaths if player.report else score.deaths
+        player.deaths = (
+            player.report.deaths if player.report and score.deaths is None else score.deaths
+        )
         player.frags_over_time = [frags.get(score.slot, 0) for frags in self._record.history]
         rules = self._setup.rules
         if rules.teams:

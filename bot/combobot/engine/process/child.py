@@ -25,6 +25,13 @@ class EngineStarted:
 
 
 @dataclass(frozen=True)
+class Activity:
+    """What the engine is doing from now on, if a crash in it would have a cause worth naming."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Returned:
     value: object
 

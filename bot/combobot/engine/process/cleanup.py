@@ -1,5 +1,6 @@
 """Ending an engine and removing what it leaves, from either side of an `EngineProcess`."""
 
+import os
 import re
 import shutil
 import socket
@@ -15,23 +16,40 @@ import psutil
 
 from combobot.engine import packets
 from combobot.engine.names import Address
+from combobot.support.errors import WriteFailed
 
 GRACE_S = 1.0
 # On Windows `terminate` kills outright, and the engine has no chance to say that it is leaving.
 TERMINATE_IS_GENTLE = sys.platform != "win32"
+# The engine's shared memory is a set of files, in a folder that Boost.Interprocess chooses.
+SHARED_MEMORY = {
+    "win32": Path(os.environ.get("PROGRAMDATA", "C:/ProgramData"), "boost_interprocess"),
+    "darwin": Path("/tmp/boost_interprocess"),
+}.get(sys.platform, Path("/dev/shm"))
+ENGINE_MEMORY_MB = 4  # It is 1 for a bot, and more for a large window.
 
 
 def find_engine(instance_id: str) -> psutil.Process | None:
     """The engine carries its random instance id on its command line."""
-    for process in psutil.process_iter(["name"]):
-        if "vizdoom" in (process.info["name"] or "") and instance_id_of(process) == instance_id:
-            return process
-    return None
+    engines = (one for one in psutil.process_iter() if instance_id_of(one) == instance_id)
+    return next(engines, None)
 
 
 def remove_shared_memory(instance_id: str) -> None:
-    for path in Path("/dev/shm").glob(f"ViZDoom*{instance_id}"):
-        path.unlink(missing_ok=True)
+    """Windows has a subfolder for each start of the system."""
+    for folders in ("", "*/"):
+        for path in SHARED_MEMORY.glob(f"{folders}ViZDoom*{instance_id}"):
+            with suppress(OSError):
+                path.unlink()
+
+
+def require_shared_memory() -> None:
+    """An engine that finds no room there crashes, and gives no reason."""
+    if SHARED_MEMORY.is_dir() and shutil.disk_usage(SHARED_MEMORY).free < ENGINE_MEMORY_MB << 20:
+        raise WriteFailed(
+            f"{SHARED_MEMORY} is full, and each engine needs {ENGINE_MEMORY_MB} MB there: free "
+            "some of it, play fewer games at once, or give a container a larger --shm-size"
+        )
 
 
 def stop_engine(instance_id: str) -> None:
@@ -58,13 +76,13 @@ def instance_id_of(process: psutil.Process) -> str | None:
     return _argument_after("+viz_instance_id", process)
 
 
-def mapped_instance_ids(pid: int) -> set[str]:
-    """Return the ids of the engines whose shared memory this process has mapped."""
-    try:
-        maps = Path(f"/proc/{pid}/maps").read_text(errors="replace")
-    except OSError:
-        return set()
-    return set(re.findall(r"/dev/shm/ViZDoomMQCtr(\w+)", maps))
+def instance_ids_of(process: psutil.Process) -> set[str]:
+    """Return an engine's own id or, on Linux, the ids of those that a program has started."""
+    ids = set(filter(None, [instance_id_of(process)]))
+    with suppress(OSError):
+        maps = Path(f"/proc/{process.pid}/maps").read_text(errors="replace")
+        ids.update(re.findall(r"/dev/shm/ViZDoomMQCtr(\w+)", maps))
+    return ids
 
 
 def udp_port(engine: psutil.Process) -> int | None:

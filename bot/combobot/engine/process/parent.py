@@ -18,14 +18,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 from combobot.engine.process import cleanup
-from combobot.engine.process.child import EngineRefused, EngineStarted, EngineStopped, Returned
+from combobot.engine.process.child import (
+    Activity,
+    EngineRefused,
+    EngineStarted,
+    EngineStopped,
+    Returned,
+)
+from combobot.engine.process.output import Output
 from combobot.support.errors import BadInput, CombobotError, EngineLost
 
 CALL_LIMIT_S = 120.0
-OUTPUT_LIMIT_BYTES = 1 << 20
 _ENTRY = "from combobot.engine.process.child import main; main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
@@ -51,21 +57,23 @@ class EngineProcess:
         self.finished = False
         self.result: Any = None
         self.instance_id = ""
-        self.output = b""  # `close` keeps the end of what the child and its engine printed here.
+        self._activity = ""
+        self._arguments = arguments  # A private network among them lasts as long as we hold it.
         self._heard_at = time.monotonic()
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         try:
-            self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+            folder = tempfile.gettempdir()
         except OSError as error:
             raise BadInput(f"no temporary folder is writable: set TMPDIR ({error})") from None
         # The child creates this folder, so that it is removed even if we are killed right now.
-        self._scratch = Path(tempfile.gettempdir(), f"combobot-{secrets.token_hex(8)}")
+        self._scratch = Path(folder, f"combobot-{secrets.token_hex(8)}")
         path = [str(Path(entry).absolute()) for entry in sys.path]
+        self._log = Output()
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", _ENTRY, str(self._scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._log,
+            stderr=self._log.pipe,
             cwd=self._scratch.parent,
             env={
                 **ENGINE_ENVIRONMENT,
@@ -93,6 +101,14 @@ class EngineProcess:
     def silent_s(self) -> float:
         return time.monotonic() - self._heard_at
 
+    @property
+    def output(self) -> bytes:
+        """The end of what the child and its engine have printed."""
+        return self._log.tail()
+
+    def last_words(self) -> str:
+        return self._log.last_words()
+
     def send(self, order: object) -> None:
         with suppress(BrokenPipeError):  # If the child is dead, `reports` says so.
             self._orders.write(pickle.dumps(order))
@@ -100,7 +116,7 @@ class EngineProcess:
 
     def has_said(self, words: str) -> bool:
         """Whether the child or its engine printed this lately."""
-        return words in _tail(self._log)
+        return words in self._log.recent()
 
     def engine_lives(self) -> bool:
         return cleanup.find_engine(self.instance_id) is not None
@@ -115,16 +131,14 @@ class EngineProcess:
             timeout_s = 0.0
             if self._log.closed and (message is _PIPE_CLOSED or isinstance(message, EngineLost)):
                 return  # We ended the child ourselves.
-            if isinstance(message, EngineStopped):
-                raise EngineLost(f"the engine stopped{last_output(self._log) or f': {message}'}")
-            if isinstance(message, EngineRefused):
-                raise EngineLost(f"the engine stopped: {message}")
+            if message is _PIPE_CLOSED or isinstance(message, EngineStopped | EngineRefused):
+                raise self._engine_failure(message)
             if isinstance(message, CombobotError):
                 raise message
-            if message is _PIPE_CLOSED:
-                raise EngineLost(f"the engine crashed{last_output(self._log)}")
             if isinstance(message, Returned):
                 self.finished, self.result = True, message.value
+            elif isinstance(message, Activity):
+                self._activity = message.text
             elif not isinstance(message, EngineStarted):
                 yield message
 
@@ -148,10 +162,19 @@ class EngineProcess:
         self._reader.join(cleanup.GRACE_S)
         if self.instance_id:
             cleanup.stop_engine(self.instance_id)
-        if not self._log.closed:
-            self.output = _tail_bytes(self._log, OUTPUT_LIMIT_BYTES)
         self._log.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _engine_failure(self, message: object) -> EngineLost:
+        if self.instance_id:
+            cleanup.require_shared_memory()
+        if self._activity:
+            return EngineLost(f"the engine crashed while {self._activity}: try it without bots")
+        if isinstance(message, EngineRefused):
+            return EngineLost(f"the engine stopped: {message}")
+        if isinstance(message, EngineStopped):
+            return EngineLost(f"the engine stopped{self.last_words() or f': {message}'}")
+        return EngineLost(f"the engine crashed{self.last_words()}")
 
     def _read(self) -> None:
         assert self._child.stdout is not None
@@ -174,18 +197,3 @@ def call_in_child(target: Callable[..., object], *arguments: object) -> Any:
             if process.silent_s > CALL_LIMIT_S:
                 raise EngineLost(f"the engine or a model stalled for {CALL_LIMIT_S:.0f} s")
         return process.result
-
-
-def last_output(log: IO[bytes]) -> str:
-    """Quote a process's last line of output, as the end of a sentence."""
-    lines = _tail(log).strip().splitlines()
-    return f" after saying {lines[-1].strip()!r}" if lines else ""
-
-
-def _tail(log: IO[bytes]) -> str:
-    return _tail_bytes(log, 400).decode(errors="replace")
-
-
-def _tail_bytes(log: IO[bytes], count: int) -> bytes:
-    log.seek(max(0, log.seek(0, os.SEEK_END) - count))
-    return log.read(count)
