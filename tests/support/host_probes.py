@@ -3,7 +3,7 @@
 from itertools import islice
 
 from combobot.client.teams import is_rival
-from combobot.engine.lockstep import lockstep_game
+from combobot.engine.lockstep import lockstep_game, lockstep_guest
 from combobot.world.controls import Controls
 
 
@@ -29,3 +29,35 @@ def judged_rivals(setup):
                 break
             game.act(Controls(), 3)
     return verdicts
+
+
+def idle_through_the_starts(setup, episodes):
+    """Stand still while spawn protection lasts. Return each episode's players and deaths."""
+    counts = []
+    with lockstep_game(setup, with_truth=False) as game:
+        for _ in range(episodes):
+            for _ in islice(game, 10):
+                game.act(Controls(), 10)
+            scores = game.final_scores().scores
+            counts.append((len(scores), sum(score.deaths for score in scores)))
+            game.restart()
+    return counts
+
+
+def own_and_hosts_scores(setup, steps):
+    """Stand among the bots. Return the deaths that our own counter has, and the scoreboard."""
+    with lockstep_game(setup, with_truth=False) as game:
+        for _ in islice(game, steps):
+            game.act(Controls(), 35)
+        return game.status().deaths, game.final_scores().scores
+
+
+def meet_in_lockstep(setup, lobby, hosts):
+    joined = (
+        lockstep_game(setup, False, lobby=lobby)
+        if hosts
+        else lockstep_guest(setup, lobby, "guest", False)
+    )
+    with joined as game:
+        for _ in islice(game, 5):
+            game.act(Controls())

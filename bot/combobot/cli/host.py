@@ -1,7 +1,7 @@
 """`bot host`."""
 
 import logging
-import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ from combobot.cli import scores
 from combobot.engine.names import DEFAULT_PORT
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput
-from combobot.support.files import write_atomically
+from combobot.support.files import creating
 
 if TYPE_CHECKING:
     from combobot.arena.match.overview import Overview
@@ -46,16 +46,19 @@ def host(
     as_json: options.Json = False,
 ) -> None:
     """Host a deathmatch, as a spectator."""
-    from combobot.arena.match.host import Host
+    from combobot.arena.match.host import Host, claim_port
     from combobot.cli import setups
     from combobot.engine.files.organiser import Organiser
 
     files = Organiser.read().files(options.last_wad(wad), iwad, more)
     rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
-    episodes = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, players))
+    episodes = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, players, teams))
     names = [setup.map for setup in episodes]
-    from_above = None if overview is None else _new_overview(overview, episodes)
-    with Host(episodes[0], players, port, timeout, names[1:], from_above) as game:
+    from_above = None if overview is None else _new_overview(episodes)
+    with (
+        creating(overview) if overview else nullcontext() as page_file,
+        Host(episodes[0], players, claim_port(port), timeout, names[1:], from_above) as game,
+    ):
         log.info("hosting %s of %s on port %d", ", ".join(names), files.wad.name, port)
         for number, setup in enumerate(episodes):
             try:
@@ -66,20 +69,18 @@ def host(
             finally:
                 ended = game.final_boards[number : number + 1]
                 _print(setup, ended[0] if ended else game.board, bool(ended), as_json)
-                if overview and from_above and from_above.scores:
+                if page_file and from_above and from_above.scores:
                     page = from_above.page(f"{setup.map} of {files.wad.name}")
-                    write_atomically(overview, page.encode())
+                    page_file.write(page.encode())
         game.wait_for_guests_to_leave()
 
 
-def _new_overview(path: Path, episodes: "list[Setup]") -> "Overview":
+def _new_overview(episodes: "list[Setup]") -> "Overview":
     from combobot.arena.match.overview import Overview, check_length
 
     if len(episodes) > 1:
         raise BadInput("--overview keeps one match, so it goes with one --map")
     check_length(episodes[0].rules.minutes)
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise BadInput(f"cannot write {path}: name a file in a folder that can be written to")
     return Overview(episodes[0])
 
 

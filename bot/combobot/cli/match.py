@@ -58,7 +58,9 @@ def match(
     own_colour = None if colour is None else colour_number(colour)
     others = [Entrant(None, Command.checked(Command.split(c), Path.cwd())) for c in player or ()]
     rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
-    games = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, 1 + len(others)))
+    games = setups.rotation(
+        files, maps, rules, setups.bots_of(bots, bots_file, 1 + len(others), teams)
+    )
     if len(games) > 1 and (video or record):
         raise BadInput("--video and --record keep one match, so they go with one --map")
 
@@ -73,6 +75,8 @@ def match(
             for rival in rivals:
                 if rival.forfeit:
                     log.warning("%s forfeits: %s", rival.name, rival.forfeit)
+            if rivals and not ours.report and not ours.forfeit:
+                raise EngineLost("no rival joined, so the match was not played")
             if ours.forfeit:
                 raise EngineLost(f"{ours.name} forfeits: {ours.forfeit}")
             out_of_sync |= bool(ours.report and ours.report.out_of_sync)

@@ -83,7 +83,7 @@ def play(
         _visit(window, files, address, identity, timeout, as_json)
         return
 
-    built_in = setups.bots_of(bots if bots_file else bots or 0, bots_file, 1 + copies)
+    built_in = setups.bots_of(bots if bots_file else bots or 0, bots_file, 1 + copies, teams)
     player = AgentSpec.checked(profile, models, device, skill)
     rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
     games = setups.rotation(files, maps, rules, built_in)

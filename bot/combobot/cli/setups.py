@@ -16,13 +16,15 @@ def rules_of(
     return Rules(minutes, respawn_delay_s, frag_limit=frag_limit, teams=teams, game_args=further)
 
 
-def bots_of(count: int | None, file: Path | None, players: int) -> int | tuple[Bot, ...]:
+def bots_of(
+    count: int | None, file: Path | None, players: int, teams: int
+) -> int | tuple[Bot, ...]:
     """Choose the built-in bots beside this many players. By default all of a file's that fit."""
     if file is None:
         count = default_bots(players) if count is None else count
         check_players(players + count)
         return count
-    listed = read_bots(file)
+    listed = read_bots(file, teams)
     if count is not None and count > len(listed):
         raise BadInput(f"--bots asks for {count}, and {file} holds {len(listed)}")
     bots = listed[: max(0, MAX_PLAYERS - players) if count is None else count]

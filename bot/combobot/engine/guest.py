@@ -84,6 +84,7 @@ def guest_game(
     game.set_ticrate(ticrate)
     clock_pipe = _keep_ahead_of_the_host(game, ticrate) if low_lag and not synchronous else None
     address = address.resolved()
+    launch.enter_network(game, address.network)
     game.add_game_args(
         f"-join {address} {launch.identity_args(identity)} {launch.patience(timeout_s)} "
         f"+logfile {launch.CONSOLE_FILE}"
@@ -127,7 +128,8 @@ def _farewell_on_a_crash(host: Address) -> Iterator[None]:
             ports.extend(filter(None, map(cleanup.udp_port, psutil.Process().children())))
             time.sleep(POLL_S)
 
-    threading.Thread(target=find_port, daemon=True).start()
+    if host.network is None:  # In a private network, the referee tells the host.
+        threading.Thread(target=find_port, daemon=True).start()
     try:
         yield
     except EngineLost:

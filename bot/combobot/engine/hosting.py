@@ -7,6 +7,7 @@ import vizdoom
 
 from combobot.engine import launch
 from combobot.engine.names import Identity
+from combobot.engine.network import Network
 from combobot.engine.process import child
 from combobot.engine.setup import Setup
 from combobot.engine.steward import Steward
@@ -23,12 +24,14 @@ def host(
     timeout_s: float,
     next_maps: Sequence[str],
     with_positions: bool,
+    network: Network | None,
 ) -> None:
     """Play an episode on the setup's map and on each of `next_maps`, reporting scoreboards."""
     setup = setup.with_bots_in_teams(guests)
     identity = Identity(HOST_NAME, team=setup.rules.team_of(0))
     own_args = f"-port {port} {identity.engine_args()} +viz_spectator 1 +viz_nocheat 1"
     game = launch.new_hosted_game(setup, 1 + guests, f"{own_args} {launch.patience(timeout_s)}")
+    launch.enter_network(game, network)
     game.set_mode(vizdoom.Mode.ASYNC_PLAYER)
     position_tics = REPORT_EVERY_TICS if with_positions else 0
     steward = Steward(game, setup, guests, True, next_maps, position_tics)

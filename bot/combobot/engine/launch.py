@@ -1,5 +1,6 @@
 """Starting an engine. A failed `init()` may segfault, so use this in an `EngineProcess`."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ import vizdoom
 
 from combobot.engine import witness_script
 from combobot.engine.names import Identity
+from combobot.engine.network import LAUNCHER, Network
 from combobot.engine.process import child, cleanup
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import GameFiles, Setup
@@ -45,6 +47,13 @@ def new_hosted_game(setup: Setup, slots: int, own_args: str = "") -> vizdoom.Doo
         Path("roster.cfg").write_text("".join(bot.config() for bot in setup.bots))
         game.add_game_args("+viz_bots_path roster.cfg")
     return game
+
+
+def enter_network(game: vizdoom.DoomGame, network: Network | None) -> None:
+    """Have the engine start in this network. With None it stays in the machine's."""
+    if network is not None:
+        os.environ |= network.launch_environment(str(Path(vizdoom.__file__).with_name("vizdoom")))
+        game.set_vizdoom_path(LAUNCHER)
 
 
 def add_bots(game: vizdoom.DoomGame, count: int) -> None:

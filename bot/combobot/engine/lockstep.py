@@ -1,5 +1,6 @@
 """A deathmatch that waits for its players, and can give them the engine's labels."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
@@ -7,15 +8,19 @@ import vizdoom
 
 from combobot.engine import launch, player
 from combobot.engine.labels import Labeller, situation
-from combobot.engine.names import DEFAULT_NAME
+from combobot.engine.names import DEFAULT_NAME, stranger_error
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.engine.steward import Steward
 from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby, Turn
+from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
 from combobot.world.detections import Situation, Truth
 from combobot.world.geometry import vector
 from combobot.world.observation import PLAIN, Observation, Rendering, Status
+
+# A guest that was turned away waits this long, so that the host can first say who has its seat.
+NAMING_S = 10.0
 
 
 class LockstepGame:
@@ -106,6 +111,7 @@ def lockstep_game(
     player.configure(game, rendering, hears)
     game.add_game_args(f"+name {DEFAULT_NAME}")
     if lobby:
+        launch.enter_network(game, lobby.network)
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
     labeller = Labeller(game, setup, rendering) if with_truth else None
     steward = Steward(game, setup, lobby.guests if lobby else 0, spectating=False)
@@ -114,6 +120,8 @@ def lockstep_game(
         if lobby:
             turn = stack.enter_context(closing(HostsTurn(lobby.turn_port, lobby.guests)))
         stack.enter_context(launch.running(game))
+        if lobby:
+            _refuse_strangers(game, lobby)
         yield LockstepGame(game, labeller, turn, steward)
 
 
@@ -129,9 +137,23 @@ def lockstep_guest(
     """Join a lockstep game on this machine."""
     game = launch.new_game(setup.files)
     player.configure(game, rendering, hears)
+    launch.enter_network(game, lobby.network)
+    name += lobby.badge
     game.add_game_args(
         f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )
     labeller = Labeller(game, setup, rendering) if with_truth else None
-    with closing(GuestsTurn(lobby.turn_port)) as turn, launch.running(game):
-        yield LockstepGame(game, labeller, turn)
+    with closing(GuestsTurn(lobby.turn_port)) as turn:
+        try:
+            with launch.running(game):
+                yield LockstepGame(game, labeller, turn)
+        except EngineLost as error:
+            if "game is full" in str(error):
+                time.sleep(NAMING_S)
+            raise
+
+
+def _refuse_strangers(game: vizdoom.DoomGame, lobby: Lobby) -> None:
+    for name in game.get_server_state().players_names[1 : 1 + lobby.guests]:
+        if not name.endswith(lobby.badge):
+            raise stranger_error(name)

@@ -8,9 +8,10 @@ import ipaddress
 import re
 import socket
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from combobot.support.errors import BadInput, CouldNotConnect
+from combobot.engine.network import Network
+from combobot.support.errors import BadInput, CouldNotConnect, EngineLost
 
 DEFAULT_NAME = "combobot"
 DEFAULT_PORT = 5029
@@ -36,6 +37,10 @@ def checked_name(text: str) -> str:
     if adapted_name(text) != text:
         raise BadInput(f"the engine cannot carry the name {text!r}: try {adapted_name(text)!r}")
     return text
+
+
+def stranger_error(name: str) -> EngineLost:
+    return EngineLost(f"the match is void: a stranger named {name!r} took an entrant's seat")
 
 
 def colour_number(text: str | int) -> int:
@@ -80,6 +85,7 @@ class Identity:
 class Address:
     host: str
     port: int = DEFAULT_PORT
+    network: Network | None = None  # An engine must start in this one to reach the address.
 
     @classmethod
     def parse(cls, text: str) -> "Address":
@@ -99,7 +105,7 @@ class Address:
     def resolved(self) -> "Address":
         """Look the host up, because the engine crashes on a name that it cannot find."""
         try:
-            return Address(socket.gethostbyname(self.host), self.port)
+            return replace(self, host=socket.gethostbyname(self.host))
         except OSError as error:
             raise CouldNotConnect(f"cannot find the host {self.host}: {error.strerror}") from None
 

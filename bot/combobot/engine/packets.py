@@ -4,6 +4,7 @@ _LOBBY = 0x30
 
 ADMITTED = bytes((_LOBBY, 4))  # The host has taken a guest into its lobby.
 ALL_HERE = bytes((_LOBBY, 3))  # The lobby is full. The fourth byte is the guest's slot.
+LOBBY_FULL = bytes((_LOBBY, 5))  # The host has no seat left for this guest.
 LEAVE_LOBBY = bytes((_LOBBY, 2))  # From a host, it cancels the game.
 LEAVE_MATCH = bytes((0x80, 0))
 

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, field, replace
 
+from combobot.engine.arguments import check_game_args as check_game_args
 from combobot.engine.files import assets
 from combobot.engine.files.bots_file import Bot as Bot
 from combobot.engine.files.bots_file import read_bots
@@ -14,18 +15,6 @@ SLOTS = 16
 MAX_MINUTES = 24 * 60
 MAX_RESPAWN_DELAY_S = 600
 MAX_FRAG_LIMIT = 10_000
-MAX_GAME_ARGS_LENGTH = 1000
-
-# Engine arguments that would set the host apart from its guests, and what to use in their place.
-_RESERVED_ARGS = {
-    **dict.fromkeys(("-file", "-deh", "-bex"), "use --file, or a league's `file`"),
-    **dict.fromkeys(("+map", "-warp"), "use --map, or a league's `maps`"),
-    "-iwad": "use --iwad, or a league's `iwad`",
-    "+teamplay": "use --teams, or a league's `rules.teams`",
-    **dict.fromkeys(
-        ("-host", "-join", "-port", "+logfile", "+viz_instance_id"), "combobot sets that itself"
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -62,20 +51,6 @@ class Rules:
     def team_of(self, number: int) -> int | None:
         """Players are dealt to the teams in turn."""
         return number % self.teams if self.teams else None
-
-
-def check_game_args(text: str) -> str:
-    words = text.split()
-    if len(text) > MAX_GAME_ARGS_LENGTH:
-        raise BadInput(f"engine arguments are limited to {MAX_GAME_ARGS_LENGTH} characters")
-    if not all(word.isascii() and word.isprintable() for word in words):
-        raise BadInput("engine arguments must be printable ASCII")
-    if words and words[0][0] not in "+-":
-        raise BadInput(f"engine arguments start with + or -, not with {words[0]!r}")
-    for word in words:
-        if advice := _RESERVED_ARGS.get(word.lower()):
-            raise BadInput(f"{word} cannot be among the engine arguments: {advice}")
-    return text
 
 
 def random_colour(rng: random.Random) -> tuple[int, int, int]:

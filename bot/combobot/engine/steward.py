@@ -96,7 +96,6 @@ class Steward:
             return
         if not self._waiting:
             self.bots_arriving = False
-            child.report(child.Activity(""))
             self._game.send_game_command(f"set {PERIOD_VARIABLE} {self._position_tics}")
             return
         present = {score.slot for score in self.board.scores if score.present}
@@ -105,8 +104,9 @@ class Steward:
         if tics_left <= 2 * self._lag_tics:  # Every bot is on the final scoreboard.
             count = self._waiting
         if count := max(count, int(impatient)):
-            wad_name = self._wads[self._map].path.name
-            child.report(child.Activity(f"adding bots to {self._map} of {wad_name}"))
+            where = f"on {self._map} of {self._wads[self._map].path.name}"
+            advice = "some maps run only without them"
+            child.report(child.Circumstances(f"{where} after bots were added: {advice}"))
             launch.add_bots(self._game, count)
             self._waiting -= count
             self._wave_tic, self._entries_due = tic, entries + count

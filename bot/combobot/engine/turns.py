@@ -11,6 +11,8 @@ import time
 from dataclasses import dataclass
 from typing import Protocol
 
+from combobot.engine.network import Network, private_network
+
 LOOPBACK = "127.0.0.1"
 PATIENCE_S = 0.25  # A guest that has lost a tic is silent in it, so the host waits only this long.
 GONE_TICS = 8  # A guest that has been silent for this many tics has left.
@@ -28,6 +30,12 @@ class Lobby:
     turn_port: int
     guests: int
     timeout_s: float = 60.0
+    network: Network | None = None  # The engines' own. The turns are taken on the loopback.
+
+    @property
+    def badge(self) -> str:
+        """Our guests' names end with this, so that a host on an open network knows them."""
+        return "" if self.network else f"#{self.turn_port}"
 
     @classmethod
     def on_free_ports(cls, guests: int) -> "Lobby":
@@ -35,9 +43,10 @@ class Lobby:
             socket.socket(type=socket.SOCK_DGRAM) as first,
             socket.socket(type=socket.SOCK_DGRAM) as second,
         ):
-            first.bind(("", 0))
+            first.bind((LOOPBACK, 0))
             second.bind((LOOPBACK, 0))
-            return cls(first.getsockname()[1], second.getsockname()[1], guests)
+            ports = first.getsockname()[1], second.getsockname()[1]
+        return cls(*ports, guests, network=private_network()[0])
 
 
 class Turn(Protocol):

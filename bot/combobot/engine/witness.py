@@ -78,16 +78,19 @@ class Witness:
     def _death(self, victim: int, attacker: int, mates: bool, board: Scoreboard) -> Death:
         """The last attacker may only have wounded the victim, so the obituary must name them."""
         names = {score.slot: score.name for score in board.scores}
-        said = [(line, *_without_names(line, set(names.values()))) for line in self._messages]
         team_kill = mates and attacker != victim
         readings = [({victim, attacker}, attacker), ({victim}, None)]
-        if team_kill:
+        if team_kill:  # Its obituary names only the killer.
             readings.append(({attacker}, attacker))
-        for slots, killer in readings:
-            for line, named, words in reversed(said):
-                if named == {names.get(slot) for slot in slots}:
-                    return Death(victim, killer, team_kill and killer is not None, line, words)
-        return Death(victim)
+        best, fewest_other_names = Death(victim), len(names)
+        for line in reversed(self._messages):
+            named, wording = _without_names(line, set(names.values()))
+            for slots, killer in readings:
+                wanted = {names.get(slot) for slot in slots}
+                if wanted <= named and len(named - wanted) < fewest_other_names:
+                    best = Death(victim, killer, team_kill and killer is not None, line, wording)
+                    fewest_other_names = len(named - wanted)
+        return best
 
 
 def _without_names(line: str, names: set[str]) -> tuple[set[str], str]:

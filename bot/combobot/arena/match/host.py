@@ -4,9 +4,10 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from combobot.arena.match.overview import Overview
+from combobot.engine.network import Network
 from combobot.engine.process.parent import EngineProcess
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import SLOTS, Setup
@@ -27,7 +28,7 @@ def check_players(count: int) -> None:
         raise BadInput(f"a game holds 1 to {MAX_PLAYERS} players, bots included, not {count}")
 
 
-def claim_port(port: int) -> int:
+def claim_port(port: int = 0) -> int:
     """Check that a UDP port is free, or with 0 find one. A port in use crashes the engine."""
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         try:
@@ -37,18 +38,11 @@ def claim_port(port: int) -> int:
         return int(probe.getsockname()[1])
 
 
-def _host(
-    setup: Setup,
-    guests: int,
-    port: int,
-    timeout_s: float,
-    next_maps: Sequence[str],
-    with_positions: bool,
-) -> None:
+def _host(*arguments: Any) -> None:
     """Only the child imports the engine's library."""
     from combobot.engine.hosting import host
 
-    host(setup, guests, port, timeout_s, next_maps, with_positions)
+    host(*arguments)
 
 
 class Host:
@@ -62,9 +56,11 @@ class Host:
         timeout_s: float,
         next_maps: Sequence[str] = (),
         overview: Overview | None = None,
+        network: Network | None = None,
     ) -> None:
+        """The port must be free: see `claim_port`."""
         check_players(guests + setup.bot_count)
-        self.port = claim_port(port)
+        self.port = port
         self.board = Scoreboard(0, ())
         self.final_boards: list[Scoreboard] = []  # There is one for each episode that has ended.
         self._episodes = 1 + len(next_maps)
@@ -73,7 +69,7 @@ class Host:
         self._timeout_s = timeout_s
         self._opened_at = time.monotonic()
         self._process = EngineProcess(
-            _host, setup, guests, self.port, timeout_s, next_maps, overview is not None
+            _host, setup, guests, self.port, timeout_s, next_maps, overview is not None, network
         )
 
     def __enter__(self) -> Self:

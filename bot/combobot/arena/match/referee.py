@@ -11,12 +11,12 @@ from combobot.agent.spec import AgentSpec
 from combobot.arena.jobs.job import JobContext
 from combobot.arena.match.command import Command
 from combobot.arena.match.entrants import Entrant, RunningEntrant, start_entrant
-from combobot.arena.match.host import Host
+from combobot.arena.match.host import Host, claim_port
 from combobot.arena.match.overview import Overview
 from combobot.arena.match.person import Person
 from combobot.arena.match.relay import Connection, Relay
 from combobot.arena.match.results import FRAGS_EVERY_S, MatchResult, PlayerResult
-from combobot.engine.names import Identity, adapted_name
+from combobot.engine.names import Identity, adapted_name, stranger_error
 from combobot.engine.scoreboard import Score, Scoreboard
 from combobot.engine.setup import Setup
 from combobot.support.errors import CouldNotConnect, EngineLost
@@ -89,14 +89,21 @@ class Referee:
         for number, why in record.no_shows.items():
             if isinstance(match.entrants[number].plays, Person):
                 raise EngineLost(f"the game's window {why}")
-        if not numbers and not match.setup.bot_count:
+        if record.no_shows and len(numbers) < 2 and not match.setup.bot_count:
+            # There is nobody left to fight, so the forfeits alone decide the match.
             record.board = Scoreboard(0, (), final=True)
             return
         with ExitStack() as stack:
+            port = claim_port()
+            ours = [isinstance(match.entrants[number].plays, AgentSpec) for number in numbers]
+            relay = stack.enter_context(Relay(port, private=ours))
             host = stack.enter_context(
-                Host(self._setup, len(numbers), 0, match.join_timeout_s, overview=self._overview)
+                Host(
+                    *(self._setup, len(numbers), port, match.join_timeout_s),
+                    overview=self._overview,
+                    network=relay.network,
+                )
             )
-            relay = stack.enter_context(Relay(host.port, len(numbers)))
             stack.callback(self._stop_entrants)
             identities = _identities(match)
             for number, connection in zip(numbers, relay.connections, strict=True):
@@ -122,9 +129,15 @@ class Referee:
                 no_shows.update({guest.number: why for guest in late})
                 return False
             notes = {guest.number: guest.running.exit_note() for guest in guests}
-            if any(notes.values()) and not host.started:
+            # If an entrant was turned away, we wait for the scoreboard to name who has its seat.
+            displaced = any(guest.connection.turned_away for guest in guests)
+            if any(notes.values()) and not (host.started or displaced):
                 no_shows.update({n: f"never played: {note}" for n, note in notes.items() if note})
                 return False
+        seats = {guest.connection.slot for guest in guests}
+        for score in host.board.scores:
+            if score.slot <= len(guests) and score.slot not in seats:
+                raise stranger_error(score.name)
         return True
 
     def _referee(self, host: Host) -> None:

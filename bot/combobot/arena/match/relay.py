@@ -5,33 +5,50 @@ fallen silent when the game freezes. It also lets us tell the others that a dead
 
 Entrants also send to each other, and that is relayed too. The engine's other way, in which the host
 passes everything on (`-netmode 1`), often puts a guest out of sync when another looks up or down.
+
+The host and our own players are in a private network where the system allows one. Other entrants
+stay in the machine's, so the relay has sockets in both.
 """
 
 import selectors
 import socket
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Self
 
 from combobot.engine import packets
 from combobot.engine.names import Address
+from combobot.engine.network import private_network
 
 LOOPBACK = "127.0.0.1"
 _MAX_PACKET = 65536
 
 
 class Connection:
-    """The entrant takes `entrant_side` for the host, and the others take `host_side` for it."""
+    """The entrant takes `entrant_side` for the host, and the others take a stand-in for it.
 
-    def __init__(self, host_port: int, connections: list["Connection"]) -> None:
-        self.entrant_side, self.host_side = _loopback_socket(host_port), _loopback_socket(host_port)
-        self.address = Address(LOOPBACK, self.entrant_side.getsockname()[1])
+    `stand_ins` are keyed by whether they are in the host's network, and have one port number.
+    """
+
+    def __init__(
+        self,
+        relay: "Relay",
+        beside_host: bool,
+        entrant_side: socket.socket,
+        stand_ins: dict[bool, socket.socket],
+    ) -> None:
+        self.entrant_side, self.stand_ins = entrant_side, stand_ins
+        network = relay.network if beside_host else None
+        self.address = Address(LOOPBACK, entrant_side.getsockname()[1], network)
         self.admitted = False
+        self.turned_away = False
         self.slot: int | None = None
         self.heard_at = time.monotonic()
-        self._host = (LOOPBACK, host_port)
-        self._connections = connections
+        self._relay = relay
+        self._beside_host = beside_host
         self._entrant: tuple[str, int] | None = None
         self._disconnected = False
 
@@ -41,35 +58,44 @@ class Connection:
             self._entrant, self.heard_at = sender, time.monotonic()
             if packets.is_bare_setup(packet):
                 packet += b"\0"  # This keeps the host from giving it a rival's name and team.
-            self.host_side.sendto(packet, self._host)
+            self.stand_ins[True].sendto(packet, self._relay.host)
 
-    def to_entrant(self) -> None:
-        packet, sender = self.host_side.recvfrom(_MAX_PACKET)
+    def to_entrant(self, beside_host: bool) -> None:
+        packet, sender = self.stand_ins[beside_host].recvfrom(_MAX_PACKET)
         if self._entrant is None:
             return
-        if sender == self._host:
+        if beside_host and sender == self._relay.host:
             if packet.startswith(packets.ADMITTED):
                 self.admitted = True
             elif packet.startswith(packets.ALL_HERE) and len(packet) > 3:
                 self.admitted, self.slot = True, packet[3]
+            elif packet.startswith(packets.LOBBY_FULL):
+                self.turned_away = True
             self.entrant_side.sendto(packet, self._entrant)
-        for rival in self._connections:
-            if sender == rival._entrant and not rival._disconnected:
-                rival.host_side.sendto(packet, self._entrant)
+        for rival in self._relay.connections:
+            sent_it = (sender, beside_host) == (rival._entrant, rival._beside_host)
+            if sent_it and not rival._disconnected:
+                rival.stand_ins[self._beside_host].sendto(packet, self._entrant)
 
     def disconnect(self) -> None:
         """Tell the host and the rivals that this entrant has left, so that they play on."""
         self._disconnected = True
-        rivals = (connection._entrant for connection in self._connections if connection is not self)
-        for peer in filter(None, (self._host, *rivals)):
-            with suppress(OSError):
-                self.host_side.sendto(packets.LEAVE_MATCH, peer)
+        rivals = (one for one in self._relay.connections if one is not self)
+        peers = [(True, self._relay.host), *((one._beside_host, one._entrant) for one in rivals)]
+        for beside_host, peer in peers:
+            if peer is not None:
+                with suppress(OSError):
+                    self.stand_ins[beside_host].sendto(packets.LEAVE_MATCH, peer)
 
 
 class Relay:
-    def __init__(self, host_port: int, entrants: int) -> None:
-        self.connections: list[Connection] = []
-        self.connections += [Connection(host_port, self.connections) for _ in range(entrants)]
+    def __init__(self, host_port: int, private: Sequence[bool]) -> None:
+        """`private` says of each entrant whether its engine can start in the private network."""
+        self.host = LOOPBACK, host_port
+        self.network, self._private_sockets = private_network(len(private) + sum(private))
+        self._sockets = ExitStack()
+        self._ports = {host_port}
+        self.connections = [self._connection(one or self.network is None) for one in private]
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._forward, daemon=True)
 
@@ -80,27 +106,47 @@ class Relay:
     def __exit__(self, *_: object) -> None:
         self._closing.set()
         self._thread.join()
-        for connection in self.connections:
-            connection.entrant_side.close()
-            connection.host_side.close()
+        self._sockets.close()
+
+    def _connection(self, beside_host: bool) -> Connection:
+        entrant_side, stand_in = self._public_socket(), self._public_socket()
+        if self.network is None:
+            return Connection(self, True, entrant_side, {True: stand_in})
+        if beside_host:
+            with entrant_side as public:
+                entrant_side = self._private_twin(public)
+        stand_ins = {True: self._private_twin(stand_in), False: stand_in}
+        return Connection(self, beside_host, entrant_side, stand_ins)
+
+    def _public_socket(self) -> socket.socket:
+        """Bind to a port that is free in both networks, and that the host is not about to take."""
+        while True:
+            public = self._bound(socket.socket(type=socket.SOCK_DGRAM), 0)
+            if (port := public.getsockname()[1]) not in self._ports:
+                self._ports.add(port)
+                return public
+            public.close()
+
+    def _private_twin(self, public: socket.socket) -> socket.socket:
+        return self._bound(self._private_sockets.pop(), public.getsockname()[1])
+
+    def _bound(self, new: socket.socket, port: int) -> socket.socket:
+        self._sockets.enter_context(new)
+        new.setblocking(False)
+        new.bind((LOOPBACK, port))
+        return new
 
     def _forward(self) -> None:
         with selectors.DefaultSelector() as selector:
             for connection in self.connections:
-                selector.register(connection.entrant_side, selectors.EVENT_READ, connection.to_host)
-                selector.register(connection.host_side, selectors.EVENT_READ, connection.to_entrant)
+                handlers: dict[socket.socket, Callable[[], None]] = {
+                    stand_in: partial(connection.to_entrant, beside_host)
+                    for beside_host, stand_in in connection.stand_ins.items()
+                }
+                handlers[connection.entrant_side] = connection.to_host
+                for one, handler in handlers.items():
+                    selector.register(one, selectors.EVENT_READ, handler)
             while not self._closing.is_set():
                 for key, _ in selector.select(timeout=0.1):
                     with suppress(OSError):  # The other end is not there yet, or is gone.
                         key.data()
-
-
-def _loopback_socket(host_port: int) -> socket.socket:
-    """Bind to any port but the one that the host is about to take."""
-    connection = socket.socket(type=socket.SOCK_DGRAM)
-    connection.setblocking(False)
-    connection.bind((LOOPBACK, 0))
-    if connection.getsockname()[1] != host_port:
-        return connection
-    with connection:
-        return _loopback_socket(host_port)

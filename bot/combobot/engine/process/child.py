@@ -25,8 +25,8 @@ class EngineStarted:
 
 
 @dataclass(frozen=True)
-class Activity:
-    """What the engine is doing from now on, if a crash in it would have a cause worth naming."""
+class Circumstances:
+    """If the engine crashes from now on, this completes the sentence that says so."""
 
     text: str
 

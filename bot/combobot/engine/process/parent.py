@@ -22,7 +22,7 @@ from typing import Any, Self
 
 from combobot.engine.process import cleanup
 from combobot.engine.process.child import (
-    Activity,
+    Circumstances,
     EngineRefused,
     EngineStarted,
     EngineStopped,
@@ -35,6 +35,7 @@ CALL_LIMIT_S = 120.0
 _ENTRY = "from combobot.engine.process.child import main; main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
+_CRASH_BANNER = b"*** Fatal Error ***"  # An engine that is killed from outside does not print it.
 # Even a silent engine starts OpenAL, whose probe for a JACK server leaves /dev/shm/jack_db-*.
 ENGINE_ENVIRONMENT = {"ALSOFT_DRIVERS": "-jack,"}
 # Ctrl-C is the parent's to handle. Windows ignores `start_new_session`, and needs this flag.
@@ -57,7 +58,7 @@ class EngineProcess:
         self.finished = False
         self.result: Any = None
         self.instance_id = ""
-        self._activity = ""
+        self._circumstances = ""
         self._arguments = arguments  # A private network among them lasts as long as we hold it.
         self._heard_at = time.monotonic()
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
@@ -137,8 +138,8 @@ class EngineProcess:
                 raise message
             if isinstance(message, Returned):
                 self.finished, self.result = True, message.value
-            elif isinstance(message, Activity):
-                self._activity = message.text
+            elif isinstance(message, Circumstances):
+                self._circumstances = message.text
             elif not isinstance(message, EngineStarted):
                 yield message
 
@@ -168,8 +169,8 @@ class EngineProcess:
     def _engine_failure(self, message: object) -> EngineLost:
         if self.instance_id:
             cleanup.require_shared_memory()
-        if self._activity:
-            return EngineLost(f"the engine crashed while {self._activity}: try it without bots")
+        if self._circumstances and _CRASH_BANNER in self.output:
+            return EngineLost(f"the engine crashed {self._circumstances}")
         if isinstance(message, EngineRefused):
             return EngineLost(f"the engine stopped: {message}")
         if isinstance(message, EngineStopped):
