@@ -95,10 +95,11 @@ def test_only_commands_listen_outside_the_games_own_network():
             for engine in filter(cleanup.instance_id_of, psutil.Process().children(recursive=True)):
                 listening[engine.pid] = bool(cleanup.udp_port(engine))
 
-    match = referee.Referee(referee.Match(SHORT, (ours, rival)), watch)
+    match = referee.Referee(referee.Match(SHORT, (rival, ours)), watch)
     match.play()
     assert sorted(listening.values()) == [False, False, True]
-    first, second = match.result().players
+    assert match.names_by_slot() == {1: "rival", 2: "ours"}
+    second, first = match.result().players
     assert (first.forfeit, second.forfeit, first.report.out_of_sync) == (None, None, False)
 
 

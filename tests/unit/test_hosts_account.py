@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from combobot.arena.match.overview import cause_of
+from combobot.cli.scores import print_scoreboard
 from combobot.engine.arguments import check_game_args
 from combobot.engine.arrivals import clear_starts
 from combobot.engine.process import cleanup
@@ -106,6 +107,13 @@ def test_accepted_engine_arguments_hold_none_of_the_engines_signs(text):
     except BadInput:
         return
     assert not set(text) & set(';"@$/\\')
+
+
+def test_the_summary_of_a_match_shows_missed_tics(capsys):
+    ours = {"name": "ours", "frags": 1, "deaths": 0, "report": {"tics": 400, "missed_tics": 100}}
+    print_scoreboard({"players": [ours, {"name": "Rambo", "frags": 0, "deaths": 1}]}, False)
+    heading, first, _ = capsys.readouterr().out.splitlines()
+    assert "missed tics" in heading and first.split() == ["ours", "1", "0", "25%"]
 
 
 def test_only_the_end_of_a_flood_is_kept():

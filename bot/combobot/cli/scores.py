@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from combobot.arena.match.results import MatchResult
     from combobot.client.report import Report
 
+NOTABLE_MISSED_SHARE = 0.01
 _SHOWN_LIVE = 4
 
 
@@ -57,7 +58,16 @@ def print_scoreboard(result: dict[str, Any], as_json: bool) -> None:
         if any(player.get("team") is not None for player in players):
             columns["team"] = "team"
             players = [{**p, "team": dict(enumerate(TEAMS)).get(p["team"])} for p in players]
+        missed = [_missed_share(player.get("report")) for player in players]
+        if any(share is not None and share > NOTABLE_MISSED_SHARE for share in missed):
+            columns["missed tics"] = "missed"
+            shown = (None if share is None else f"{share:.0%}" for share in missed)
+            players = [{**p, "missed": text} for p, text in zip(players, shown, strict=True)]
         terminal.print_table(list(columns), [[p[key] for key in columns.values()] for p in players])
+
+
+def _missed_share(report: dict[str, Any] | None) -> float | None:
+    return report["missed_tics"] / report["tics"] if report and report["tics"] else None
 
 
 def print_ledger(report: "Report") -> None:
@@ -67,7 +77,11 @@ def print_ledger(report: "Report") -> None:
         if total := sum(tics.values()):
             shares = (f"{name} {count / total:.0%}" for name, count in tics.items())
             terminal.print_text(f"{heading}: {', '.join(shares)}")
-    for heading, counts in (("deaths", ledger.deaths), ("suicides", ledger.suicides)):
-        terminal.print_text(f"{heading}: {', '.join(f'{k} {n}' for k, n in counts.items())}")
+    for heading, counts in (
+        *(("deaths", ledger.deaths), ("suicides", ledger.suicides)),
+        *(("killed by", ledger.killed_by), ("frags", ledger.frags)),
+    ):
+        if counts:
+            terminal.print_text(f"{heading}: {', '.join(f'{k} {n}' for k, n in counts.items())}")
     if report.team_kills:
         terminal.print_text(f"team kills: {report.team_kills}")

@@ -17,7 +17,7 @@ def rules_of(
 
 
 def bots_of(
-    count: int | None, file: Path | None, players: int, teams: int
+    count: int | None, file: Path | None, players: int, teams: int = 0
 ) -> int | tuple[Bot, ...]:
     """Choose the built-in bots beside this many players. By default all of a file's that fit."""
     if file is None:

@@ -45,12 +45,14 @@ def host(
 
 
 def _report_episode(game: vizdoom.DoomGame, steward: Steward, with_positions: bool) -> None:
-    # The first scoreboard is read at once, before any guest can have left.
-    while not game.is_episode_finished():
-        # Only the last of these tics is drawn.
-        game.advance_action(1 if steward.bots_arriving else REPORT_EVERY_TICS)
+    # The first scoreboard is read at once, before any guest can have left or frozen.
+    while True:
         sample = steward.follow()
         child.report(steward.board)
         if with_positions:
             child.report(sample)
+        if game.is_episode_finished():
+            break
+        # Only the last of these tics is drawn.
+        game.advance_action(1 if steward.bots_arriving else REPORT_EVERY_TICS)
     child.report(steward.final_scores())

@@ -26,6 +26,9 @@ RESTARTS_TRIED = 20
 class Steward:
     """Make one before the engine starts. Call `follow` on every tic while `bots_arriving`."""
 
+    board: Scoreboard
+    bots_arriving: bool
+
     def __init__(
         self,
         game: vizdoom.DoomGame,

@@ -14,12 +14,12 @@ from combobot.world.observation import TICS_PER_SECOND
 
 MAX_MINUTES = 60  # A full game makes about 5 MB of page in this time.
 
-# Each cause, with the words by which the obituaries of Freedoom and of Doom give it away.
+# Each cause, with the words by which the obituaries of Freedoom, FreeDM and Doom give it away.
 _CAUSES = {
-    "fist": "beaten up|fist",
-    "chainsaw": "ripsaw|chainsaw",
+    "fist": "beaten up|punched  to death|fist",
+    "chainsaw": "ripsaw|grinder|chainsaw",
     "pistol": "handgun|pea shooter",
-    "super shotgun": "double-barreled|super shotgun",
+    "super shotgun": "double-barreled|two barrels|super shotgun",
     "shotgun": "pump-action|boomstick",
     "chaingun": "'s (minigun|chaingun)",
     "rocket": "'s (missile|rocket)",

@@ -122,7 +122,7 @@ class Referee:
             try:
                 host.poll(POLL_S)
             except CouldNotConnect as error:
-                late = [p for p in guests if not p.connection.admitted] or self._silent(guests)
+                late = [p for p in guests if not p.connection.knocked] or self._silent(guests)
                 if not late:
                     raise EngineLost(str(error)) from None
                 why = f"did not join in {self._match.join_timeout_s:g} s"

@@ -50,6 +50,7 @@ class Connection:
         self._relay = relay
         self._beside_host = beside_host
         self._entrant: tuple[str, int] | None = None
+        self._knock = b""  # This is its latest packet.
         self._disconnected = False
 
     def to_host(self) -> None:
@@ -58,15 +59,28 @@ class Connection:
             self._entrant, self.heard_at = sender, time.monotonic()
             if packets.is_bare_setup(packet):
                 packet += b"\0"  # This keeps the host from giving it a rival's name and team.
-            self.stand_ins[True].sendto(packet, self._relay.host)
+            self._knock = packet
+            if self.admitted:
+                self.stand_ins[True].sendto(packet, self._relay.host)
+            else:
+                self._relay.admit_next()
+
+    @property
+    def knocked(self) -> bool:
+        return self._entrant is not None
+
+    def ask_for_a_seat(self) -> None:
+        if self.knocked:
+            self.stand_ins[True].sendto(self._knock, self._relay.host)
 
     def to_entrant(self, beside_host: bool) -> None:
         packet, sender = self.stand_ins[beside_host].recvfrom(_MAX_PACKET)
         if self._entrant is None:
             return
         if beside_host and sender == self._relay.host:
-            if packet.startswith(packets.ADMITTED):
+            if packet.startswith(packets.ADMITTED) and not self.admitted:
                 self.admitted = True
+                self._relay.admit_next()
             elif packet.startswith(packets.ALL_HERE) and len(packet) > 3:
                 self.admitted, self.slot = True, packet[3]
             elif packet.startswith(packets.LOBBY_FULL):
@@ -107,6 +121,13 @@ class Relay:
         self._closing.set()
         self._thread.join()
         self._sockets.close()
+
+    def admit_next(self) -> None:
+        """Entrants reach the host one after another, so that their slots are in their order."""
+        for connection in self.connections:
+            if not connection.admitted:
+                connection.ask_for_a_seat()
+                return
 
     def _connection(self, beside_host: bool) -> Connection:
         entrant_side, stand_in = self._public_socket(), self._public_socket()
