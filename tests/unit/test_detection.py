@@ -19,8 +19,8 @@ from combobot_training.vision.rpnmini.detector.loss import (
     quality_loss,
 )
 from combobot_training.vision.rpnmini.detector.network import Design, anchor_boxes, decode, encode
-from combobot_training.vision.rpnmini.detector.scoring import FrameResult, match
 from combobot_training.vision.rpnmini.detector.train import PRESETS, DetectorSettings
+from combobot_training.vision.scoring import FrameResult, match
 
 
 def centred(box):

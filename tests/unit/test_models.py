@@ -65,3 +65,9 @@ def test_a_truncated_model_is_refused(tmp_path_factory, length, junk):
 def test_the_detector_names_a_wrong_frame(frame):
     with pytest.raises(ValueError, match="H x W x 3 uint8"):
         Detector.load()(frame)
+
+
+@pytest.mark.parametrize("wrong", [{"models": 3}, {"min_score": "a"}, {"min_score": float("nan")}])
+def test_the_detector_names_a_wrong_argument(wrong):
+    with pytest.raises(BadInput, match=next(iter(wrong))):
+        Detector.load(**wrong)

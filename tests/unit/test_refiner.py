@@ -25,6 +25,7 @@ from combobot.world.detections import Detection
 from combobot.world.observation import BAND_TOP, PLAIN
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.refiner.examples import find_examples, plain_batch, random_batch
+from combobot_training.vision.refiner.train import logistic_regression
 
 SCREEN = np.random.default_rng(0).integers(0, 256, (360, 640, 3), np.uint8)
 FRAME, BAND = SCREEN[1::2, ::2].copy(), SCREEN[2 * BAND_TOP : -2 * BAND_TOP]
@@ -107,3 +108,13 @@ def test_a_folder_without_a_refiner_plays_without_one(tmp_path):
     own = copied_models(tmp_path / "own")
     (own / "refiner.onnx").unlink()
     assert AgentSpec.checked(models=own).vision == (own / "sight.onnx",)
+
+
+def test_the_blend_recovers_the_weights_behind_soft_targets():
+    evidence = torch.randn(4000, 2, generator=torch.Generator().manual_seed(0))
+    chances = (evidence @ torch.tensor([0.8, 0.3]) - 1.5).sigmoid()
+    weights, loss = logistic_regression(evidence, chances)
+    assert weights.tolist() == pytest.approx([0.8, 0.3, -1.5], abs=0.01)
+    assert loss == pytest.approx(
+        torch.binary_cross_entropy_with_logits(chances.logit(), chances).mean(), abs=1e-3
+    )

@@ -1,5 +1,6 @@
 """The sight network's labels and data, and which networks a model folder plays with."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -21,10 +22,14 @@ from combobot.agent.vision.model_files import (
     vision_paths,
 )
 from combobot.agent.vision.sight import MARGIN_PX, JointSight, strip_round
+from combobot.arena.jobs.executor import Executor
+from combobot.engine.setup import GameFiles, Setup
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection
 from combobot.world.observation import PLAIN, Observation, Rendering, Status
 from combobot_training.vision.data.augment import Lighting
+from combobot_training.vision.data.collect import collect
+from combobot_training.vision.data.record import Recording
 from combobot_training.vision.sight.augment import augmented
 from combobot_training.vision.sight.loss import nearest_boxes
 from combobot_training.vision.sight.network import Design, cell_grid
@@ -166,3 +171,15 @@ def test_a_strip_holds_the_threats_and_the_crosshair_with_room_to_move(spans, st
     assert 0 <= left < right <= 320 and left % 2 == 0 and (right - left) % step_px == 0
     for x in (160, *(x for span in spans for x in span)):
         assert left <= max(x - MARGIN_PX + 1, 0) and right >= min(x + MARGIN_PX - 1, 320)
+
+
+def test_frames_of_a_map_that_has_been_edited_are_not_kept_in_silence(tmp_path):
+    files = GameFiles.checked()
+    old, edited = (Recording("a", "my", "train", Setup(files, n), 1) for n in ("map01", "map02"))
+    shard_of_a_white_enemy(tmp_path / "a", PLAIN)
+    with Executor(1) as executor:
+        assert collect([edited], tmp_path, executor) == []  # An older shard names no contents.
+        (tmp_path / "a/shard.json").write_text(json.dumps({"map_contents": old.map_contents}))
+        assert collect([old], tmp_path, executor) == []
+        with pytest.raises(BadInput, match="holds frames of another my"):
+            collect([edited], tmp_path, executor)

@@ -18,6 +18,7 @@ from combobot.agent.vision.model import choose_runner
 from combobot.agent.vision.sessions import WARM_UP_RUNS, Runner, blanks_for, open_session
 from combobot.agent.vision.sight import JointSight, NetworkSight
 from combobot.engine.lockstep import lockstep_game
+from combobot.engine.metronome import LEAST_LEAD_S
 from combobot.engine.process import child
 from combobot.engine.setup import Setup
 from combobot.lockstep.loop import play_agent
@@ -104,7 +105,8 @@ def measure(
     flat_out = _replay(agent, games, stages, period_s=0.0)
     paced = _replay(agent, games, stages, period_s=1 / TICS_PER_SECOND)
     used = [t.user_time + t.system_time - before.get(t.id, 0.0) for t in process.threads()]
-    engine_ms = round(fmean(game.engine_ms for game in games), 3)
+    # A guest's engine also spins from the tick of its clock until the host's move comes.
+    engine_ms = round(fmean(game.engine_ms for game in games) + 1000 * LEAST_LEAD_S, 3)
     times_ms = paced["tick_ms"]["mean"], paced["tick_ms"]["p99"], paced["processor_ms"], engine_ms
     fast = isinstance(agent.sight, JointSight) and not agent.rendering.sharp
     result = {

@@ -26,6 +26,8 @@ READ_LOSS_EVERY_STEPS = 20  # Each reading waits until a GPU has caught up.
 class Schedule:
     """A linear warm-up and a cosine decay."""
 
+    BUDGET = ("steps",)  # With more of them, a finished run goes on.
+
     steps: int
     seed: int = 0
     learning_rate: float = 3e-3  # This is AdamW's.

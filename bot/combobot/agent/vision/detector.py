@@ -1,6 +1,7 @@
 """The detector."""
 
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,10 @@ class Detector:
         cls, min_score: float = 0.5, *, models: Path | str | None = None, device: str = "auto"
     ) -> "Detector":
         """Load the network from the folder `models`, or the one that is shipped."""
-        if not 0.0 <= min_score <= 1.0:
-            raise BadInput(f"min_score must lie between 0 and 1, not {min_score}")
+        if not (isinstance(min_score, int | float | np.floating) and 0.0 <= min_score <= 1.0):
+            raise BadInput(f"min_score must lie between 0 and 1, not {min_score!r}")
+        if not isinstance(models, PathLike | str | None):
+            raise BadInput(f"models must be a folder's path or name, not {models!r}")
         paths = (path for path in vision_paths(models) if path.stem != "depth")
         model, *refiner = (Model(path, path.stem, device) for path in paths)
         return cls(model, min_score, *refiner)

@@ -24,8 +24,7 @@ from combobot_training.vision.assessment.false_enemies import Outing, count_fals
 from combobot_training.vision.assessment.frames import SEED, fingerprint, record_test_set
 from combobot_training.vision.assessment.pictures import draw_curves, draw_errors
 from combobot_training.vision.data.shard import Shard
-from combobot_training.vision.rpnmini.depth.scoring import depth_errors
-from combobot_training.vision.rpnmini.detector.scoring import (
+from combobot_training.vision.scoring import (
     MIN_HEIGHT_PX,
     MIN_SCORE,
     FrameResult,
@@ -33,6 +32,7 @@ from combobot_training.vision.rpnmini.detector.scoring import (
     counted,
     match,
 )
+from combobot_training.vision.spaces import depth_errors
 
 LARGE_PX = 20
 SIZES_PX = (MIN_HEIGHT_PX, 13, LARGE_PX, 40, 80, FRAME_HEIGHT + 1)
@@ -54,9 +54,7 @@ def assess(
     outings = [
         Outing(course.setup(n, SEED, minutes), player) for n in range(len(course.suite.maps))
     ]
-    shards = record_test_set(
-        course, sight.rendering, enemies, make_folder(out / "frames"), executor
-    )
+    shards = record_test_set(course, sight.rendering, enemies, make_folder(out, "frames"), executor)
     answers, spaces = _answers(sight, shards)
     tallies = {
         f"{overlap:.0%} overlap{note}": match(

@@ -14,7 +14,7 @@ from combobot.world.observation import Rendering
 from combobot_training.vision.data.collect import collect
 from combobot_training.vision.data.record import Recording
 from combobot_training.vision.data.shard import Shard
-from combobot_training.vision.rpnmini.detector.scoring import counted
+from combobot_training.vision.scoring import counted
 
 SEED = 2019
 STEP_TICS = 2

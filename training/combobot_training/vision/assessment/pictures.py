@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
+from combobot.support.files import replacing, write_atomically
 from combobot.world.observation import Frame
-from combobot_training.vision.rpnmini.detector.scoring import Case, Tally
+from combobot_training.vision.scoring import Case, Tally
 
 TILE_PX = 120
 COLUMNS = 10
@@ -28,7 +29,8 @@ def draw_curves(tallies: Mapping[str, Tally], path: Path) -> None:
     axes.set(xlabel="false alarms a frame", ylabel="miss rate")
     axes.grid(which="both", alpha=0.3)
     axes.legend(title="log-average miss rate")
-    figure.savefig(path, dpi=90)
+    with replacing(path) as file:
+        figure.savefig(file, format="png", dpi=90)
 
 
 def draw_errors(tally: Tally, path: Path) -> None:
@@ -41,7 +43,7 @@ def draw_errors(tally: Tally, path: Path) -> None:
             tile[:] = _tile(case)
     rows = sheet.reshape(2 * ROWS, COLUMNS, TILE_PX, TILE_PX, 3).swapaxes(1, 2)
     picture = rows.reshape(2 * ROWS * TILE_PX, COLUMNS * TILE_PX, 3)
-    path.write_bytes(cv2.imencode(path.suffix, picture[..., ::-1])[1].tobytes())
+    write_atomically(path, cv2.imencode(path.suffix, picture[..., ::-1])[1].tobytes())
 
 
 def _distinct(cases: Sequence[Case]) -> Iterator[Case]:

@@ -17,7 +17,7 @@ from combobot.support.terminal import progress_bar
 from combobot.world.observation import Rendering
 from combobot_training.common.maps import TrainingMap, checking_maps
 from combobot_training.vision.data.record import Recording, record
-from combobot_training.vision.data.shard import frame_bytes
+from combobot_training.vision.data.shard import frame_bytes, recorded_contents
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +60,9 @@ def plan(
 
 def collect(recordings: Sequence[Recording], out: Path, executor: Executor) -> list[str]:
     """Record the shards that `out` lacks. Returns the maps that crashed the engine."""
+    for one in recordings:
+        if (contents := recorded_contents(out / one.name)) and contents != one.map_contents:
+            raise BadInput(f"{out} holds frames of another {one.map_key}: choose another --out")
     missing = [one for one in recordings if not (out / one.name).exists()]
     needed = sum(one.frames * frame_bytes(one.rendering) for one in missing)
     if needed > shutil.disk_usage(out).free:

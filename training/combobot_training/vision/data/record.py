@@ -15,6 +15,7 @@ from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
 from combobot.world.detections import Truth
 from combobot.world.observation import FRAME_WIDTH, PLAIN, Observation, Rendering
+from combobot_training.common.maps import MAP_CONTENTS, TrainingMap, describe_maps
 from combobot_training.vision.data.remix import Remix, RemixSettings
 from combobot_training.vision.data.rover import Rover
 from combobot_training.vision.data.shard import ShardWriter, Split
@@ -35,6 +36,11 @@ class Recording:
     rendering: Rendering = PLAIN
     player: AgentSpec | None = None  # This agent plays from pixels in the rover's place.
 
+    @property
+    def map_contents(self) -> str:
+        one = TrainingMap(self.map_key, self.setup.files, self.setup.map)
+        return str(describe_maps([one])[MAP_CONTENTS])
+
 
 def record(recording: Recording, folder: Path) -> None:
     rng = random.Random(recording.setup.seed)
@@ -54,7 +60,7 @@ def record(recording: Recording, folder: Path) -> None:
                     break
     if not writer:
         raise EngineLost("the game ended before its first frame")
-    writer.finish(recording.map_key, recording.split, setup.seed)
+    writer.finish(recording.map_key, recording.split, setup.seed, recording.map_contents)
 
 
 def _blinded(truth: Truth) -> bool:

@@ -6,6 +6,7 @@ and does not say who is protected.
 """
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -78,7 +79,8 @@ class ShardWriter:
             self._bands[len(self)] = self._palette.numbered(observation.band)
         self._truths.append(truth)
 
-    def finish(self, map_key: str, split: Split, seed: int | None) -> None:
+    def finish(self, map_key: str, split: Split, seed: int | None, contents: str = "") -> None:
+        """`contents` is a hash of the map, which tells whether it has been edited since."""
         self._frames.flush()
         if self._bands is not None:
             self._bands.flush()
@@ -100,6 +102,7 @@ class ShardWriter:
             ),
         )
         about = {"format": formats.SHARD.version, "map": map_key, "split": split, "seed": seed}
+        about["map_contents"] = contents
         (self._folder / "shard.json").write_text(json.dumps(about))
 
 
@@ -148,6 +151,13 @@ class Shard:
 
     def boxes_of(self, frame: int) -> slice:
         return slice(*self.box_frame.searchsorted(np.array((frame, frame + 1), np.int32)))
+
+
+def recorded_contents(folder: Path) -> str:
+    """Return the hash of a shard's map. An older shard has none, and `open` names a damaged one."""
+    with suppress(OSError, ValueError, AttributeError):
+        return str(json.loads((folder / "shard.json").read_text()).get("map_contents", ""))
+    return ""
 
 
 def frame_bytes(rendering: Rendering) -> int:

@@ -14,9 +14,9 @@ from combobot.agent.vision.model import Model
 from combobot.agent.vision.refiner import CROP_PX, cut, window_round
 from combobot.world.kinds import ENEMY, KINDS, WEAPONS
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
+from combobot_training.vision.boxes import VEILS, is_veiled
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard
-from combobot_training.vision.rpnmini.detector.crops import VEILS, is_veiled
 from combobot_training.vision.sight.augment import painted, relit
 
 MOST_PER_FRAME = 12

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from torch import Tensor
 from torch.nn import functional
 
@@ -17,6 +19,7 @@ from combobot.support.terminal import progress_bar
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.overrides import check_ranges, overridden
 from combobot_training.common.run import Run
+from combobot_training.vision.boxes import overlap_and_waste
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard, describe, open_shards
 from combobot_training.vision.refiner.examples import (
@@ -35,7 +38,6 @@ from combobot_training.vision.refiner.network import (
     depth_units,
     kinds_asked,
 )
-from combobot_training.vision.rpnmini.detector.loss import overlap_and_waste
 from combobot_training.vision.sight.loss import GOOD_OVERLAP
 from combobot_training.vision.supervised import Schedule, fit
 
@@ -134,8 +136,8 @@ def _fit_blend(
             continue
         logits, targets = _answers(network, shards, own)
         proposed = torch.tensor(own["score"].copy()).logit(1e-4)[:, None].expand_as(logits)
-        evidence = torch.stack((logits, proposed, torch.ones_like(logits)), -1)
-        network.blend[enemy], loss = _logistic_regression(evidence.flatten(0, 1), targets.flatten())
+        evidence = torch.stack((logits, proposed), -1)
+        network.blend[enemy], loss = logistic_regression(evidence.flatten(0, 1), targets.flatten())
         metrics[name] = loss * logits.shape[1]
     return metrics
 
@@ -155,15 +157,13 @@ def _answers(
     return logits, targets
 
 
-def _logistic_regression(evidence: Tensor, targets: Tensor) -> tuple[Tensor, float]:
-    weights = torch.zeros(evidence.shape[1], requires_grad=True)
-    optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
+def logistic_regression(evidence: Tensor, chances: Tensor) -> tuple[Tensor, float]:
+    """Return the weights and the bias, and the mean cross-entropy that is left.
 
-    def loss() -> Tensor:
-        optimiser.zero_grad()
-        value = functional.binary_cross_entropy_with_logits(evidence @ weights, targets)
-        value.backward()
-        return value.detach()
-
-    optimiser.step(loss)
-    return weights.detach(), float(loss())
+    scikit-learn takes only classes, so a row counts as a yes and as a no, weighted by its chance.
+    """
+    rows, classes = evidence.repeat(2, 1), (torch.arange(2 * len(chances)) < len(chances)).int()
+    weights = torch.cat((chances, 1 - chances))
+    model = LogisticRegression().fit(rows.double(), classes, weights)
+    loss = log_loss(classes, model.predict_proba(rows.double()), sample_weight=weights)
+    return torch.tensor([*model.coef_[0], *model.intercept_]).float(), float(loss)

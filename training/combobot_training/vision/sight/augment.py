@@ -10,9 +10,9 @@ from combobot.world.geometry import WALK_COLUMNS
 from combobot.world.kinds import WEAPONS
 from combobot.world.observation import FRAME_WIDTH
 from combobot_training.vision.data.augment import Lighting
-from combobot_training.vision.rpnmini.depth.network import Spaces
 from combobot_training.vision.sight.network import STRIDE, Design
 from combobot_training.vision.sight.pool import SOUGHT_AREA_PX, Examples
+from combobot_training.vision.spaces import Spaces
 
 MOST_SHIFT_PX = 8
 SHIFTED_SHARE = 0.7

@@ -11,10 +11,9 @@ from torch.nn import functional
 
 from combobot.world.kinds import KINDS, WEAPONS
 from combobot.world.observation import BAND_HEIGHT, FRAME_HEIGHT
-from combobot_training.vision.rpnmini.depth.network import Spaces
-from combobot_training.vision.rpnmini.detector.loss import overlap_and_waste
-from combobot_training.vision.rpnmini.detector.network import depth_units
+from combobot_training.vision.boxes import depth_units, overlap_and_waste
 from combobot_training.vision.sight.network import STRIDE, Answer, decode
+from combobot_training.vision.spaces import Spaces
 
 # The band's cells find boxes in the band up to the second size. The frame's cells find the rest,
 # and so do not compete below the first.

@@ -15,8 +15,8 @@ from combobot.world.geometry import DEPTH_ROWS, WALK_COLUMNS
 from combobot.world.kinds import KINDS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.common.layers import AlongRow, Separable, Stem, convolution, pointwise
-from combobot_training.vision.rpnmini.depth.network import Spaces, columns_to_grid
-from combobot_training.vision.rpnmini.detector.network import depth_units
+from combobot_training.vision.boxes import depth_units
+from combobot_training.vision.spaces import Spaces, columns_to_grid
 
 STRIDE = 8  # A cell is this many pixels wide, in its path's own input.
 MARGIN_PX = 6  # With this above and below the frame, the band is exactly its middle third.

@@ -12,8 +12,8 @@ from torch import Tensor
 
 from combobot.world.kinds import ENEMY, KINDS, WEAPONS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP
+from combobot_training.vision.boxes import VEILS, is_veiled
 from combobot_training.vision.data.shard import Shard
-from combobot_training.vision.rpnmini.detector.crops import VEILS, is_veiled
 
 MOST_BOXES = 40  # In a frame with more, the smallest pickups count as background.
 MEMORY_SHARE = 0.5  # The pool takes at most this share of the device's free memory.

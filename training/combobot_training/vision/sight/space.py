@@ -18,12 +18,12 @@ from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.overrides import check_ranges, overridden
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
-from combobot_training.vision.rpnmini.depth.network import Spaces
 from combobot_training.vision.sight.augment import augmented
 from combobot_training.vision.sight.loss import space_loss
 from combobot_training.vision.sight.network import Design, SightNetwork
 from combobot_training.vision.sight.pool import Pool
 from combobot_training.vision.sight.train import BatchLoss, SightSettings, fit_sight
+from combobot_training.vision.spaces import Spaces
 from combobot_training.vision.supervised import Schedule
 
 KEPT_STEPS = 512  # The planes of a frame are kept for this many steps.

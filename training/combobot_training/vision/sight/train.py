@@ -20,12 +20,12 @@ from combobot_training.common.overrides import check_ranges
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard, describe, open_shards
-from combobot_training.vision.rpnmini.depth.scoring import depth_errors
-from combobot_training.vision.rpnmini.detector.scoring import MIN_SCORE, FrameResult, match
+from combobot_training.vision.scoring import MIN_SCORE, FrameResult, match
 from combobot_training.vision.sight.augment import augmented
 from combobot_training.vision.sight.loss import box_loss, space_loss
 from combobot_training.vision.sight.network import Design, FrameSight, SightNetwork, cell_grid
 from combobot_training.vision.sight.pool import Examples, Pool
+from combobot_training.vision.spaces import depth_errors
 from combobot_training.vision.supervised import Schedule, fit
 
 CHECKED_FRAMES = 1500

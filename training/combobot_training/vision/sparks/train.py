@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
@@ -112,8 +113,6 @@ def _scores(network: SparksNetwork, examples: Examples) -> dict[str, float]:
     depths, protected = examples.places[:, 0, 2], examples.protected.bool()
     for name, (low, high) in CHECKED_DEPTHS_UNITS.items():
         chosen = (low <= depths) & (depths < high)
-        high_ones, low_ones = logits[chosen & protected], logits[chosen & ~protected].sort().values
-        if len(high_ones) and len(low_ones):
-            beaten = torch.searchsorted(low_ones, high_ones).float().mean()
-            scores[f"{name}_auc"] = beaten.item() / len(low_ones)
+        if len(protected[chosen].unique()) == 2:
+            scores[f"{name}_auc"] = float(roc_auc_score(protected[chosen], logits[chosen]))
     return scores

@@ -1,40 +1,14 @@
 """The depth networks. A frame gives the 3 x 6 grid, the walkable distances and our pitch."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
 from combobot_training.common.layers import AlongRow, Stem, as_planes, convolution
+from combobot_training.vision.spaces import FAR_UNITS, Spaces, columns_to_grid
 
-FAR_UNITS = 1900.0  # The engine's depth buffer saturates here.
-PITCH_SCALE_DEG = 30.0
 GRID = (DEPTH_ROWS, DEPTH_COLUMNS)
-
-
-class Spaces(NamedTuple):
-    """A batch of what a `Space` holds."""
-
-    depth: Tensor
-    walk: Tensor
-    pitch: Tensor
-
-    def normalised(self) -> "Spaces":
-        """Scale to targets. A square root spends the precision on near walls, where it matters."""
-        depth, walk = (self.depth / FAR_UNITS).sqrt(), (self.walk / WALK_LIMIT_UNITS).sqrt()
-        return Spaces(depth, walk, self.pitch / PITCH_SCALE_DEG)
-
-    def in_units(self) -> "Spaces":
-        depth, walk = (part.clamp(0.0, 1.0).square() for part in (self.depth, self.walk))
-        return Spaces(depth * FAR_UNITS, walk * WALK_LIMIT_UNITS, self.pitch * PITCH_SCALE_DEG)
-
-
-def columns_to_grid() -> Tensor:
-    """Return the matrix that averages the directions of walking into the grid's columns."""
-    spread = torch.eye(WALK_COLUMNS).repeat_interleave(DEPTH_COLUMNS, 1)
-    return spread.view(WALK_COLUMNS, DEPTH_COLUMNS, -1).mean(2)
 
 
 class ColumnNetwork(nn.Module):

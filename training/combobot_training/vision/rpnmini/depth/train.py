@@ -18,8 +18,8 @@ from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard, describe, open_shards, painted
 from combobot_training.vision.feeding import parallel_batches
-from combobot_training.vision.rpnmini.depth.network import DESIGNS, DepthNetwork, FrameDepth, Spaces
-from combobot_training.vision.rpnmini.depth.scoring import depth_errors
+from combobot_training.vision.rpnmini.depth.network import DESIGNS, DepthNetwork, FrameDepth
+from combobot_training.vision.spaces import Spaces, depth_errors
 from combobot_training.vision.supervised import Schedule, fit
 
 CHECK_EVERY_FRAMES = 4

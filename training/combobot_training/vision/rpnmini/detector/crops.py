@@ -12,6 +12,7 @@ from torch import Tensor
 from combobot.support.errors import BadInput
 from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
+from combobot_training.vision.boxes import is_veiled
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard, painted
 from combobot_training.vision.rpnmini.detector.loss import IGNORED, Labels
@@ -23,9 +24,6 @@ MIN_SHARE_IN_CROP = 0.4
 MIN_ENEMY_PX = 8  # Crops are centred only on enemies of at least this size.
 MIN_SOUGHT_AREA_PX = 36
 SMALL_CROP_PX = 64
-# The engine labels what lies behind these, though their glare hides it.
-VEILS = ("TeleportFog", "rocket", "plasma", "BFGExtra")
-VEILED_SHARE = 0.7
 SOFTENED_SHARE = 0.08  # This share is blurred, like a frame that was scaled down from a larger one.
 
 Places = NDArray[np.int64]  # Each row is a shard, a frame, x and y.
@@ -60,20 +58,6 @@ def crop_boxes(
         cropped[:, 0] = size[0] - cropped[:, 0]
     whole = boxes[:, 2:].prod(1)
     return cropped, is_learnable(cropped) & (extent.prod(1) >= MIN_SHARE_IN_CROP * whole)
-
-
-def is_veiled(shard: Shard, veils: Sequence[str] = VEILS) -> NDArray[np.bool_]:
-    veiled = np.zeros(len(shard.box), bool)
-    low, high = shard.box[:, :2], shard.box[:, :2] + shard.box[:, 2:]
-    veil = np.flatnonzero(np.isin(shard.box_kind, veils))
-    box, ends = (shard.box_frame.searchsorted(shard.box_frame[veil], s) for s in ("left", "right"))
-    while len(veil):  # Each round compares every veil with the next box of its frame.
-        shared = (np.minimum(high[box], high[veil]) - np.maximum(low[box], low[veil])).clip(0)
-        covered = shared.prod(1) >= VEILED_SHARE * shard.box[box, 2:].prod(1)
-        veiled[box[covered & (shard.box_depth[box] > shard.box_depth[veil])]] = True
-        more = box + 1 < ends
-        veil, box, ends = veil[more], box[more] + 1, ends[more]
-    return veiled
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from combobot_training.vision.boxes import depth_units, overlap_and_waste
 from combobot_training.vision.rpnmini.detector.network import (
     STRIDE_PX,
     decode,
-    depth_units,
     encode,
     with_background,
 )
@@ -118,13 +118,3 @@ def quality_loss(
     class_loss = (focused * weight[:, None] * kind_weights[:, None]).sum()
     # Dividing by the area makes crops and whole frames weigh alike.
     return (1.5 * class_loss + box_loss) * (64 / weight.numel())
-
-
-def overlap_and_waste(ours: Tensor, theirs: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the Jaccard overlap, and the share of the two boxes' hull that neither covers."""
-    lows = torch.stack((ours[:2] - ours[2:] / 2, theirs[:2] - theirs[2:] / 2))
-    highs = torch.stack((ours[:2] + ours[2:] / 2, theirs[:2] + theirs[2:] / 2))
-    common, hull = (highs.amin(0) - lows.amax(0)).clamp(min=0), highs.amax(0) - lows.amin(0)
-    shared = common[0] * common[1]
-    union = ours[2] * ours[3] + theirs[2] * theirs[3] - shared
-    return shared / union, 1 - union / (hull[0] * hull[1])

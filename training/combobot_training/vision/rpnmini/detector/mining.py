@@ -7,7 +7,7 @@ from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.vision.rpnmini.detector.crops import Cropper, Places
 from combobot_training.vision.rpnmini.detector.network import RpnMini, anchor_boxes, decode
-from combobot_training.vision.rpnmini.detector.scoring import counted
+from combobot_training.vision.scoring import counted
 
 ALARM_SCORE = 0.2
 HOPELESS_SCORE = 0.1  # Most enemies that score under this cannot be seen at all.

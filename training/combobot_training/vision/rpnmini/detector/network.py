@@ -7,15 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from combobot.world.geometry import FOCAL_Y_PX
 from combobot.world.kinds import ENEMY, KINDS
 from combobot_training.common.layers import Residual, Stem, convolution
+from combobot_training.vision.boxes import depth_units
 
 STRIDE_PX = 8
 # Offsets are multiplied by these, so that a squared error weighs about as much as a wrong class.
 CENTRE_GAIN = 5.0
 SIZE_GAIN = 3.0
-PLAYER_HEIGHT_UNITS = 56
 PRIOR_LOGIT = -5.0  # Nearly every anchor is background.
 
 
@@ -54,14 +53,6 @@ def encode(boxes: Tensor, anchors: Tensor) -> Tensor:
 def decode(offsets: Tensor, anchors: Tensor) -> Tensor:
     centre = anchors[:2] + offsets[:2] * (anchors[2:] / CENTRE_GAIN)
     return torch.cat((centre, anchors[2:] * (offsets[2:4] / SIZE_GAIN).exp()))
-
-
-def depth_units(correction: Tensor, height_px: Tensor) -> Tensor:
-    """Return the depth of a whole player of this height, times a learnt correction.
-
-    The correction allows for what the thing is, and for what hides part of it.
-    """
-    return PLAYER_HEIGHT_UNITS * FOCAL_Y_PX * correction.exp() / height_px
 
 
 class RpnMini(nn.Module):

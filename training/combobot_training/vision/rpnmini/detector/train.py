@@ -27,7 +27,7 @@ from combobot_training.vision.rpnmini.detector.network import (
     RpnMini,
     anchor_boxes,
 )
-from combobot_training.vision.rpnmini.detector.scoring import MIN_SCORE, answer_frames, match
+from combobot_training.vision.scoring import MIN_SCORE, answer_frames, match
 from combobot_training.vision.supervised import Schedule, fit
 
 CHECK_EVERY_FRAMES = 4
