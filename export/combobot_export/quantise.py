@@ -48,7 +48,7 @@ def add_int8(path: Path, network: str) -> None:
     """Only a sight network and a refiner gain by it. One that int8 would spoil is left as it is."""
     if network not in ("sight", "refiner"):
         return
-    exact, model = Model(path, network, "cpu", int8=False), onnx.load(path)
+    exact, model = Model(path, network, "cpu-float"), onnx.load(path)
     examples = list(_examples(exact))
     checking = examples[::CHECK_EVERY]
     del examples[::CHECK_EVERY]

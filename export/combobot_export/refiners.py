@@ -40,7 +40,7 @@ def same_boxes(first: Path, second: Path, frames: Sequence[Frame]) -> bool:
     """Whether two sight networks propose the same boxes, with the same scores."""
     if sha256(first) == sha256(second):
         return True
-    one, other = (Model(path, "sight", "cpu", int8=False) for path in (first, second))
+    one, other = (Model(path, "sight", "cpu-float") for path in (first, second))
     if one.metadata.inputs != other.metadata.inputs:
         return False
     for frame in frames[:: max(1, len(frames) // COMPARED_FRAMES)]:

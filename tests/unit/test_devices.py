@@ -65,7 +65,7 @@ def test_auto_falls_back_and_cuda_says_what_it_needs(monkeypatch, fault):
 
 
 def test_cuda_only_ever_sees_the_shape_that_was_warmed_up(monkeypatch):
-    exact, gpu = Model(REFINER, "refiner", "cpu", int8=False), Gpu(monkeypatch)
+    exact, gpu = Model(REFINER, "refiner", "cpu-float"), Gpu(monkeypatch)
     model, rng = Model(REFINER, "refiner", "cuda"), np.random.default_rng(0)
     for count in range(1, 9):
         inputs = {

@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 from combobot.agent.vision.detector import Detector
-from combobot.agent.vision.model import INT8_KEY, Model
+from combobot.agent.vision.model import INT8_KEY, open_alike
 from combobot.agent.vision.model_files import vision_paths
 from combobot.agent.vision.sight import strip_round
 from combobot.view.recording import Recording
@@ -16,9 +16,7 @@ from harness import ROOT
 
 
 def detector(models, int8):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("combobot.agent.vision.model.fastest", lambda runners, _: runners[0])
-        sight, refiner = (Model(path, path.stem, "cpu", int8) for path in vision_paths(models))
+    sight, refiner = open_alike(vision_paths(models), "cpu-int8" if int8 else "cpu-float")
     assert sight.int8 == refiner.int8 == int8
     return Detector(sight, 0.3, refiner)
 

@@ -115,6 +115,5 @@ def test_the_blend_recovers_the_weights_behind_soft_targets():
     chances = (evidence @ torch.tensor([0.8, 0.3]) - 1.5).sigmoid()
     weights, loss = logistic_regression(evidence, chances)
     assert weights.tolist() == pytest.approx([0.8, 0.3, -1.5], abs=0.01)
-    assert loss == pytest.approx(
-        torch.binary_cross_entropy_with_logits(chances.logit(), chances).mean(), abs=1e-3
-    )
+    least = torch.nn.functional.binary_cross_entropy(chances, chances)
+    assert loss == pytest.approx(least.item(), abs=1e-3)

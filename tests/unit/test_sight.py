@@ -156,7 +156,7 @@ def enemy_at(x, until_tic=99):
 def test_a_threat_is_followed_in_a_strip_and_looked_for_everywhere_once_lost(
     models, int8, whole, strip, looks
 ):
-    model = Model(vision_paths(models)[0], "sight", "cpu", int8=False)
+    model = Model(vision_paths(models)[0], "sight", "cpu-float")
     model.int8 = int8
     assert scripted(JointSight(model, 0.3), whole, strip)(range(9)) == looks
 

@@ -178,8 +178,8 @@ def _replay(
 
 def _time_peer(path: Path, gflop: float, device: str) -> dict[str, float]:
     """Time a peer after a warm-up: the network alone, with none of the work around it."""
-    runner = choose_runner(path, device, [Runner(open_session(path))])
-    run = partial(runner, blanks_for(runner.session))
+    blanks = blanks_for(session := open_session(path))
+    run = partial(choose_runner(path, device, [Runner(session)], blanks), blanks)
 
     def timed(period_s: float) -> dict[str, float]:
         times_ms, begun = list[float](), time.perf_counter()

@@ -70,6 +70,11 @@ def resized(frame: Frame, height: int, width: int) -> Frame:
     return np.ascontiguousarray(frame)
 
 
+def sampled(frame: Frame, height: int, width: int) -> Frame:
+    """Resize without smoothing, as if the engine had drawn at this size. It is also far faster."""
+    return np.asarray(cv2.resize(frame, (width, height), interpolation=cv2.INTER_NEAREST_EXACT))
+
+
 def sight_inputs(frame: Frame, band: Frame | None, size: tuple[int, int]) -> dict[str, Frame]:
     """The two pictures of a sight network whose frame has this height and width.
 

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from combobot.agent.vision.camera import resized, sight_inputs
-from combobot.agent.vision.model import Model
+from combobot.agent.vision.camera import resized, sampled, sight_inputs
+from combobot.agent.vision.model import Model, open_alike
 from combobot.agent.vision.model_files import vision_paths
 from combobot.agent.vision.refiner import FAST_SCOPE, FULL_SCOPE, Scope, distinct, refined
 from combobot.support.errors import BadInput
@@ -40,8 +40,8 @@ class Detector:
             raise BadInput(f"min_score must lie between 0 and 1, not {min_score!r}")
         if not isinstance(models, PathLike | str | None):
             raise BadInput(f"models must be a folder's path or name, not {models!r}")
-        paths = (path for path in vision_paths(models) if path.stem != "depth")
-        model, *refiner = (Model(path, path.stem, device) for path in paths)
+        paths = [path for path in vision_paths(models) if path.stem != "depth"]
+        model, *refiner = open_alike(paths, device)
         return cls(model, min_score, *refiner)
 
     def __call__(self, frame: Frame) -> list[Detection]:
@@ -54,8 +54,8 @@ class Detector:
             size = FRAME_HEIGHT, FRAME_WIDTH  # A sight network of any size answers in these pixels.
             top, band = frame.shape[0] * BAND_TOP // FRAME_HEIGHT, None
             if self._sharp:
-                band = resized(frame[top : frame.shape[0] - top], *BAND_SHAPE[:2])
-            found, _ = self.look(resized(frame, *size), band, with_space=False)
+                band = sampled(frame[top : frame.shape[0] - top], *BAND_SHAPE[:2])
+            found, _ = self.look(sampled(frame, *size), band, with_space=False)
         else:
             size = model.frame_height, model.frame_width
             boxes, scores = model(frame=resized(frame, *size))
@@ -151,12 +151,13 @@ def select_detections(
     """
     found, enough = [], scores >= min_score
     for first, end in ((0, 1), (1, len(scores))):
-        likely = enough[first:end].any(0).nonzero()[0]
+        likely = np.flatnonzero(enough[first:end].any(0))
         if not len(likely):
             continue
         rows, places = scores[first:end].take(likely, 1), boxes.take(likely, 1).T.astype(float)
         confidences, numbers = rows.max(0), rows.argmax(0)
-        kept = np.asarray(cv2.dnn.NMSBoxes(places[:, :4], confidences, 0.0, MAX_OVERLAP), int)
+        rectangles: Any = places[:, :4]
+        kept = np.asarray(cv2.dnn.NMSBoxes(rectangles, confidences, 0.0, MAX_OVERLAP), np.intp)
         best = places[kept] if first else _voted(places[kept], places, confidences)
         answers = zip(
             numbers[kept].tolist(), best.tolist(), confidences[kept].tolist(), strict=True

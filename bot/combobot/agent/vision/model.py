@@ -3,6 +3,7 @@
 import json
 import logging
 from base64 import b64decode
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 
 from combobot.agent.vision.model_files import KEY, LAYOUTS, Metadata
 from combobot.agent.vision.sessions import (
+    CPU,
     CudaUnusable,
+    Inputs,
     Runner,
     blanks_for,
     fastest,
@@ -25,14 +28,15 @@ from combobot.support.errors import BadInput
 log = logging.getLogger(__name__)
 
 DEVICES = ("auto", "cpu", "cuda")
+# These two devices leave nothing to a measurement. A file without int8 still runs on the first.
+CPU_INT8, CPU_FLOAT = "cpu-int8", "cpu-float"
 # Beside its own graph, a file's metadata may hold the same network in int8, in base64. A sight
 # network's then reads pictures of any width, and has its layers for free space in a second graph.
 INT8_KEY, SPACE_KEY = "combobot_int8", "combobot_int8_space"
 
 
 class Model:
-    def __init__(self, path: Path, network: str, device: str = "auto", int8: bool = True) -> None:
-        """Without `int8`, it computes in floating point even where that is slower."""
+    def __init__(self, path: Path, network: str, device: str = "auto") -> None:
         self.path = path
         try:
             session = open_session(path)
@@ -42,10 +46,13 @@ class Model:
             raise BadInput(f"model {path} is damaged, or is not an ONNX file") from None
         self.metadata = self._read_metadata(session, notes, network)
         on_cpu = [Runner(session)]
-        if held and int8:
-            on_cpu.insert(0, Runner(*held, int8=True))
-        self._runner = choose_runner(path, device, on_cpu)
+        if held and device != CPU_FLOAT:
+            in_int8 = Runner(held[0], held[1] if held[1:] else None, int8=True)
+            on_cpu = [in_int8] if device == CPU_INT8 else [in_int8, *on_cpu]
+        self._runner = choose_runner(path, device, on_cpu, blanks_for(session))
         self.provider, self.int8 = self._runner.provider, self._runner.int8
+        # As a device, this repeats the choice.
+        self.arithmetic = CPU_INT8 if self.int8 else CPU_FLOAT if self.provider == CPU else "cuda"
 
     @property
     def frame_height(self) -> int:
@@ -87,19 +94,22 @@ class Model:
         return metadata
 
 
-def choose_runner(path: Path, device: str, on_cpu: list[Runner]) -> Runner:
-    """Return the fastest runner that the device allows, warmed up.
+def open_alike(paths: Sequence[Path], device: str) -> list[Model]:
+    """On the CPU the others compute as the first does, so one word can repeat a whole choice."""
+    first = Model(paths[0], paths[0].stem, device)
+    device = first.arithmetic if first.provider == CPU else device
+    return [first, *(Model(path, path.stem, device) for path in paths[1:])]
 
-    The last of `on_cpu` runs the file's own graph.
-    """
-    if device not in DEVICES:
+
+def choose_runner(path: Path, device: str, on_cpu: list[Runner], blanks: Inputs) -> Runner:
+    """Return the fastest runner that the device allows, warmed up."""
+    if device not in (*DEVICES, CPU_INT8, CPU_FLOAT):
         raise BadInput(f"no device is called {device!r}: choose {', '.join(DEVICES)}")
-    blanks = blanks_for(on_cpu[-1].session)
     try:
         if device == "cuda":
             return fastest([on_cuda(path)], blanks)
         best = fastest(on_cpu, blanks)
-        return best if device == "cpu" else fastest([best, on_cuda(path)], blanks)
+        return fastest([best, on_cuda(path)], blanks) if device == "auto" else best
     except CudaUnusable as error:
         if device == "cuda":
             raise BadInput(f"onnxruntime cannot use CUDA here: {error}") from None

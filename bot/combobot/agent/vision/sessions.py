@@ -135,7 +135,8 @@ def _cuda_obstacle() -> str | None:
 
 
 def _roots(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return np.asarray(cv2.LUT(picture.reshape(len(picture), -1), _ROOTS)).reshape(picture.shape)
+    rows = cv2.LUT(picture.reshape(len(picture), -1), _ROOTS)
+    return np.asarray(rows, np.uint8).reshape(picture.shape)
 
 
 def _import_onnxruntime() -> Any:

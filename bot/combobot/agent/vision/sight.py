@@ -9,7 +9,7 @@ from typing import Protocol
 
 from combobot.agent.vision.camera import compose_scene, resized
 from combobot.agent.vision.detector import Detector, clipped, reads_band
-from combobot.agent.vision.model import Model
+from combobot.agent.vision.model import Model, open_alike
 from combobot.agent.vision.sparks import with_protection
 from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
@@ -53,7 +53,7 @@ class NetworkSight(ABC):
 
     def __init__(self, models: Sequence[Model], rendering: Rendering) -> None:
         self.models, self.rendering = models, rendering
-        self.provider = models[0].provider
+        self.provider, self.arithmetic = models[0].provider, models[0].arithmetic
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
     def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
@@ -170,7 +170,7 @@ def open_sight(
     paths: Sequence[Path], device: str, min_score: float, sparks: Path | None = None
 ) -> NetworkSight:
     """`paths` are as `vision_paths` gives them. Sparks show only on the larger screen."""
-    first, *rest = (Model(path, path.stem, device) for path in paths)
+    first, *rest = open_alike(paths, device)
     if first.metadata.network != "sight":
         return SeparateSight(first, rest[0], min_score)
     # The sparks network is too small to gain from a GPU.

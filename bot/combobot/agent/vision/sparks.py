@@ -59,8 +59,8 @@ def find_specks(
 
 def _highest(peaks: NDArray[Any]) -> NDArray[np.intp]:
     """Return the indices of the `SPECKS` highest. This is several times as fast as argpartition."""
-    high = (peaks >= np.partition(peaks, -SPECKS)[-SPECKS]).nonzero()[0]
-    return high[peaks[high].argsort(kind="stable")[-SPECKS:]]
+    high: NDArray[np.intp] = (peaks >= np.partition(peaks, -SPECKS)[-SPECKS]).nonzero()[0]
+    return high.take(peaks[high].argsort(kind="stable")[-SPECKS:])
 
 
 @cache

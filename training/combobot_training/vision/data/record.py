@@ -15,7 +15,8 @@ from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
 from combobot.world.detections import Truth
 from combobot.world.observation import FRAME_WIDTH, PLAIN, Observation, Rendering
-from combobot_training.common.maps import MAP_CONTENTS, TrainingMap, describe_maps
+from combobot_training.common.maps import TrainingMap, describe_maps
+from combobot_training.common.resuming import MAP_CONTENTS
 from combobot_training.vision.data.remix import Remix, RemixSettings
 from combobot_training.vision.data.rover import Rover
 from combobot_training.vision.data.shard import ShardWriter, Split
