@@ -4,7 +4,9 @@ import os
 from collections import Counter
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+from numba.core import event
 
 from harness import Harness
 
@@ -38,6 +40,27 @@ def pytest_collection_modifyitems(items):
     items.sort(key=places.get)
 
 
+class _TakingTurns(event.Listener):
+    def __init__(self, path):
+        self._lock = FileLock(path)
+
+    def on_start(self, _):
+        self._lock.acquire()
+
+    def on_end(self, _):
+        self._lock.release()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_needless_work(pytestconfig):
+    """One worker compiles the sandbox at a time, so that the others find it in numba's cache."""
+    # Pytest listens to a logger that does not propagate, and torch then logs all its tracing.
+    logging.getLogger("torch.__trace").propagate = True
+    turns = _TakingTurns(pytestconfig.cache.mkdir("numba") / "lock")
+    with event.install_listener("numba:compiler_lock", turns):
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _outside_the_clone(tmp_path, monkeypatch):
     """What a test writes under a relative name must not meet the next run."""
@@ -63,8 +86,6 @@ def _parity_frames():
 def quick_exports(monkeypatch, _parity_frames):
     """An export in the test's own process is checked on a few frames, which are played once."""
     monkeypatch.setattr("combobot_export.export.real_frames", lambda: _parity_frames)
-    # Pytest listens to a logger that does not propagate, and torch then logs all its tracing.
-    monkeypatch.setattr(logging.getLogger("torch.__trace"), "propagate", True)
 
 
 @pytest.fixture

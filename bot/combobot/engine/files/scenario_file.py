@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.engine.files import assets
+from combobot.engine.files.game_files import GameFiles
 from combobot.engine.files.organiser import located_files
-from combobot.engine.setup import GameFiles
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text
 

@@ -50,7 +50,7 @@ def recipe(
     out = out or RUNS / path.stem
     maps: dict[str, Any] = {"wad": [one.absolute() for one in wad], "map": []} if wad else {}
     maps |= {"map": map_names} if map_names else {}
-    machine = {"device": device, "threads": threads or []}
+    machine: dict[str, Any] = {"device": device, "threads": threads or []}
     steps = []
     for number, (run, flags) in enumerate(read_stages(path, budget), start=1):
         try:
