@@ -23,11 +23,16 @@ from combobot.engine.setup import Bot, GameFiles, Rules, Setup
 from combobot.engine.turns import Lobby
 from combobot.support.errors import EngineLost
 from harness import BOT, RANDOM_PLAYER, wait_until
-from host_probes import idle_through_the_starts, meet_in_lockstep, own_and_hosts_scores
+from host_probes import (
+    idle_through_the_starts,
+    join_uninvited,
+    meet_in_lockstep,
+    own_and_hosts_scores,
+)
 from rooms import DEADLY, write_rooms
 
 SHORT = Setup(GameFiles.checked(), "map02", Rules(0.02), bots=0)
-VOID = "void: a stranger named 'guest#"
+VOID = "void: a stranger named 'Mallory'"
 needs_namespaces = pytest.mark.skipif(
     not shutil.which("unshare")
     or subprocess.run(["unshare", "-rnm", "true"], capture_output=True, check=False).returncode,
@@ -36,7 +41,7 @@ needs_namespaces = pytest.mark.skipif(
 
 
 def stranger_at(port):
-    return EngineProcess(meet_in_lockstep, SHORT, Lobby(port, claim_port(), guests=1), False)
+    return EngineProcess(join_uninvited, SHORT.files, port)
 
 
 def test_nobody_is_telefragged_even_with_more_players_than_starts():

@@ -3,7 +3,9 @@
 from itertools import islice
 
 from combobot.client.teams import is_rival
+from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game, lockstep_guest
+from combobot.engine.names import Address, Identity
 from combobot.world.controls import Controls
 
 
@@ -60,4 +62,10 @@ def meet_in_lockstep(setup, lobby, hosts):
     )
     with joined as game:
         for _ in islice(game, 5):
+            game.act(Controls())
+
+
+def join_uninvited(files, port):
+    with guest_game(files, Address("127.0.0.1", port), Identity("Mallory"), False, 60) as game:
+        while game.observe() is not None:
             game.act(Controls())

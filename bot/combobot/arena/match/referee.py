@@ -122,6 +122,10 @@ class Referee:
             try:
                 host.poll(POLL_S)
             except CouldNotConnect as error:
+                if any(guest.connection.turned_away for guest in guests):
+                    raise EngineLost(
+                        "the match is void: a stranger took a seat and froze"
+                    ) from None
                 late = [p for p in guests if not p.connection.knocked] or self._silent(guests)
                 if not late:
                     raise EngineLost(str(error)) from None
