@@ -58,6 +58,17 @@ def holding(weapon, *enemies, also=(), **more):
     return knowing(*enemies, weapon=weapon, arsenal=(weapon, *also), status=LOADED, **more)
 
 
+class FixedSight:
+    provider, depth_pass_tics = "none", 3
+
+    def __init__(self, boxes):
+        room = np.full((3, 6), 600, np.float32), np.full(40, 600, np.float32)
+        self.latest = boxes, Space(*room, 0.0)
+
+    def see(self, observation, depth_pass=True):
+        return compose_scene(observation.status, *self.latest)
+
+
 def heading(controls):
     return wrap_deg(controls.turn_deg + bearing_of(complex(controls.forward, controls.right)))
 

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from combobot.client.teams import is_rival
+from combobot.agent.teams import is_rival
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game, lockstep_guest
 from combobot.engine.names import Address, Identity

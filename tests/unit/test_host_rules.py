@@ -3,32 +3,19 @@
 import random
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from builders import BLANK
+from builders import BLANK, FixedSight
 from combobot.agent.agent import LoadedAgent
 from combobot.agent.profiles import Profile
-from combobot.agent.vision.camera import compose_scene
+from combobot.agent.restraint import RestrainedAgent
 from combobot.client.diagnosis import missed_tics
 from combobot.client.report import Report, Tally, TickTimes
-from combobot.client.restraint import RestrainedAgent
 from combobot.world.controls import Controls
-from combobot.world.detections import Detection, Space
+from combobot.world.detections import Detection
 from combobot.world.observation import Observation, Status
 
 BLUE, RED, GREY = (0, 0, 160), (160, 0, 0), (90, 90, 90)
-
-
-class FixedSight:
-    provider, depth_pass_tics = "none", 3
-
-    def __init__(self, boxes):
-        room = np.full((3, 6), 600, np.float32), np.full(40, 600, np.float32)
-        self.latest = boxes, Space(*room, 0.0)
-
-    def see(self, observation, depth_pass=True):
-        return compose_scene(observation.status, *self.latest)
 
 
 class TriggerHappy:

@@ -1,6 +1,7 @@
 """Recordings and the outputs of a match, with no engine."""
 
 import json
+import random
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from builders import FixedSight, observation
+from combobot.agent.agent import LoadedAgent
+from combobot.agent.profiles import Profile
+from combobot.agent.restraint import RestrainedAgent
 from combobot.agent.spec import AgentSpec
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.view import outputs, overlay
@@ -19,6 +24,7 @@ from combobot.view.recording import Recording
 from combobot.view.replay import Comparison, replay
 from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
+from combobot.world.detections import Detection
 from combobot.world.observation import Observation, Status
 from harness import ROOT
 
@@ -149,3 +155,43 @@ def test_a_full_disk_is_reported_once_the_match_is_over(monkeypatch):
     full = outputs.BackgroundOutputs(Destinations(record=Path("match.rec")))
     with pytest.raises(CheckFailed, match="No space left"), full:
         assert all(map(full.offer, (HEADER, snapshot(1), snapshot(2))))
+
+
+class Eager:
+    """It fires, looks up, and turns further on each tic until it is reset."""
+
+    doing, choices, tics = "firing", {}, 0
+
+    def act(self, scene):
+        self.tics += 1
+        return Controls(attack=True, look_deg=2.0, turn_deg=self.tics)
+
+    def reset(self):
+        self.tics = 0
+
+
+@pytest.mark.parametrize("limits", [{"team": 1}, {"may_look": False}])
+def test_a_team_match_and_a_level_view_replay_the_same_through_two_episodes(limits, monkeypatch):
+    def new_agent(*_):
+        sight = FixedSight((Detection("enemy", 160, 78, 10, 24, 0.95, 330.0),))
+        return LoadedAgent(Profile.named("champion"), sight, Eager(), random.Random(0))
+
+    def differing_tics(recording):
+        comparison = Comparison()
+        for pair in replay(recording, None):
+            comparison.add(*pair)
+        return comparison.differing_tics
+
+    monkeypatch.setattr("combobot.view.replay.load_agent", new_agent)
+    agent, header = new_agent(), replace(HEADER, **limits)
+    restrained = RestrainedAgent(agent, header.team, header.may_look)
+    with Outputs(Destinations(record=Path("a.rec"))) as recorded:
+        recorded.add(header)
+        for _ in range(2):
+            for seen in map(observation, range(1, 5)):
+                recorded.add(Snapshot.of(agent, seen, restrained.act(seen), 0.0))
+            agent.start_over()
+    recording = Recording(Path("a.rec"))
+    assert differing_tics(recording) == 0
+    recording.header = HEADER
+    assert differing_tics(recording) == 8

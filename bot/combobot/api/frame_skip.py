@@ -5,7 +5,6 @@ when the action ends, and its memory is told of each tic in which the action was
 """
 
 import random
-from collections.abc import Mapping
 from dataclasses import replace
 
 from combobot.agent.agent import LoadedAgent
@@ -38,53 +37,40 @@ def tracker_for(settings: TrackerSettings, tics: int) -> TrackerSettings:
     )
 
 
-class FrameSkipper:
-    """Plays an agent's networks and policy at up to `tics` tics a step. It wraps that policy."""
+class FrameSkipper(LoadedAgent):
+    """An agent with another's networks and policy, for steps of up to `tics` tics."""
 
     def __init__(
         self, base: LoadedAgent, difficulty: Difficulty, rng: random.Random, tics: int
     ) -> None:
         self.most_tics = self._tics = tics
-        self._policy = base.policy
         self._trusts_glimpses = difficulty == Difficulty()
         self._attacked = False
-        self._reload_tics = self._remembered_reload_tics = 0
         profile = replace(base.profile, tracker=tracker_for(base.profile.tracker, tics))
         # The reaction time is counted in frames.
         difficulty = replace(difficulty, reaction_tics=difficulty.reaction_tics // tics)
-        self.agent = LoadedAgent(profile, base.sight, self, rng, difficulty)
+        super().__init__(profile, base.sight, base.policy, rng, difficulty)
 
     def step(self, observation: Observation, tics: int) -> Controls:
         """The controls to hold for this many tics. Their turn is that of all the tics together."""
-        agent, self._tics = self.agent, tics
-        controls = agent.act(observation)
-        if agent.scene is None:
+        self._tics = tics
+        controls = self.act(observation)
+        if self.scene is None:
             return controls
         held = replace(controls, turn_deg=0.0, look_deg=0.0, weapon_slot=None)
         for _ in range(tics - 1):
-            agent.memory.acted(held)
+            self.memory.acted(held)
         # The turn is spread over the tics, so the legs are set for the view's mean direction.
         turn_deg = wrap_deg(controls.turn_deg)
         return replace(controls.turning(turn_deg * (tics + 1) / (2 * tics)), turn_deg=turn_deg)
 
-    @property
-    def doing(self) -> str:
-        return self._policy.doing
-
-    @property
-    def choices(self) -> Mapping[str, float | None]:
-        return self._policy.choices
-
-    def reset(self) -> None:
-        self._policy.reset()
-
-    def act(self, scene: Scene) -> Controls:
+    def _decide(self, scene: Scene) -> Controls:
         """Ask the policy once for each tic, so that what it counts in tics keeps time."""
         scene = self._foreseen(scene)
-        answers = [self._policy.act(scene)]
+        answers = [super()._decide(scene)]
         scene = replace(scene, known=replace(scene.known, hit=False))
         for later in range(1, self._tics):
-            answers.append(self._policy.act(replace(scene, tic=scene.tic + later)))
+            answers.append(super()._decide(replace(scene, tic=scene.tic + later)))
         # A trigger that is tapped within a step can only be tapped from one step to the next.
         pulls = [one.attack for one in answers]
         self._attacked = all(pulls) or (any(pulls) and not self._attacked)
@@ -109,12 +95,6 @@ class FrameSkipper:
             place = vector(enemy.bearing_deg, enemy.range_units) + ahead_tics * speed
             return replace(enemy, bearing_deg=bearing_of(place), range_units=max(1.0, abs(place)))
 
-        # The memory counts a reload down by one for each frame, and not for each tic.
-        remembered = scene.known.reload_tics
-        if remembered > self._remembered_reload_tics:
-            self._reload_tics = remembered
-        self._reload_tics = min(remembered, max(0, self._reload_tics - self._tics))
-        self._remembered_reload_tics = remembered
         # A second look would take a whole step, so an enemy that was seen once is believed.
         enemies = scene.enemies or (scene.glimpses if self._trusts_glimpses else ())
         return replace(
@@ -122,5 +102,4 @@ class FrameSkipper:
             enemies=tuple(map(moved, enemies)),
             # The lag is measured between frames, so it includes the tics just allowed for.
             motion=replace(motion, lag_tics=max(1, motion.lag_tics - ahead_tics)),
-            known=replace(scene.known, reload_tics=self._reload_tics),
         )

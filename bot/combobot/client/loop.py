@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import Self
 
 from combobot.agent.agent import LoadedAgent, load_agent
+from combobot.agent.restraint import RestrainedAgent
 from combobot.client import diagnosis
 from combobot.client.banner import BannerWatch
 from combobot.client.messages import Connecting, EpisodeOver, JoinRequest, Notice
 from combobot.client.report import Report, Tally
-from combobot.client.restraint import RestrainedAgent
 from combobot.engine.guest import GuestGame, guest_game
 from combobot.engine.process import child
 from combobot.view.snapshot import Header, Snapshot
@@ -64,13 +64,15 @@ def play(request: JoinRequest, watched: bool) -> Report:
     with Outbox() as outbox:
         agent = load_agent(player, seed)
         outbox.send(Connecting(agent.sight.provider))
-        if watched:
-            outbox.send(Header(player.profile_name, player.skill, seed, player.model_hashes))
+        hashes = player.model_hashes if watched else {}
         with guest_game(
             *(request.files, request.address, request.identity, request.synchronous),
             *(request.timeout_s, agent.rendering, player.profile.hears, request.ticrate),
             request.low_lag,
         ) as game:
+            if watched:
+                limits = request.identity.team, not game.host_relays_moves
+                outbox.send(Header(player.profile_name, player.skill, seed, hashes, *limits))
             return _Session(request, game, agent, outbox, watched).play()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from combobot.agent.agent import load_agent
+from combobot.agent.restraint import RestrainedAgent
 from combobot.agent.spec import AgentSpec
 from combobot.view.causes import Causes
 from combobot.view.events import Event, event_after
@@ -30,10 +31,14 @@ class Stretch:
 
 def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[RecordedTic, Snapshot]]:
     """The frames followed from the recorded controls, so the player is told that it gave those."""
-    agent = load_agent(player, recording.header.seed)
+    header, tic = recording.header, 0
+    agent = load_agent(player, header.seed)
+    restrained = RestrainedAgent(agent, header.team, header.may_look)
     for observation, entry in recording:
-        started = time.perf_counter()
-        controls = agent.act(observation, given=entry.controls)
+        if observation.tic < tic:  # The host has begun its next episode.
+            agent.start_over()
+        tic, started = observation.tic, time.perf_counter()
+        controls = restrained.act(observation, given=entry.controls)
         tick_ms = 1000 * (time.perf_counter() - started)
         yield entry, Snapshot.of(agent, observation, controls, tick_ms)
 

@@ -1,6 +1,9 @@
 """What a player passes on for a video, a window or a recording."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from combobot.agent.agent import LoadedAgent
 from combobot.world.controls import Controls
@@ -17,6 +20,8 @@ class Header:
     skill: str
     seed: int
     models: dict[str, str]  # Each file's name leads to its SHA-256.
+    team: Annotated[int, Field(ge=0, le=3)] | None = None  # The player spared this team.
+    may_look: bool = True  # Under some hosts it keeps a level view.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from combobot.agent.agent import LoadedAgent
-from combobot.client.teams import TeamPlay
+from combobot.agent.teams import TeamPlay
 from combobot.world.controls import Controls
 from combobot.world.observation import Observation
 from combobot.world.scene import Scene
@@ -17,9 +17,10 @@ class RestrainedAgent:
         self._team = None if team is None else TeamPlay(team)
         self._may_look = may_look
 
-    def act(self, observation: Observation) -> Controls:
+    def act(self, observation: Observation, given: Controls | None = None) -> Controls:
+        """`given` is as in `LoadedAgent.act`."""
         if (team := self._team) is None:
-            return self.agent.act(observation, restrain=self._restrain)
+            return self.agent.act(observation, given, restrain=self._restrain)
         if observation.status.dead:
             team.reset()
 
@@ -27,7 +28,7 @@ class RestrainedAgent:
             assert self.agent.sight.latest is not None
             return team.without_mates(scene, observation.frame, self.agent.sight.latest[0])
 
-        return self.agent.act(observation, correct=without_mates, restrain=self._restrain)
+        return self.agent.act(observation, given, without_mates, self._restrain)
 
     def _restrain(self, scene: Scene, controls: Controls) -> Controls:
         if self._team is not None:
