@@ -24,6 +24,6 @@ def stand_still(setup):
     tally = Tally("me", "cpu")
     with lockstep_game(setup, with_truth=False) as game:
         for observation in game:
-            tally.count(observation, None, 0.0)
+            tally.count(observation, None, Controls(), 0.0)
             game.act(Controls())
     return tally.report()

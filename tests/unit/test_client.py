@@ -6,7 +6,8 @@ import pytest
 
 from combobot.client.banner import BannerWatch
 from combobot.client.report import Tally
-from combobot.world.observation import Status
+from combobot.world.controls import Controls
+from combobot.world.observation import Observation, Status
 
 DEAD = {"health": 0, "dead": True}
 
@@ -32,6 +33,16 @@ def test_every_loss_is_counted_once(statuses, deaths, suicides, team_kills):
         tally.count_status(Status(**status))
     report = tally.report()
     assert (report.deaths, report.suicides, report.team_kills) == (deaths, suicides, team_kills)
+
+
+def test_the_lag_is_the_median_of_the_pulls_that_were_seen_whole():
+    tally = Tally("me", "cpu")
+    assert tally.report().lag_tics is None
+    for number, (lag_tics, missed) in enumerate([(2, 9), (4, 9), (3, 9), (6, 5), (6, 1)], start=1):
+        for step in set(range(-1, 8)) - {missed}:
+            seen = Observation(20 * number + step, None, Status(attack_ready=step < lag_tics))
+            tally.count(seen, None, Controls(attack=0 <= step < 2), 1.0)
+    assert tally.report().lag_tics == 3
 
 
 def lettered(left=None, top=8):

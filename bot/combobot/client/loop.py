@@ -129,7 +129,7 @@ class _Session:
                 break
             tic, controls = observation.tic, self._safe_controls(observation, tally)
             tick_ms = 1000 * (time.perf_counter() - started)
-            scored = tally.count(observation, agent.scene, tick_ms)
+            scored = tally.count(observation, agent.scene, controls, tick_ms)
             if agent.scene is not None:
                 game.lag_tics = agent.scene.motion.lag_tics
             if self._watched:

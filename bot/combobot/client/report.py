@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from combobot.client.ledger import Bookkeeper, Ledger
+from combobot.world.controls import Controls
 from combobot.world.observation import Observation, Status
 from combobot.world.scene import Scene
 
@@ -12,6 +13,7 @@ Ending = Literal["playing", "finished", "interrupted", "no_connection", "host_lo
 
 _BIN_MS = 0.1
 _BINS = 1000  # Slower ticks share the last bin.
+_LONGEST_LAG_TICS = 12  # An earlier press than this has had its effect.
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Tally:
     def __init__(self, name: str, provider: str, episode: int = 1, in_a_team: bool = False) -> None:
         self.failed_tics = 0
         self.out_of_sync = False
-        self._lags: Counter[int] = Counter()  # The agent believed in each lag for so many tics.
+        self._lags: Counter[int] = Counter()  # So many pulls had each lag.
+        self._pulled_tic: int | None = None
+        self._pressed_tic = 0
         self._bookkeeper = Bookkeeper()
         self._name = name
         self._provider = provider
@@ -66,15 +70,29 @@ class Tally:
         self._histogram: Counter[int] = Counter()
         self._slowest_ms = 0.0
 
-    def count(self, observation: Observation, scene: Scene | None, tick_ms: float) -> bool:
+    def count(
+        self, observation: Observation, scene: Scene | None, controls: Controls, tick_ms: float
+    ) -> bool:
         """Count a tic that the agent has answered. Return whether the score has changed."""
         self.count_time(tick_ms)
+        self._time_the_trigger(observation, controls)
         self.count_tic(observation.tic)
         scored = self.count_status(observation.status)
         self._bookkeeper.count(self._status, scene)
-        if scene is not None:
-            self._lags[scene.motion.lag_tics] += 1
         return scored
+
+    def _time_the_trigger(self, observation: Observation, controls: Controls) -> None:
+        """A weapon stops being ready in the tic in which the world applies a fresh pull."""
+        tic, status = observation.tic, observation.status
+        if status.dead or tic - 1 != self._last_tic:  # We cannot tell when that was.
+            self._pulled_tic = None
+        elif self._pulled_tic is not None and not status.attack_ready:
+            self._lags[tic - self._pulled_tic] += 1
+            self._pulled_tic = None
+        if controls.attack and status.attack_ready and tic - self._pressed_tic > _LONGEST_LAG_TICS:
+            self._pulled_tic = tic
+        if controls.attack or controls.weapon_slot:
+            self._pressed_tic = tic
 
     def count_status(self, status: Status) -> bool:
         """Return whether the score has changed."""

@@ -53,6 +53,6 @@ def play_agent(game: LockstepGame, agent: LoadedAgent, lag_tics: int = 1) -> Ite
 def play_to_the_end(game: LockstepGame, agent: LoadedAgent, lag_tics: int = 1) -> Report:
     tally = Tally(DEFAULT_NAME, agent.sight.provider)
     for tick in play_agent(game, agent, lag_tics):
-        tally.count(tick.observation, agent.scene, tick.decision_ms)
+        tally.count(tick.observation, agent.scene, tick.controls, tick.decision_ms)
     tally.count_status(game.status())
     return tally.report("finished")
