@@ -39,6 +39,12 @@ def direction_of(offset: complex) -> complex:
 
 
 @compilable
+def floored(value: float) -> int:
+    """Compiled for a GPU, `math.floor` and `round` give no integers."""
+    return int(value) - (int(value) > value)
+
+
+@compilable
 def clamped(value: float, least: float, most: float) -> float:
     return min(max(value, least), most)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from combobot.agent.memory.percept import Percept
 from combobot.world.controls import wrap_deg
-from combobot.world.geometry import bearing_of, vector
+from combobot.world.geometry import bearing_of, floored, vector
 from combobot.world.records import Record, compilable
 from combobot.world.scene import AROUND, AROUND_BEARINGS_DEG, Motion
 
@@ -57,7 +57,7 @@ def free_units(walls: Surroundings, place: complex, way: complex) -> float:
     """Return how far we could walk from this place along a vector."""
     way_deg = bearing_of(way)
     moved_units = ((place - walls.surveyed_place) * vector(-way_deg)).real
-    extra_units = walls.extra_units[round((way_deg + 180) / STEP_DEG) % AROUND]
+    extra_units = walls.extra_units[floored((way_deg + 180) / STEP_DEG + 0.5) % AROUND]
     return max(UNKNOWN_UNITS + extra_units - moved_units, 0.0)
 
 
@@ -88,8 +88,8 @@ def survey(walls: Surroundings, percept: Percept, motion: Motion, tics: int) -> 
         danger[index] *= kept
         step *= STEP_BACK
     bearings_deg, seen, column = percept.columns_deg, percept.walk_units, 0
-    first = math.ceil((motion.facing_deg + bearings_deg[0] + 180) / STEP_DEG)
-    last = math.floor((motion.facing_deg + bearings_deg[percept.column_count - 1] + 180) / STEP_DEG)
+    first = 1 + floored((motion.facing_deg + bearings_deg[0] + 180) / STEP_DEG)
+    last = floored((motion.facing_deg + bearings_deg[percept.column_count - 1] + 180) / STEP_DEG)
     for index in range(first, last + 1):
         bearing_deg = index * STEP_DEG - 180 - motion.facing_deg
         while column < percept.column_count - 2 and bearings_deg[column + 1] < bearing_deg:
@@ -99,7 +99,7 @@ def survey(walls: Surroundings, percept: Percept, motion: Motion, tics: int) -> 
         units = seen[column] + part * (seen[column + 1] - seen[column])
         units = min(units, glass_units(walls, motion, bearing_deg)) - UNKNOWN_UNITS
         extra_units[index % AROUND] += FRESH_WEIGHT * (units - extra_units[index % AROUND])
-        danger[index % AROUND] = percept.floor_danger[column + round(part)]
+        danger[index % AROUND] = percept.floor_danger[column + (part > 0.5)]
 
 
 @compilable
@@ -117,7 +117,7 @@ def glass_units(walls: Surroundings, motion: Motion, bearing_deg: float) -> floa
 @compilable
 def report(walls: Surroundings, motion: Motion, out: list[float]) -> None:
     """Write how far we can walk along each of `AROUND_BEARINGS_DEG`."""
-    first = math.floor(motion.facing_deg / STEP_DEG)
+    first = floored(motion.facing_deg / STEP_DEG)
     part, extra_units, behind = motion.facing_deg / STEP_DEG - first, walls.extra_units, 0.0
     step = (walls.surveyed_place - motion.place) * vector(-first * STEP_DEG)
     for index in range(AROUND + 1):
@@ -156,6 +156,6 @@ def novelty(walls: Surroundings, motion: Motion, units: NDArray[np.float32]) -> 
 
 
 def floor_safety(walls: Surroundings, motion: Motion) -> NDArray[np.float32]:
-    first = round(motion.facing_deg / STEP_DEG) % AROUND
+    first = floored(motion.facing_deg / STEP_DEG + 0.5) % AROUND
     danger = np.array(walls.floor_danger[first:] + walls.floor_danger[:first], np.float32)
     return np.asarray(1 / (1 + FLOOR_DANGER_WEIGHT * danger**2), np.float32)
