@@ -4,7 +4,6 @@ from pathlib import Path
 
 from combobot.agent.agent import load_agent
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision import model
 from combobot.engine.lockstep import lockstep_game
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Setup
@@ -15,8 +14,7 @@ TICS, SEED = 36, 1
 
 
 def record(path):
-    model.fastest = lambda runners, _: runners[-1]  # This is floating point, on any processor.
-    player = AgentSpec.checked("champion", device="cpu")
+    player = AgentSpec.checked("champion", device="cpu-float")
     scout, fresh, snapshots = load_agent(player, SEED), load_agent(player, SEED), []
     setup = Setup(GameFiles.checked(), "map02", seed=SEED)
     with lockstep_game(setup, False, scout.rendering, hears=scout.profile.hears) as game:

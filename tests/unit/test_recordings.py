@@ -20,7 +20,7 @@ from combobot.agent.spec import AgentSpec
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.view import outputs, overlay
 from combobot.view.outputs import Destinations, Outputs
-from combobot.view.recording import Recording
+from combobot.view.recording import Recorder, Recording
 from combobot.view.replay import Comparison, replay
 from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
@@ -67,9 +67,8 @@ def compared(profile):
     return comparison, snapshots
 
 
-def test_the_shipped_player_still_fights_as_recorded(monkeypatch):
+def test_the_shipped_player_still_fights_as_recorded():
     """After a deliberate change, `python tests/long/record_fight.py` renews the recording."""
-    monkeypatch.setattr("combobot.agent.vision.model.fastest", lambda runners, _: runners[-1])
     comparison, snapshots = compared("champion")
     # Another processor's rounding can tip a close choice of heading.
     assert comparison.tics == 36 and comparison.differing_tics <= 3, comparison.stretches
@@ -178,7 +177,7 @@ def test_a_team_match_and_a_level_view_replay_the_same_through_two_episodes(limi
 
     def differing_tics(recording):
         comparison = Comparison()
-        for pair in replay(recording, None):
+        for pair in replay(recording, AgentSpec.checked()):
             comparison.add(*pair)
         return comparison.differing_tics
 
@@ -195,3 +194,18 @@ def test_a_team_match_and_a_level_view_replay_the_same_through_two_episodes(limi
     assert differing_tics(recording) == 0
     recording.header = HEADER
     assert differing_tics(recording) == 8
+
+
+@pytest.mark.parametrize(
+    ("recorded", "asked", "used"),
+    [("cpu-int8", "auto", "cpu-int8"), ("cpu-float", "cpu", "cpu-float"), ("cuda", "cpu", "cpu")],
+)
+def test_a_replay_computes_as_the_recorded_player_did(recorded, asked, used, monkeypatch):
+    devices = []
+    monkeypatch.setattr(
+        "combobot.view.replay.load_agent", lambda one, _: devices.append(one.device)
+    )
+    with Path("a.rec").open("wb") as file:
+        Recorder(file, replace(HEADER, arithmetic=recorded))
+    list(replay(Recording(Path("a.rec")), AgentSpec.checked(device=asked)))
+    assert devices == [used]

@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 from typing import Self
 
-from combobot.agent.agent import LoadedAgent, load_agent
+from combobot.agent.agent import LoadedAgent, load_agent, load_sight
 from combobot.agent.restraint import RestrainedAgent
 from combobot.client import diagnosis
 from combobot.client.banner import BannerWatch
@@ -62,7 +62,8 @@ def play(request: JoinRequest, watched: bool) -> Report:
     """Return the last episode's report. Those before it are sent as `EpisodeOver`."""
     player, seed = request.player, random.getrandbits(31)
     with Outbox() as outbox:
-        agent = load_agent(player, seed)
+        sight = load_sight(player, player.profile.particles)
+        agent = load_agent(player, seed, sight)
         outbox.send(Connecting(agent.sight.provider))
         hashes = player.model_hashes if watched else {}
         with guest_game(
@@ -71,8 +72,8 @@ def play(request: JoinRequest, watched: bool) -> Report:
             request.low_lag,
         ) as game:
             if watched:
-                limits = request.identity.team, not game.host_relays_moves
-                outbox.send(Header(player.profile_name, player.skill, seed, hashes, *limits))
+                who = player.profile_name, player.skill, seed, hashes, request.identity.team
+                outbox.send(Header(*who, not game.host_relays_moves, sight.arithmetic))
             return _Session(request, game, agent, outbox, watched).play()
 
 

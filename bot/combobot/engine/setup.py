@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass, field, replace
 
-from combobot.engine.arguments import check_game_args as check_game_args
+from combobot.engine.arguments import check_game_args
 from combobot.engine.files import assets
 from combobot.engine.files.bots_file import Bot as Bot
 from combobot.engine.files.bots_file import read_bots

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from combobot.agent.agent import load_agent
 from combobot.agent.restraint import RestrainedAgent
@@ -32,6 +32,8 @@ class Stretch:
 def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[RecordedTic, Snapshot]]:
     """The frames followed from the recorded controls, so the player is told that it gave those."""
     header, tic = recording.header, 0
+    if "cuda" not in (player.device, header.arithmetic):
+        player = replace(player, device=header.arithmetic)
     agent = load_agent(player, header.seed)
     restrained = RestrainedAgent(agent, header.team, header.may_look)
     for observation, entry in recording:

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from combobot.agent.agent import LoadedAgent
+from combobot.agent.vision.model import CPU_FLOAT
 from combobot.world.controls import Controls
 from combobot.world.detections import Detection, Space
 from combobot.world.observation import Observation
@@ -22,6 +23,8 @@ class Header:
     models: dict[str, str]  # Each file's name leads to its SHA-256.
     team: Annotated[int, Field(ge=0, le=3)] | None = None  # The player spared this team.
     may_look: bool = True  # Under some hosts it keeps a level view.
+    # The sight network's answers differ a little between these. Earlier releases had no int8.
+    arithmetic: str = CPU_FLOAT
 
 
 @dataclass(frozen=True)

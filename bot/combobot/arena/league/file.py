@@ -17,6 +17,7 @@ from combobot.agent.spec import beside as profile_beside
 from combobot.agent.vision.model_files import models_beside
 from combobot.arena.match.command import Command
 from combobot.arena.match.host import MAX_PLAYERS
+from combobot.engine.arguments import check_game_args
 from combobot.engine.files import assets
 from combobot.engine.files.bots_file import Bot, read_bots
 from combobot.engine.names import TEAMS
@@ -27,7 +28,6 @@ from combobot.engine.setup import (
     MAX_RESPAWN_DELAY_S,
     GameFiles,
     Rules,
-    check_game_args,
 )
 from combobot.support.errors import BadInput
 from combobot.support.toml_files import TomlModel, listed, read_toml, validated
