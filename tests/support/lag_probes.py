@@ -19,11 +19,13 @@ def first_steps(setup, all_legs):
     return speeds[::2], speeds[1::2]
 
 
-def stand_still(setup):
-    """Return our own report of a game in which we do nothing."""
-    tally = Tally("me", "cpu")
+def play_blindly(setup, controls, tics=1):
+    """Hold the controls, and look once in so many tics. Return our own account and the host's."""
+    tally = Tally("me", "cpu", in_a_team=bool(setup.rules.teams))
     with lockstep_game(setup, with_truth=False) as game:
+        player.count_kills(game.game)
         for observation in game:
-            tally.count(observation, None, Controls(), 0.0)
-            game.act(Controls())
-    return tally.report()
+            tally.count(observation, None, controls, 0.0)
+            game.act(controls, tics)
+        tally.count_status(game.status())
+        return tally.report(), game.final_scores().scores[0]

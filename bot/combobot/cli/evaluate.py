@@ -220,7 +220,7 @@ def _changed(
     suite = replace(suite, rules=replace(suite.rules, **given, game_args=" ".join(game_args or ())))
     if bots is None and bots_file is None:
         return suite
-    chosen = bots_of(bots, bots_file, players)
+    chosen = bots_of(bots, bots_file, players, suite.rules.teams)
     if isinstance(chosen, int) and not isinstance(suite.bots, int):
         return replace(suite, bots=experts(chosen))
     return replace(suite, bots=chosen)

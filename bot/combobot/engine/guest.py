@@ -80,6 +80,7 @@ def guest_game(
 ) -> Iterator[GuestGame]:
     game = launch.new_game(files)
     player.configure(game, rendering, hears)
+    player.count_kills(game)
     game.set_mode(vizdoom.Mode.PLAYER if synchronous else vizdoom.Mode.ASYNC_PLAYER)
     game.set_ticrate(ticrate)
     clock_pipe = _keep_ahead_of_the_host(game, ticrate) if low_lag and not synchronous else None

@@ -38,6 +38,7 @@ _BUTTONS = (
 _WEAPONS = tuple(getattr(GameVariable, f"WEAPON{slot}") for slot in SLOTS)
 _STOCKS = tuple(getattr(GameVariable, f"AMMO{slot}") for slot in SLOTS)
 _RUNNING = 50.0  # The engine caps forward and sideways movement at this value.
+_KILL_REWARD = 1e9  # Beside this, a map's own rewards are lost in rounding.
 _HALF_STEP_DEG = 360 / 2**17  # The engine rounds each turn down. Adding this rounds it properly.
 
 
@@ -69,6 +70,11 @@ def configure_buttons_and_sound(game: Game, hears: bool) -> None:
         game.set_audio_sampling_rate(vizdoom.SamplingRate.SR_11025)
         game.set_audio_buffer_size(1)
         game.add_game_args("+snd_efx 0")  # reverberation can abort the engine
+
+
+def count_kills(game: Game) -> None:
+    """KILLCOUNT leaves out players, but the reward for a kill does not. The game must be ours."""
+    game.set_kill_reward(_KILL_REWARD)
 
 
 def has_our_buttons(game: Game) -> bool:
@@ -145,5 +151,5 @@ def status(game: Game) -> Status:
         hits_taken=read(GameVariable.HITS_TAKEN),
         airborne=not read(GameVariable.ON_GROUND),
         rival_frags=sum(compress(server.players_frags, others)),
-        kills=read(GameVariable.KILLCOUNT),
+        kills=round(game.get_total_reward() / _KILL_REWARD),
     )

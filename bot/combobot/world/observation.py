@@ -59,7 +59,7 @@ class Status:
     hits_taken: int = 0  # Every pellet counts, and so does our own blast.
     airborne: bool = False  # The engine also says so during a new life's SPAWN_FREEZE_TICS.
     rival_frags: int = 0  # This is the sum of the others' frags on the scoreboard.
-    kills: int = 0  # These are of other players, team-mates included, and of monsters.
+    kills: int = 0  # Only a joined player counts these, of rivals, team-mates and monsters.
 
 
 @dataclass(frozen=True, slots=True)
