@@ -27,17 +27,24 @@ STRAFE_LIKING, APPROACH_LIKING = 4.0, 3.0
 class WrittenPlayer(nn.Module):
     """It reads the ace's inputs and gives the ace's logits, but keeps no state."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.likings = nn.Buffer(
+            torch.tensor([LIKINGS.get(one, 0.0) for one in range(PER_DIRECTION)])
+        )
+        self.ways = nn.Buffer(torch.tensor(WAYS, dtype=torch.complex64))
+
     def forward(self, inputs: Tensor, state: Tensor, _: Tensor) -> tuple[Tensor, ...]:
         rows = inputs[..., :ENEMIES_START].unflatten(-1, (DIRECTIONS, PER_DIRECTION))
-        likings = rows.new_tensor([LIKINGS.get(column, 0.0) for column in range(PER_DIRECTION)])
+        liked = rows @ self.likings
         enemy = inputs[..., ENEMIES_START : ENEMIES_START + features.PER_ENEMY]
         in_view, farness, protected = enemy[..., :1], enemy[..., 2:3], enemy[..., 10:11]
-        ahead, across = rows.new_tensor(WAYS.real), rows.new_tensor(abs(WAYS.imag))
+        ahead, across = self.ways.real, self.ways.imag.abs()
         fighting = STRAFE_LIKING * across + APPROACH_LIKING * (farness + 0.4) * ahead
         logits = inputs.new_zeros(*inputs.shape[:-1], sum(CHOICES))
         run, look, fire, weapon, lead, ambush, jump = logits.split(CHOICES, -1)
-        run[..., :DIRECTIONS], run[..., DIRECTIONS] = rows @ likings + in_view * fighting, -CERTAIN
-        look[..., :DIRECTIONS], look[..., DIRECTIONS:] = 0.5 * (rows @ likings), -CERTAIN
+        run[..., :DIRECTIONS], run[..., DIRECTIONS] = liked + in_view * fighting, -CERTAIN
+        look[..., :DIRECTIONS], look[..., DIRECTIONS:] = 0.5 * liked, -CERTAIN
         look[..., DIRECTIONS : DIRECTIONS + 1] += 2 * CERTAIN * in_view
         fire[..., 1:] = CERTAIN * torch.sign(1.4 - protected)
         weapon[..., 0] = lead[..., 0] = ambush[..., FIRE_ON_SIGHT] = jump[..., 0] = CERTAIN
