@@ -45,8 +45,8 @@ def _parts(settings: Any, wanted: str, name: str) -> dict[str, Any]:
         parts = dict(settings)
     if not wanted or wanted not in parts:
         choices = ", ".join(filter(None, parts))
-        others = f": in place of {wanted!r}, choose {choices}" if choices else ""
-        raise BadInput(f"there is no setting {name!r}{others}")
+        advice = ": choose " if wanted == name else f": in place of {wanted!r}, choose "
+        raise BadInput(f"there is no setting {name!r}{choices and advice + choices}")
     return parts
 
 

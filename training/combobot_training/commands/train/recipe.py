@@ -91,9 +91,11 @@ def _checked(
 def _run_in_order(bot: Any, steps: list[_Step], out: Path) -> list[dict[str, Any]]:
     """From the first stage that is new or changed, all run. Each command resumes by itself."""
     from combobot.support.files import make_folder, write_atomically
+    from combobot.support.locks import lock_until_exit
 
+    lock_until_exit(make_folder(out) / ".recipe.lock", "recipe")
     done = _read_journal(out / JOURNAL)
-    with chdir(make_folder(out)):
+    with chdir(out):
         for index, step in enumerate(steps):
             about = {"command": shlex.join(["bot", *step.words]), "inputs": step.inputs}
             same = index < len(done) and about.items() <= done[index].items()
