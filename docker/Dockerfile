@@ -26,7 +26,7 @@ COPY bot/combobot /app/bot/combobot
 COPY docker/combobot.toml _vizdoom.cf[g] *.[wW][aA][dD] *.[pP][kK]3 *.[dD][eE][hH] *.[bB][eE][xX] /match/
 RUN rm /match/combobot.toml \
  && /opt/venv/bin/python -m compileall -q /app/bot \
- && chmod -R a+rX /app /match && chmod 755 /usr/local/bin/bot
+ && chmod -R a+rX /app /match && chmod 755 /usr/local/bin/bot /app/bot/combobot/engine/*.sh
 
 ENV COMBOBOT_CONFIG=/app/combobot.toml ORT_DISABLE_TELEMETRY=1
 WORKDIR /match

@@ -89,6 +89,12 @@ def quick_exports(monkeypatch, _parity_frames):
 
 
 @pytest.fixture
+def float_exports(monkeypatch, quick_exports):
+    """Calibrating int8 takes seconds, and shows nothing of a network that has learnt nothing."""
+    monkeypatch.setattr("combobot_export.export.add_int8", lambda *_: None)
+
+
+@pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory, and none of the user's settings."""
     for name in list(os.environ):

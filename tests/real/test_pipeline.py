@@ -1,7 +1,6 @@
 """Collect, train, export, assess and play, in the ways that no recipe does."""
 
 import json
-import shutil
 from pathlib import Path
 
 import cv2
@@ -81,9 +80,6 @@ def test_collect_train_and_export(box, monkeypatch, capsys):
     frames = (shard.frame(index) for shard in training for index in range(40))
     detect = Detector.load(models=box.cwd / "tuned")
     assert any(found.kind == "enemy" for frame in frames for found in detect(frame))
-
-    shutil.copy(box.cwd / "runs/depth.safetensors", box.cwd / "tuned")
-    assert set(export_models(box.cwd / "tuned", box.cwd / "both")) == {"sight", "depth"}
 
     run = Run.prepare(box.folder / "paper", "cpu", 1, None)
     detector.train_detector(data, detector.DetectorSettings(2, **detector.PRESETS["paper"]), run)

@@ -1,9 +1,11 @@
 """Each shipped recipe at a tiny size, and how any recipe resumes and fails."""
 
 import json
+import math
 import shutil
 from pathlib import Path
 
+import onnx
 import pytest
 
 from combobot.agent.agent import check_agent
@@ -14,8 +16,6 @@ from combobot.engine.files import assets
 from combobot.support.errors import BadInput, CombobotError
 from combobot_training.commands.train import stages
 from harness import ROOT, in_process
-
-pytestmark = pytest.mark.usefixtures("quick_exports")
 
 # Each recipe, the shipped files that it makes, and a profile that plays with them.
 RECIPES = {
@@ -43,6 +43,10 @@ def run_recipe(capsys, *words):
     return json.loads(capsys.readouterr().out)
 
 
+def weight_count(path):
+    return sum(math.prod(weights.dims) for weights in onnx.load(path).graph.initializer)
+
+
 def test_every_shipped_network_has_a_recipe():
     folder = shipped_models()
     assert {path.stem for path in folder.glob("recipes/*")} == set(RECIPES)
@@ -50,6 +54,7 @@ def test_every_shipped_network_has_a_recipe():
     assert made == set(folder.rglob("*.onnx"))
 
 
+@pytest.mark.usefixtures("float_exports")
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_recipe_makes_networks_like_the_shipped_ones(name, capsys, monkeypatch):
     def tiny(path, budget, read=stages.read_stages):
@@ -63,8 +68,8 @@ def test_a_recipe_makes_networks_like_the_shipped_ones(name, capsys, monkeypatch
     for shipped in (shipped_models() / f"{file}.onnx" for file in files.split()):
         made = Path(result["made"], shipped.name)
         old, new = (Model(path, shipped.stem, "cpu").metadata for path in (shipped, made))
-        assert made.read_bytes() != shipped.read_bytes()
-        assert made.stat().st_size == pytest.approx(shipped.stat().st_size, rel=0.1)
+        assert old.recipe != new.recipe
+        assert weight_count(made) == pytest.approx(weight_count(shipped), rel=0.1)
         assert (old.inputs.keys(), old.labels) == (new.inputs.keys(), new.labels)
     check_agent(AgentSpec.checked(profile, result["made"], "cpu"))
 

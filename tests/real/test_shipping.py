@@ -55,6 +55,7 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
         assert not [name for name in wheel.namelist() if name.endswith(".wad")]
         for network in ("ace", "sight", "refiner", "sparks", "champion"):
             assert f"combobot/models/checkpoints/{network}.safetensors" in wheel.namelist()
+        assert wheel.getinfo("combobot/engine/namespace.sh").external_attr >> 16 & 0o100
         wheel.extractall(box.folder / "site")
     installed = [sys.executable, "-c", BARE, box.folder / "site"]
     assert "pip install '.[train]'" in box.start([*installed, "train", "depth"]).wait(2).err
@@ -64,6 +65,7 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
         archive.extractall(box.folder / "zip")
     (context,) = (box.folder / "zip").iterdir()
     assert context.name == "Blue_track1n2"
+    assert (context / "bot/combobot/engine/namespace.sh").exists()
     assert "paper-random" in pypdf.PdfReader(context / "about.pdf").pages[0].extract_text()
     for line in (context / "Dockerfile").read_text().replace("${DEVICE}", "cpu").splitlines():
         sources = line.split()[1:-1] if line.startswith("COPY") else []

@@ -32,7 +32,7 @@ def likeliest_controls(models):
     return [agent.act(seen, tic.controls) for seen, tic in Recording(ROOT / "tests" / "fight.rec")]
 
 
-@pytest.mark.usefixtures("quick_exports")
+@pytest.mark.usefixtures("float_exports")
 def test_a_specialists_checkpoints_export_to_the_player_that_its_model_folder_holds():
     in_process("export", "--checkpoints", "specialist", "--out", "again")
     stored = likeliest_controls("specialist-models")

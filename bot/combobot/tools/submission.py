@@ -51,7 +51,7 @@ def write_submission(team: str, player: AgentSpec, out: Path) -> Path:
 def _contents(team: str, player: AgentSpec) -> dict[str, bytes]:
     """The zip is laid out like the repository, so that one Dockerfile serves both."""
     package, docker = Path(combobot.__file__).parent, shipped("docker")
-    sources = [path for path in package.rglob("*") if path.suffix in (".py", ".html")]
+    sources = [path for path in package.rglob("*") if path.suffix in (".py", ".html", ".sh")]
     settings = (docker / "combobot.toml").read_text()
     own = {_OWN_PROFILE: player.source.read_bytes()} if isinstance(player.source, Path) else {}
     profile = _OWN_PROFILE if own else player.profile_name
