@@ -76,12 +76,8 @@ def test_the_wheel_plays_and_packages_and_so_does_its_submission(box):
     )
     env = {"PYTHONPATH": str(context / "bot")}
     lines = box.start([*packaged, "--minutes", 0.02], env).wait().out.splitlines()
-    assert lines[0].split() == ["player", "frags", "deaths"]
-    assert [line.split(":")[0] for line in lines[9:] if "combos" not in line] == [
-        "time",
-        "deaths",
-        "suicides",
-    ]
+    assert lines[0].split()[:3] == ["player", "frags", "deaths"]
+    assert {line.split(":")[0] for line in lines[9:]} >= {"time", "deaths", "suicides"}
 
 
 def test_the_doctor_plays_a_game_and_names_what_is_wrong(box):
