@@ -13,9 +13,10 @@ from builders import observation
 from combobot.support.errors import BadInput
 from combobot.world.detections import Situation
 from combobot_training.common.overrides import overridden
+from combobot_training.drqn.actor import Actor, game_file
 from combobot_training.drqn.learner import Learner, n_step_returns
 from combobot_training.drqn.network import ARNOLD, Design, Ensemble, QNetwork
-from combobot_training.drqn.presets import PRESETS
+from combobot_training.drqn.presets import PRESETS, learner_settings
 from combobot_training.drqn.priorities import SumTree
 from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
 from combobot_training.drqn.rewards import Rewards, RewardWeights
@@ -196,6 +197,33 @@ def test_it_solves_a_task_that_needs_memory(optimiser):
         )
         q = learner.network(frames, status, learner.network.blank_state(1))[0][0, -1]
         assert q[cue] > 0.5 > -0.5 > q[1 - cue]
+
+
+def test_it_learns_what_actions_of_unequal_length_are_worth(tmp_path):
+    """The slow action pays more each time, and the quick one more each tic."""
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    settings = replace(LearnerSettings(**PRESETS["supervisor"]["unguided"]), batch=8, n_step=1)
+    settings = replace(settings, discount_per_tic=0.8, target_every_updates=8, replay_decisions=99)
+    learner = Learner(QNetwork(2, replace(TINY, picture=False)), settings)
+    network, status, tic = Ensemble([learner.network]), np.zeros(2, np.float32), 0
+    actor = Actor(network, 1.0, RewardWeights(), random.Random(0))
+    for _ in range(99):
+        reward, tics = ((0.5, 2), (0.8, 20))[actor.decide(observation(tic), status)]
+        actor.rewards.add(reward)
+        tic += tics
+    actor.save(tmp_path, 0)
+    learner.replay.add_game(np.load(game_file(tmp_path, 0)))
+    for update in range(150):
+        learner.update(np.random.default_rng(update), rate=0.02 * (1 - update / 150), beta=1)
+    frames, best = torch.zeros(1, 4, 1, 1, 3), 0.5 / (1 - 0.8**2)
+    q = learner.network(frames, torch.zeros(1, 4, 2), learner.network.blank_state(1))[0][0, -1]
+    assert q.tolist() == pytest.approx([best, 0.8 + 0.8**20 * best], abs=0.05)
+
+
+def test_a_preset_that_a_network_lacks_is_named(tmp_path):
+    with pytest.raises(BadInput, match="drqn has no preset unguided: choose best"):
+        learner_settings("drqn", "unguided", (), tmp_path, None)
 
 
 def test_imitation_prefers_the_teachers_choice():

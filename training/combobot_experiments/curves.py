@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.statistics import estimate
 from combobot.arena.evaluation.suites import PreparedSuite
+from combobot.support.files import write_atomically
 from combobot_experiments.budget import Games
 from combobot_experiments.findings import Findings, Table, panels
 from combobot_experiments.lab import Lab, chosen
@@ -20,14 +21,13 @@ from combobot_training.common.maps import TrainingMap
 from combobot_training.drqn.deathmatch import Deathmatches
 from combobot_training.drqn.network import Design
 from combobot_training.drqn.presets import PRESETS
-from combobot_training.drqn.rewards import RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
 
-TRAINING = Games(16, 2.5)
-TESTS = Games(8, 1.0)  # Each checkpoint plays these on each set of maps.
+TRAINING = Games(160, 2.0)
+TESTS = Games(16, 2.0)  # Each checkpoint plays these on each set of maps.
 CHECKPOINTS = 2  # The untrained network is tested too.
 # The learner makes this many updates for each minute of play, however many decisions it held.
-UPDATES_A_MINUTE = 40
+UPDATES_A_MINUTE = 12
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
 
 VARIANTS = {
@@ -68,19 +68,18 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
 
 
 def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
-    """Return the paper's preset, with our small network. No script guides any variant."""
-    shooting = RewardWeights(frag=1.0, per_damage=0.005)  # Nothing else would teach it to shoot.
-    return replace(
-        LearnerSettings(**PRESETS["supervisor"]["combo-action"]),
+    """No script guides any variant."""
+    settings = replace(
+        LearnerSettings(**PRESETS["supervisor"]["unguided"]),
         games=games.count,
         minutes=games.minutes,
         seed=seed,
-        design=Design(),
-        rewards=shooting if variant == "primitive" else RewardWeights(),
         updates_per_game=math.ceil(UPDATES_A_MINUTE * games.minutes),
-        target_every_updates=50,
         milestones=CHECKPOINTS,
     )
+    # Nothing aims for primitive actions, so they must see the enemies for themselves.
+    seeing = Design(senses=settings.design.senses)
+    return replace(settings, design=seeing) if variant == "primitive" else settings
 
 
 def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]) -> list[Curve]:
@@ -89,7 +88,7 @@ def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]
     planned = settings_of(variant, lab.budget.games(TRAINING), seed)
     settings = lab.learn(Deathmatches(player, maps), planned)
     players = {
-        str(games): replace(player, supervisor=_exported(lab.out.absolute(), games))
+        str(games): replace(player, supervisor=_exported(lab.out.absolute(), games, lab.scratch))
         for games in settings.milestone_games
     }
     minutes = [games * settings.minutes for games in settings.milestone_games]
@@ -100,12 +99,12 @@ def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]
     ]
 
 
-def _exported(folder: Path, games: int) -> Path:
+def _exported(folder: Path, games: int, scratch: Path) -> Path:
     weights = milestone_path(folder, "supervisor", games)
     if not (model := weights.with_suffix(".onnx")).exists():
-        partial = model.with_name(f".{model.name}")
-        write_onnx(load_graph(Checkpoint.load(weights, "supervisor")), partial)
-        partial.replace(model)
+        draft = scratch / model.name
+        write_onnx(load_graph(Checkpoint.load(weights, "supervisor")), draft)
+        write_atomically(model, draft.read_bytes())
     return model
 
 

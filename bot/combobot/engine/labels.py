@@ -17,6 +17,9 @@ from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_
 from combobot.world.observation import PROTECTED_TICS, SLOTS, Rendering
 
 UNITS_PER_DEPTH_STEP = 7.45
+# This is a plain picture whose labels take doors and lifts to be at rest. The engine then need not
+# list every line at each tic.
+AT_REST = Rendering(extras=frozenset({"at_rest"}))
 
 _KIND_BY_NAME = {
     "Shotgun": "shotgun",
@@ -57,7 +60,7 @@ class Labeller:
     def __init__(self, game: vizdoom.DoomGame, setup: Setup, rendering: Rendering) -> None:
         game.set_labels_buffer_enabled(True)
         game.set_depth_buffer_enabled(True)
-        game.set_sectors_info_enabled(True)
+        game.set_sectors_info_enabled(rendering != AT_REST)
         # Only particles show who is protected, so without them nobody is labelled so.
         game.set_objects_info_enabled("particles" in rendering.extras)
         self._game = game
@@ -89,8 +92,7 @@ class Labeller:
             if _is_solid(label, box):
                 obstacles.append(place)
         if depth_pass or self._space is None:
-            assert state.sectors is not None
-            walk = self._walk(state.sectors, (x, y), angle_deg, obstacles)
+            walk = self._walk(state.sectors or [], (x, y), angle_deg, obstacles)
             grid = _depth_grid(np.asarray(state.depth_buffer)[:: self._scale, :: self._scale])
             self._space = Space(grid, walk, -read(GameVariable.PITCH))
         return Truth(tuple(boxes), self._space, now)
@@ -119,7 +121,8 @@ class Labeller:
     ) -> NDArray[np.float32]:
         # The engine reports 2,048 sectors at most. The rest keep the heights that they start with.
         heights = self._lines.heights.copy()
-        heights[: len(sectors)] = [(one.floor_height, one.ceiling_height) for one in sectors]
+        if sectors:
+            heights[: len(sectors)] = [(one.floor_height, one.ceiling_height) for one in sectors]
         angles_deg = angle_deg - np.array(WALK_BEARINGS_DEG)
         return self._plan.walk(np.array(place), angles_deg, heights, np.reshape(obstacles, (-1, 2)))
 

@@ -1,9 +1,10 @@
 """Deathmatches with Combo-Actions, through the runtime's own scheduler."""
 
 import random
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import mkdtemp
 
 from combobot.agent.agent import LoadedAgent, load_sight
 from combobot.agent.combos.choosers import ScriptedChooser
@@ -12,7 +13,9 @@ from combobot.agent.profiles import Profile
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
 from combobot.arena.match.host import check_players
+from combobot.engine.labels import AT_REST
 from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
+from combobot.engine.process.cleanup import stop_engine
 from combobot.engine.process.parent import EngineProcess
 from combobot.engine.setup import Rules, Setup
 from combobot.engine.turns import Lobby
@@ -24,9 +27,11 @@ from combobot.world.controls import Controls
 from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Status
 from combobot.world.scene import Scene
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.maps import TrainingMap
+from combobot_training.common.maps import TrainingMap, describe_maps
 from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
+from combobot_training.drqn.replay import NO_TEACHER
 from combobot_training.drqn.settings import LearnerSettings
+from combobot_training.drqn.short_memory import SENSES, ShortMemory
 
 DEAD_STEP_TICS = 10  # Nothing is decided while we are dead, so few of those tics are drawn.
 
@@ -41,14 +46,26 @@ class Deathmatches:
         return self.player.profile.network
 
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
-        if settings.games_per_job > 1:
-            raise BadInput("games_per_job must be 1: each deathmatch needs its own engine")
+        if settings.short_memory and (
+            self.network != "supervisor" or settings.is_taught or {*settings.design.senses} - SENSES
+        ):
+            raise BadInput(
+                "short_memory serves only the paper's Combo-Actions, with no script's help and "
+                f"the senses {' and '.join(sorted(SENSES))}: set short_memory=false"
+            )
         Rules(settings.minutes)
         check_players(1 + settings.copies + settings.bots)
-        return {"labels": self.player.profile.combo_names, "maps": [one.key for one in self.maps]}
+        return {"labels": self.player.profile.combo_names, **describe_maps(self.maps)}
 
     def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
-        (number,), settings, profile = request.numbers, request.settings, self.player.profile
+        played = []
+        for number in request.numbers:
+            with chdir(mkdtemp(dir=".")):  # Each engine needs an empty folder.
+                played.append(self._play_game(request, number, folder))
+        return played
+
+    def _play_game(self, request: GameRequest, number: int, folder: Path) -> GameScores:
+        settings, profile = request.settings, self.player.profile
         rng = random.Random(request.seed(number))
         maps = random.Random(settings.seed).sample(self.maps, len(self.maps))
         rules = Rules(settings.minutes, settings.respawn_delay_s)
@@ -65,18 +82,19 @@ class Deathmatches:
                 arguments = self.player, request, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(play_as_rival, *arguments))
             sight = load_sight(self.player) if settings.pixels else None
-            rendering = sight.rendering if sight else PLAIN
+            rendering = sight.rendering if sight else AT_REST if settings.short_memory else PLAIN
             hosted = lockstep_game(setup, sight is None, rendering, lobby, profile.hears)
             game = stack.enter_context(hosted)
             status = _play(game, self.player, sight, chooser, settings, rng)
+        stop_engine(game.game.get_instance_id())
         actor.save(folder, number)
-        return [GameScores(number, {"frags": status.frags, "deaths": status.deaths})]
+        return GameScores(number, {"frags": status.frags, "deaths": status.deaths})
 
 
 def play_as_rival(
     player: AgentSpec, request: GameRequest, weights: Path, setup: Setup, lobby: Lobby, seat: int
 ) -> None:
-    rng, settings = random.Random(f"{request.seed(request.numbers[0])}/{seat}"), request.settings
+    rng, settings = random.Random(f"{setup.seed}/{seat}"), request.settings
     actor = _actor(request, weights, player.profile.exploration, rng)
     sight = load_sight(player) if settings.pixels else None
     rendering = sight.rendering if sight else PLAIN
@@ -98,11 +116,12 @@ class _Chooser:
         self.actor = actor
         self._names = profile.combo_names
         self._teacher = ScriptedChooser(profile.script, self._names)
+        self._is_taught = settings.is_taught
         self._senses = settings.design.senses
         self._obeying = obeying
 
     def choose(self, scene: Scene) -> int:
-        taught = self._teacher.choose(scene)
+        taught = self._teacher.choose(scene) if self._is_taught else NO_TEACHER
         status = read_features(scene, self._senses, self._names)
         return self.actor.decide(scene, status, taught, self._obeying)
 
@@ -122,6 +141,8 @@ def _play(
     sight = sight or LabelSight(game, rng, Noise())
     agent = LoadedAgent(player.profile, sight, player.profile.scheduler(chooser, rng), rng)
     lag, respawn_tic = Lag(REAL_LAG_TICS, game.velocity), 0
+    if settings.short_memory:
+        agent.memory = ShortMemory(player.profile.tracker, game.velocity)
 
     def decide(observation: Observation) -> Controls:
         chooser.actor.observe(observation, game.situation())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from combobot.support.errors import BadInput
 from combobot_training.common.checkpoint import Checkpoint, checkpoint_path
 from combobot_training.common.overrides import overridden
 from combobot_training.drqn.network import ARNOLD, Design
@@ -40,6 +41,20 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
                 "learning_rate": 1e-3,
             },
             **{"first_epsilon": 0.25, "discount_per_tic": 0.99},
+        },
+        "unguided": {
+            "design": Design(
+                bottleneck=64,
+                memory=64,
+                enemy_head=0,
+                senses=("last_choice", "view"),
+                picture=False,
+            ),
+            "rewards": RewardWeights(0.2, 0.3, -0.001, 0.0002, frag=0.3, per_damage=0.003),
+            **{"games": 160, "minutes": 2.0, "respawn_delay_s": 10, "short_memory": True},
+            **{"games_per_round": 16, "games_per_job": 8, "exploring_share": 0.5},
+            **{"batch": 64, "burn_in": 2, "learnt_steps": 4, "reuse": 32.0, "n_step": 2},
+            **{"discount_per_tic": 0.99, "learning_rate": 1e-3, "target_every_updates": 100},
         },
         "combo-action": _COMBO_ACTION_PAPER,
         "snapshots": _SNAPSHOT_PAPER,
@@ -78,6 +93,8 @@ def learner_settings(
     network: str, preset: str, changes: Sequence[str], out: Path, init: Path | None
 ) -> LearnerSettings:
     """Apply the user's changes to a preset. With `init`, the design is that checkpoint's."""
+    if preset not in PRESETS[network]:
+        raise BadInput(f"{network} has no preset {preset}: choose {', '.join(PRESETS[network])}")
     former = FORMER_BEST.get(network, []) if preset == "best" else []
     meanings = [LearnerSettings(**values) for values in (PRESETS[network][preset], *former)]
     if init is not None:

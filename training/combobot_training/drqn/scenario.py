@@ -23,8 +23,7 @@ class Episodes:
     network: str = "drqn"
 
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
-        teaching = settings.imitation_share or settings.guidance_weight
-        if settings.copies or teaching or settings.design.senses:
+        if settings.copies or settings.is_taught or settings.design.senses:
             raise BadInput(
                 "copies, imitation and senses need Combo-Actions: use `bot train supervisor`"
             )

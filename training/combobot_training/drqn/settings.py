@@ -17,7 +17,7 @@ class LearnerSettings:
     games: int = 64
     seed: int = 0
     games_per_round: int = 2  # A round's games share their weights, so they can run at once.
-    games_per_job: int = 1  # Short games can share an engine.
+    games_per_job: int = 1  # Games can share a process, which takes seconds to start.
     rewards: RewardWeights = field(default_factory=RewardWeights)
     first_epsilon: float = 1.0
     final_epsilon: float = 0.1
@@ -30,6 +30,8 @@ class LearnerSettings:
     lonely_share: float = 0.0
     respawn_delay_s: int = 1  # With no delay, bots kill each other on the spawn points for ever.
     pixels: bool = False  # We see through the networks, which is slower than the engine's labels.
+    # Only enemies are remembered, which is all that the paper's Combo-Actions need.
+    short_memory: bool = False
     # These rivals are copies of the agent. The first has the present weights, and the rest are
     # earlier snapshots.
     copies: int = 0
@@ -91,6 +93,10 @@ class LearnerSettings:
     def epsilon(self, game: int) -> float:
         progress = min(1.0, game / max(self.exploring_share * self.games, 1))
         return self.first_epsilon + progress * (self.final_epsilon - self.first_epsilon)
+
+    @property
+    def is_taught(self) -> bool:
+        return bool(self.imitation_share or self.guidance_weight)
 
     def imitates(self, game: int) -> bool:
         return game < self.imitation_share * self.games

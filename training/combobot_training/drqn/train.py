@@ -9,13 +9,11 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-import psutil
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
-from combobot.support.errors import BadInput, CheckFailed, EngineLost
+from combobot.support.errors import CheckFailed, EngineLost
 from combobot.support.files import make_folder
 from combobot.support.terminal import progress_bar
 from combobot_training.common.checkpoint import (
@@ -25,6 +23,8 @@ from combobot_training.common.checkpoint import (
     milestone_path,
     snapshot_path,
 )
+from combobot_training.common.curves import open_curves
+from combobot_training.common.memory_limit import require_memory
 from combobot_training.common.run import Run
 from combobot_training.drqn.actor import Environment, GameRequest, game_file, play
 from combobot_training.drqn.learner import Learner
@@ -42,15 +42,14 @@ def train(
     torch.manual_seed(settings.seed)
     network = QNetwork(len(about["labels"]), settings.design)
     decision_bytes = network.decision.itemsize
-    if (needed := settings.replay_decisions * decision_bytes) > psutil.virtual_memory().total:
-        raise BadInput(f"replay_decisions needs {needed / 1e9:.1f} GB, more than this machine has")
+    require_memory(settings.replay_decisions * decision_bytes, "replay_decisions")
     checkpoint = run.open(name, network, settings, **about)
     stored = run.out / f"{name}-games"  # The replay memory is kept here, for resuming.
     if checkpoint.finished:
         shutil.rmtree(stored, ignore_errors=True)  # A killed run may have left it.
         return checkpoint
     learner = Learner(network, settings)
-    make_folder(stored)
+    make_folder(run.out, stored.name)
     if checkpoint.tensors:
         learner.restore(checkpoint)
     for path in sorted(stored.glob("[0-9]" * 7 + ".npy")):
@@ -71,7 +70,7 @@ def train(
     if checkpoint.step == 0:
         keep_weights(0)
     with (
-        SummaryWriter(run.out / f"{name}-log", purge_step=checkpoint.step) as board,
+        open_curves(run.out, f"{name}-log", checkpoint.step) as add_figures,
         progress_bar(name, settings.games, checkpoint.step) as advance,
     ):
         for first in range(checkpoint.step, settings.games, settings.games_per_round):
@@ -89,9 +88,7 @@ def train(
                     decisions, figures["shaped/reward"] = len(game), float(game["reward"].sum())
                     totals["decisions"] += decisions
                     totals["tics"] += float(game["tics"].sum())
-                figures |= _learn(learner, settings, number, decisions)
-                for tag, value in figures.items():
-                    board.add_scalar(tag, value, number)
+                add_figures(number, figures | _learn(learner, settings, number, decisions))
                 keep_weights(number + 1)
                 advance(_note(settings.epsilon(number), list(scores.values())))
             checkpoint.step = numbers.stop

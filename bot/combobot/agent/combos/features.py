@@ -21,7 +21,7 @@ from combobot.world.scene import Enemy, Scene, Thing
 from combobot.world.weapons import WEAPON_STATS
 
 PICKUP_REACH_UNITS = 36.0
-STATUS_SIZE = 2
+PISTOL_SLOT = 2
 HALF_UNITS = 250.0  # Something at this range has half of the greatest nearness.
 
 # Version 1 rates directions and pickups with these values, whatever the defaults of Roam and
@@ -51,17 +51,17 @@ class Outlook:
         known, free_units = scene.known, scene.walk.towards(0.0)
         prospects = _ROAM_1.prospects(scene)
         ahead = np.interp(0.0, known.around.bearings_deg, prospects)
-        places = (
-            vector(one.bearing_deg, one.range_units)
+        weapon = any(
+            _on_the_way(one, free_units)
             for one in known.pickups
             if one.kind in WEAPONS and one.kind not in known.arsenal
         )
-        weapon = any(
-            abs(place.imag) < PICKUP_REACH_UNITS
-            and 0 < place.real < free_units + PICKUP_REACH_UNITS
-            for place in places
-        )
         return cls(free_units, float(ahead / max(prospects.max(), 1.0)), weapon)
+
+
+def _on_the_way(pickup: Thing, free_units: float) -> bool:
+    place = vector(pickup.bearing_deg, pickup.range_units)
+    return abs(place.imag) < PICKUP_REACH_UNITS and 0 < place.real < free_units + PICKUP_REACH_UNITS
 
 
 def status_input(status: Status) -> NDArray[np.float32]:
@@ -80,6 +80,24 @@ def _outlook(scene: Scene, names: Sequence[str]) -> list[float]:
 
 def _nearness(things: Iterable[Enemy | Thing]) -> float:
     return max((100 * HALF_UNITS / (HALF_UNITS + one.range_units) for one in things), default=0.0)
+
+
+def _view(scene: Scene, names: Sequence[str]) -> list[float]:
+    """What the frame shows of the way ahead. It needs no memory of earlier frames."""
+    free_units = scene.walk.towards(0.0)
+    pickups = [one for one in scene.things if one.kind in kinds.PICKUPS]
+    ahead = [one for one in pickups if _on_the_way(one, free_units)]
+    rooms = (*map(scene.walk.towards, (-30.0, -12.0, 0.0, 12.0, 30.0)), scene.depth.towards(0.0))
+    return [
+        *(100 * math.log(max(units, 20.0) / 120) for units in rooms),
+        2 * _nearness(one for one in ahead if one.kind in WEAPONS),
+        2 * _nearness(one for one in ahead if one.kind not in WEAPONS),
+        2 * _nearness(one for one in pickups if one.kind in WEAPONS),
+        100.0 * (scene.status.weapon_slot > PISTOL_SLOT),
+        100.0 * (scene.status.weapon_slot < PISTOL_SLOT),
+        200.0 * scene.known.hit,
+        200.0 * bool(scene.glimpses),
+    ]
 
 
 def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
@@ -129,6 +147,7 @@ FEATURE_SETS: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
     "last_choice": _last_choice,
     "outlook": _outlook,
     "scene": _scene,
+    "view": _view,
 }
 
 

@@ -25,12 +25,14 @@ from combobot_training.commands.shared import (
 
 class LearnerPreset(StrEnum):
     BEST = "best"
+    UNGUIDED = "unguided"
     COMBO_ACTION = "combo-action"
     SNAPSHOTS = "snapshots"
 
 
 LearnerPresetName = Annotated[
-    LearnerPreset, Option(case_sensitive=False, help="The shipped recipe, or either paper's.")
+    LearnerPreset,
+    Option(case_sensitive=False, help="The shipped recipe, or another."),
 ]
 Games = Annotated[int | None, Option(min=1, help="Default: the preset's.", metavar="N")]
 
