@@ -89,11 +89,12 @@ def test_the_runtime_gives_the_sandboxs_inputs_and_buttons(monkeypatch, rules):
         fresh = scene and scene.tic == sandbox.games["tic"][0] + 1
         if turn < DECISION_TICS and fresh and sandbox.games["players"]["alive"][0, 0]:
             controls = policy.act(scene) if life["pilot"]["recent"]["decisions"] else Controls()
-            memory.acted(controls)
             buttons, shots = life["pilot"]["buttons"], shots + controls.attack
             expected = [float(buttons[name]) for name in BUTTONS]
             assert [getattr(controls, name) for name in BUTTONS] == pytest.approx(
-                expected, abs=1e-3
+                expected, abs=1e-4
             )
+            # The next detections follow from the sandbox's turn, down to its rounding errors.
+            memory.acted(replace(controls, turn_deg=float(buttons["turn_deg"])))
     assert len(checked) > 600 and lives > 1 and shots > 50
     assert np.any(checked, 0).mean() > 0.8

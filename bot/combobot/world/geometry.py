@@ -45,6 +45,12 @@ def floored(value: float) -> int:
 
 
 @compilable
+def rounded(value: float) -> int:
+    """Our turns often make exact halves. They go down, whatever error the arithmetic has left."""
+    return floored(value + 0.4999)
+
+
+@compilable
 def clamped(value: float, least: float, most: float) -> float:
     return min(max(value, least), most)
 

@@ -7,7 +7,7 @@ A GRU learns such things far too slowly from rewards, above all in a view that j
 from typing import Annotated, Any
 
 from combobot.agent.ace.choices import DIRECTIONS, ENEMIES, Decision
-from combobot.world.geometry import floored, vector
+from combobot.world.geometry import rounded, vector
 from combobot.world.observation import SLOTS, Status
 from combobot.world.records import Record, compilable
 
@@ -160,7 +160,7 @@ def target_slot(recent: Recent, track: int) -> int:
 
 @compilable
 def sector_ahead(scene: Any) -> int:
-    return floored(scene.motion.facing_deg / 360 * DIRECTIONS + 0.5) % DIRECTIONS
+    return rounded(scene.motion.facing_deg / 360 * DIRECTIONS) % DIRECTIONS
 
 
 @compilable

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from combobot.agent.memory.percept import Percept
 from combobot.world.controls import wrap_deg
-from combobot.world.geometry import bearing_of, floored, vector
+from combobot.world.geometry import bearing_of, floored, rounded, vector
 from combobot.world.records import Record, compilable
 from combobot.world.scene import AROUND, AROUND_BEARINGS_DEG, Motion
 
@@ -57,7 +57,7 @@ def free_units(walls: Surroundings, place: complex, way: complex) -> float:
     """Return how far we could walk from this place along a vector."""
     way_deg = bearing_of(way)
     moved_units = ((place - walls.surveyed_place) * vector(-way_deg)).real
-    extra_units = walls.extra_units[floored((way_deg + 180) / STEP_DEG + 0.5) % AROUND]
+    extra_units = walls.extra_units[rounded((way_deg + 180) / STEP_DEG) % AROUND]
     return max(UNKNOWN_UNITS + extra_units - moved_units, 0.0)
 
 
@@ -156,6 +156,6 @@ def novelty(walls: Surroundings, motion: Motion, units: NDArray[np.float32]) -> 
 
 
 def floor_safety(walls: Surroundings, motion: Motion) -> NDArray[np.float32]:
-    first = floored(motion.facing_deg / STEP_DEG + 0.5) % AROUND
+    first = rounded(motion.facing_deg / STEP_DEG) % AROUND
     danger = np.array(walls.floor_danger[first:] + walls.floor_danger[:first], np.float32)
     return np.asarray(1 / (1 + FLOOR_DANGER_WEIGHT * danger**2), np.float32)

@@ -12,7 +12,7 @@ from combobot.agent.memory.surroundings import (
     TRAIL_RADIUS_UNITS,
     TRAIL_WEIGHTS,
 )
-from combobot.world.geometry import WALK_LIMIT_UNITS, bearing_of, clamped, floored, vector
+from combobot.world.geometry import WALK_LIMIT_UNITS, bearing_of, clamped, rounded, vector
 from combobot.world.scene import AROUND
 from combobot_training.ace.sandbox.client_state import EARLIER_FRAMES
 from combobot_training.ace.sandbox.compiling import compiled, length, noise
@@ -117,7 +117,7 @@ def _shows_hurting_floor(
 def rate_directions(scene: Record) -> None:
     """Fill in those values of the memory's `novelty` and `floor_safety` that the ace reads."""
     known, walls, motion = scene.known, scene.walls, scene.motion
-    first = floored(motion.facing_deg / STEP_DEG + 0.5)
+    first = rounded(motion.facing_deg / STEP_DEG)
     for direction in range(DIRECTIONS):
         middle, index = middle_way(direction), longest_way(known.free_units, direction)
         units, visits = REACHED_SHARE * known.free_units[index], 0.0
