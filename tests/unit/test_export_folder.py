@@ -99,3 +99,13 @@ def test_a_sight_network_has_the_refiner_that_was_trained_on_its_boxes_or_none(c
 def test_a_refiner_alone_gets_the_shipped_sight_network_that_it_was_trained_for():
     train("refiner", sight=(sight := sha256(FAST / "sight.onnx")))
     assert exported()["sight.onnx"] == sight
+
+
+def test_a_depth_network_outranks_a_sight_network_so_only_a_joint_export_is_allowed(caplog):
+    train("sight")
+    shutil.copy(shipped_models() / "rpnmini/depth.onnx", RUN / "depth.safetensors")
+    assert {"sight.onnx", "depth.onnx", "detector.onnx"} <= set(exported())
+    assert "remove both to play with sight.onnx" in caplog.text
+    (RUN / "depth.safetensors").unlink()
+    with pytest.raises(BadInput, match="would play in the sight network's place"):
+        exported()
