@@ -39,7 +39,6 @@ def stays_s(places, starts, ends):
 
 if __name__ == "__main__":
     import measure_mirrors
-
     from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 
     games, minutes = int((sys.argv[1:] or [10])[0]), float((sys.argv[2:] or [2])[0])

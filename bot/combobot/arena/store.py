@@ -6,8 +6,6 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Self
 
-from pydantic import ValidationError
-
 from combobot.arena.match.results import MatchResult
 from combobot.support import formats
 from combobot.support.errors import BadInput
@@ -27,7 +25,10 @@ class Store:
 
     def stored_terms(self) -> dict[str, object]:
         path = self.folder / "terms.json"
-        return _read(path) if path.exists() else {}
+        if not path.exists():
+            return {}
+        with _reading(path) as terms:
+            return terms
 
     def last_number(self, limit: int) -> int | None:
         """A file whose name no match below `limit` could have is someone else's."""
@@ -63,10 +64,9 @@ class Store:
     def results(self, count: int) -> Iterator[tuple[int, MatchResult]]:
         """Yield the results one at a time in their planned order, whichever finished first."""
         for number in filter(self.has, range(count)):
-            try:
-                yield number, MatchResult.model_validate(_read(self.path(number)))
-            except ValidationError:
-                raise BadInput(f"{self.path(number)} is damaged: remove it to replay it") from None
+            with _reading(self.path(number)) as content:
+                result = MatchResult.model_validate(content)
+            yield number, result
 
     def path(self, number: int) -> Path:
         return self.folder / "matches" / f"{number + 1:06}.json"
@@ -84,12 +84,6 @@ def _write(path: Path, content: dict[str, object]) -> None:
     )
 
 
-def _read(path: Path) -> dict[str, object]:
-    text = read_text(path, "the result")
-    try:
-        content: dict[str, object] = json.loads(text)
-        version = content["format"]
-    except (ValueError, KeyError, TypeError):
-        raise BadInput(f"{path} is damaged: remove it, and it will be made again") from None
-    formats.LEAGUE_RESULTS.check(version, path)
-    return content
+def _reading(path: Path) -> AbstractContextManager[dict[str, object]]:
+    complaint = "is damaged: remove it, and it will be made again"
+    return formats.LEAGUE_RESULTS.reading(read_text(path, "the result"), path, complaint)

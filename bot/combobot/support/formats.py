@@ -1,7 +1,11 @@
 """The versions of the stored formats, and the one check of them."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from combobot.support.errors import BadInput
 
@@ -15,6 +19,18 @@ class Format:
     def check(self, found: object, path: Path) -> None:
         if found not in range(1, self.version + 1):
             raise BadInput(f"{path} has format {found}, and this release reads {self.version}")
+
+    @contextmanager
+    def reading(self, text: str | bytes, path: Path, complaint: str) -> Iterator[dict[str, Any]]:
+        """Yield the JSON object. Anything amiss in it, also within the block, is the complaint."""
+        try:
+            found = json.loads(text)
+            self.check(found["format"], path)
+            yield found
+        except BadInput:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise BadInput(f"{path} {complaint}") from None
 
 
 JSON_OUTPUT = Format(1)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text
@@ -29,7 +29,7 @@ class TomlModel(BaseModel):
         return plain
 
 
-TomlModelT = TypeVar("TomlModelT", bound=TomlModel)
+Checked = TypeVar("Checked")
 
 
 def lowered(value: object) -> object:
@@ -59,14 +59,14 @@ def _culprit(text: str, complaint: str) -> str:
 
 
 def validated(
-    model: type[TomlModelT],
+    model: type[Checked],
     values: Mapping[str, Any],
     prefix: str,
     spell: Callable[[str], str] = str,
-) -> TomlModelT:
+) -> Checked:
     """`prefix` and `spell` turn a key into what the user wrote. Lists are counted from 1."""
     try:
-        return model.model_validate(dict(values))
+        return TypeAdapter(model).validate_python(dict(values))
     except ValidationError as error:
         mistakes = error.errors()
         # A misspelt key is also a missing one; the misspelling is the more useful of the two.

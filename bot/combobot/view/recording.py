@@ -79,16 +79,10 @@ class Recording:
         self.path = path
         with path.open("rb") as file:
             line = file.readline(_LINE_LIMIT)
-        try:
-            about = json.loads(line)
+        with formats.RECORDING.reading(line, path, "is not a recording made by --record") as about:
             if about["kind"] != KIND:
                 raise ValueError("it is a file of another kind")
-            formats.RECORDING.check(about["format"], path)
             self.header = _HEADER.validate_python(about)
-        except BadInput:
-            raise
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise BadInput(f"{path} is not a recording made by --record") from None
 
     def __iter__(self) -> Iterator[tuple[Observation, RecordedTic]]:
         with self.path.open("rb") as file:

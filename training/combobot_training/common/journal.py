@@ -8,7 +8,7 @@ from typing import Any
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import JobFunction
 from combobot.support import formats
-from combobot.support.errors import BadInput, EngineLost
+from combobot.support.errors import EngineLost
 from combobot.support.files import check_file, make_folder, write_atomically
 from combobot.support.locks import lock_until_exit
 from combobot.support.terminal import progress_bar
@@ -56,13 +56,7 @@ class Journal:
 
     def _read(self) -> dict[str, Any]:
         check_file(self._path, "journal", LIMIT_MB)
-        try:
-            found = json.loads(self._path.read_bytes())
-            formats.JOURNAL.check(found["format"], self._path)
+        with formats.JOURNAL.reading(self._path.read_bytes(), self._path, "is damaged") as found:
             plan, results = dict(found["plan"]), dict(found["results"])
-        except BadInput:
-            raise
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise BadInput(f"{self._path} is damaged") from None
         require_same(self._path, plan, self._plan)
         return results

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
-
 from combobot.support.dotted_keys import read, with_value
 from combobot.support.errors import BadInput
+from combobot.support.toml_files import validated
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -29,13 +28,7 @@ def overridden(settings: Settings, assignments: Iterable[str]) -> Settings:
         if isinstance(read(values, name), dict):
             raise BadInput(f"there is no setting {name!r}, only settings under it")
         values = with_value(values, name, _value(text.strip()))
-    try:
-        return TypeAdapter(type(settings)).validate_python(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        why = first["msg"].removeprefix("Value error, ")
-        where = ".".join(map(str, first["loc"]))
-        raise BadInput(f"{where}: {why[0].lower()}{why[1:]}" if where else why) from None
+    return validated(type(settings), values, "")
 
 
 def _value(text: str) -> object:
