@@ -18,6 +18,7 @@ from combobot.agent.vision.sessions import Inputs, open_session
 LARGEST_WEIGHT = 64
 SAMPLED_PLACES = 128  # A convolution's input is sampled at this many places of each picture.
 DAMPING = 0.01
+LEAST_SPAN = 1e-3  # With finer steps, the bias of a plane without weights would not fit 32 bits.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Calibration:
         groups, size = moments.shape[:2]
         left = np.column_stack((weights.reshape(len(weights), -1), bias)).reshape(groups, -1, size)
         left = left.astype(float)
-        steps = np.abs(left[..., :-1]).max(2).clip(1e-6) / LARGEST_WEIGHT
+        steps = np.abs(left[..., :-1]).max(2).clip(LEAST_SPAN) / LARGEST_WEIGHT
         damping = DAMPING * moments.diagonal(dim1=1, dim2=2).mean(1)[:, None, None]
         inverse = torch.linalg.inv(moments + damping * torch.eye(size))
         shares = torch.linalg.cholesky(inverse, upper=True).numpy()
