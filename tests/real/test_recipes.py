@@ -30,7 +30,7 @@ RECIPES = {
 }
 # These are small where `--budget` leaves a stage large, or makes it too small to learn from.
 TINY = {
-    "collect": {"frames": 24, "seed": 4, "out": "data"},
+    "collect": {"frames": 70, "seed": 3, "out": "data"},  # This seed's games draw particles.
     "train space": {"data": "data"},
     "train supervisor": {"minutes": 0.05, "set": ["replay_decisions=99"]},
     "train ace": {"map": "map02", "set": ["games=4", "minibatches=2"]},
