@@ -1,6 +1,5 @@
 """One ONNX file, checked, on one thread of the device that runs it fastest."""
 
-import json
 import logging
 from base64 import b64decode
 from collections.abc import Sequence
@@ -76,14 +75,9 @@ class Model:
         return outputs
 
     def _read_metadata(self, session: Any, notes: dict[str, str], network: str) -> Metadata:
-        try:
-            about = json.loads(notes[KEY])
-            formats.MODEL.check(about["format"], self.path)
+        complaint = "lacks the metadata of `bot export`"
+        with formats.MODEL.reading(notes.get(KEY, ""), self.path, complaint) as about:
             metadata = Metadata.model_validate(about)
-        except BadInput:
-            raise
-        except (KeyError, TypeError, ValueError):
-            raise BadInput(f"model {self.path} lacks the metadata of `bot export`") from None
         if metadata.network != network:
             raise BadInput(f"model {self.path} is a {metadata.network} network, not a {network}")
         inputs = {port.name: shape_of(port) for port in session.get_inputs()}
