@@ -30,6 +30,7 @@ __all__ = [
 
 # The entry point is a string, so that the environment is imported only when someone makes one.
 _register("combobot/Deathmatch-v0", "combobot.api.environment:DeathmatchEnv")
+_register("combobot/Sandbox-v0", vector_entry_point="combobot_training.ace.environment:make")
 
 # These are imported on first use, so that the CLI and its watchdog load neither vizdoom nor
 # onnxruntime.

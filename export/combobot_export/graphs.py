@@ -103,9 +103,9 @@ def _ace_graph(checkpoint: Checkpoint) -> Graph:
     design = TypeAdapter(ace.Design).validate_python(checkpoint.recipe["design"])
     model = ace.ActorCritic(design)
     checkpoint.restore("network", model)
-    example = torch.zeros(features_6.SIZE), torch.zeros(design.memory)
+    example = torch.zeros(2, features_6.SIZE), torch.zeros(2, design.memory)
     module = ace.OneDecision(model.policy).eval()
-    return Graph([checkpoint], module, example, [], [features_6.VERSION])
+    return Graph([checkpoint], module, example, [], [features_6.VERSION], batched=True)
 
 
 def to_onnx(

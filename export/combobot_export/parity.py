@@ -23,6 +23,7 @@ from combobot_training.vision.data.record import Recording, record
 from combobot_training.vision.data.shard import Shard
 
 STEPS = 200
+PLAYERS = 3
 RESET_STEPS = (0, 60, 61, 150)
 TOLERANCE = 1e-3  # It is absolute for values up to 1, and relative beyond.
 
@@ -53,7 +54,7 @@ def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> fl
         inputs = _inputs(model, frame, rng)
         if recurrent:
             if step in RESET_STEPS:
-                onnx_state = torch_state = np.zeros(model.metadata.inputs["state"], np.float32)
+                onnx_state = torch_state = np.zeros(_sized(model, "state"), np.float32)
             actual = model(**inputs, state=onnx_state)
             expected = module(*map(torch.tensor, (*inputs.values(), torch_state)))
             onnx_state, torch_state = actual[-1], expected[-1].numpy()
@@ -75,7 +76,7 @@ def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, N
     """The frame, and random numbers of the usual size for the other inputs but the state."""
     shapes = model.metadata.inputs
     if "features" in shapes:
-        return {"features": rng.random(shapes["features"], np.float32)}
+        return {"features": rng.random(_sized(model, "features"), np.float32)}
     if "crops" in shapes:
         return _crops(frame, rng)
     if "patches" in shapes:
@@ -87,6 +88,11 @@ def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, N
     if "status" in shapes:
         inputs["status"] = rng.integers(0, 200, shapes["status"]).astype(np.float32)
     return inputs
+
+
+def _sized(model: Model, name: str) -> list[int]:
+    """Return an input's shape, with a few players if it takes any number."""
+    return [size or PLAYERS for size in model.metadata.inputs[name]]
 
 
 def _crops(frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:

@@ -121,3 +121,29 @@ def test_the_id_is_registered_by_importing_the_package_which_loads_no_engine(box
 def test_bad_settings_are_refused_before_any_game(settings, saying):
     with pytest.raises(CombobotError, match=saying):
         DeathmatchEnv(**settings)
+
+
+def test_the_sandboxs_spaces_are_served_from_pixels():
+    spaces = {"observation": "features", "actions": "choices"}
+    run_and_fire = np.array([0, 0, 0, 0, 0, 2, 0])
+    asked = []
+
+    def opponent(observation):
+        asked.append(observation)
+        return run_and_fire
+
+    settings = {"minutes": 0.04, "lag": 2, "respawn_delay": 0, "opponent": opponent}
+    with DeathmatchEnv(**spaces, **settings) as env:
+        seen, info = env.reset(seed=1)
+        assert seen in env.observation_space and run_and_fire in env.action_space
+        with pytest.raises(CombobotError, match="7 whole numbers"):
+            env.step([17] * 7)
+        steps = [(seen, info), *((step[0], step[4]) for step in play_out(env, run_and_fire))]
+    assert abs(len(steps) - 0.04 * 60 * 35 / 3) <= 2 and np.any(asked[-1])
+    assert all(seen.any() != info["waiting"] for seen, info in steps)
+    first = [info["waiting"] for _, info in steps].index(False)
+    assert [number for number, (_, info) in enumerate(steps) if info["new_life"]] == [first]
+    assert (steps[first][0] != steps[-1][0]).any()
+    for wrong in ({"actions": "choices"}, {"lag": 2}, {**spaces, "frame_skip": 4}):
+        with pytest.raises(CombobotError, match="choice"):
+            DeathmatchEnv(**wrong)

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 from builders import copied_models
 from combobot.agent.spec import AgentSpec
+from combobot.support.errors import BadInput
 from combobot.tools import doctor
 from combobot.tools.submission import write_submission
 from harness import ROOT
@@ -131,3 +132,26 @@ def test_the_images_pins_come_from_the_lock_and_fit_the_project():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for wanted in map(Requirement, project["dependencies"]):
         assert versions[wanted.name] in wanted.specifier, "run docker/lock.sh"
+
+
+OWN_POLICY = """
+from pathlib import Path
+from combobot import Profile
+choice = list(map(int, (Path(__file__).parent / "weights/choice.txt").read_text().split()))
+PROFILE = Profile.from_policy(lambda observation: choice)
+"""
+
+
+def test_a_users_profile_must_load_from_the_zip_alone(tmp_path):
+    (weights := tmp_path / "weights/choice.txt").parent.mkdir()
+    weights.write_text("0 0 0 0 0 0 0")
+    (profile := tmp_path / "mine.py").write_text(OWN_POLICY)
+    player = AgentSpec.checked(profile, None, "cpu")
+    with pytest.raises(BadInput, match=r"mine.py, line 4: FileNotFoundError.*--include"):
+        write_submission("A", player, tmp_path)
+    assert not list(tmp_path.glob("*.zip"))
+    with zipfile.ZipFile(write_submission("A", player, tmp_path, [weights])) as archive:
+        assert "A_track1n2/models/own/weights/choice.txt" in archive.namelist()
+    profile.write_text("import cmaes" + OWN_POLICY)
+    with pytest.raises(BadInput, match=r"line 1: ModuleNotFoundError.*cmaes"):
+        write_submission("A", player, tmp_path, [weights])

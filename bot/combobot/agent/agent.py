@@ -5,7 +5,8 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-from combobot.agent.ace.policy import AceNetwork, AcePolicy
+from combobot.agent.ace.own_policy import OwnNetwork
+from combobot.agent.ace.policy import AceNetwork, AcePolicy, Network
 from combobot.agent.combos import user_code
 from combobot.agent.combos.choosers import AddedFirst, Chooser, RandomChooser, ScriptedChooser
 from combobot.agent.combos.scripts import amended
@@ -140,14 +141,14 @@ def load_sight(spec: AgentSpec, particles: bool = False) -> NetworkSight:
 
 
 def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy:
+    if profile.own_policy is not None:
+        return _as_the_ace(OwnNetwork(profile.own_policy), profile, rng)
     if profile.chooser == "script":
         return profile.scheduler(ScriptedChooser(profile.script, profile.combo_names), rng)
     if profile.network == "ace" and spec.supervisor is not None:
-        if not isinstance(profile.shoot, Gunnery):
-            raise BadInput("a profile whose network is the ace must keep the ace's `shoot`")
         # The network is too small to gain from a GPU.
         network = AceNetwork(Model(spec.supervisor, "ace", "cpu"), profile.temperature, rng)
-        return AcePolicy(network, profile.shoot, profile.combos, profile.script, rng)
+        return _as_the_ace(network, profile, rng)
     script, model = amended(profile.script), None
     added = dict(script.added)
     if spec.supervisor is not None:
@@ -161,6 +162,12 @@ def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy
     if added:
         chooser = AddedFirst(added, chooser, rest.combo_names, profile.combo_names)
     return profile.scheduler(chooser, rng)
+
+
+def _as_the_ace(network: Network, profile: Profile, rng: random.Random) -> AcePolicy:
+    if not isinstance(profile.shoot, Gunnery):
+        raise BadInput("a profile whose network is the ace must keep the ace's `shoot`")
+    return AcePolicy(network, profile.shoot, profile.combos, profile.script, rng)
 
 
 def check_agent(spec: AgentSpec) -> str:

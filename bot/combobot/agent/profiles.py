@@ -3,9 +3,10 @@
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from combobot.agent.ace.hand_over import AceScript
+from combobot.agent.ace.own_policy import OwnPolicy
 from combobot.agent.combos.choosers import Chooser, Script
 from combobot.agent.combos.collect import Collect
 from combobot.agent.combos.combo import Combo, ShooterSettings
@@ -45,6 +46,7 @@ class Profile:
     temperature: float = 0.5
     # The engine draws particles. Their sparks show spawn protection, which only the ace heeds.
     particles: bool = False
+    own_policy: OwnPolicy | None = None  # It decides in the place of the ace's network.
 
     def __post_init__(self) -> None:
         for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
@@ -82,6 +84,19 @@ class Profile:
                 choices = ", ".join((*switches, *optional))
                 raise BadInput(f"{base} has no skill {skill!r} to switch off: choose {choices}")
         return profile
+
+    @staticmethod
+    def from_policy(
+        act: Callable[[Any], Any], reset: Callable[[], object] | None = None
+    ) -> "Profile":
+        """Return the ace, with `act(observation) -> action` in the place of its network.
+
+        `reset()` is called before the first decision of each life. By default it is `act.reset`.
+        """
+        reset = reset or getattr(act, "reset", None)
+        if not callable(act) or not (reset is None or callable(reset)):
+            raise BadInput("from_policy takes the functions act(observation) and reset()")
+        return replace(ACE, chooser="script", own_policy=OwnPolicy(act, reset))
 
     def changed(self, settings: Mapping[str, object]) -> "Profile":
         """Return a copy with other values for settings such as `shoot.aim.flight_lead`."""

@@ -1,5 +1,6 @@
 """Which agent plays: a profile, a difficulty, models and their device. This loads no model."""
 
+import os
 import sys
 import traceback
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ def _run(path: Path, source: str) -> Profile:
     module = ModuleType(f"combobot_profile_{abs(hash((path, source)))}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # Dataclasses need to find their module there.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The file may import onnxruntime before we do.
     try:
         exec(compile(source, path, "exec"), vars(module))
     except SyntaxError as error:

@@ -24,9 +24,11 @@ def check_types(**arguments: object) -> None:
             raise BadInput(f"{name} must be {description}, not {value!r}")
 
 
-def checked_count(name: str, value: object, least: int = 0) -> int:
+def checked_count(name: str, value: object, least: int = 0, most: int | None = None) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise BadInput(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if most is not None and int(value) > most:
+        raise BadInput(f"{name} must be at most {most}, not {value!r}")
     return int(value)
 
 

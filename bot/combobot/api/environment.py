@@ -46,6 +46,8 @@ class DeathmatchEnv(gymnasium.Env[Any, Any]):
         observation: str = "pixels",
         actions: str = "continuous",
         opponent: Callable[[Any], Any] | None = None,
+        lag: int = 1,
+        respawn_delay: int = 1,
     ) -> None:
         if opponent is not None and not callable(opponent):
             raise BadInput("opponent must be a function that takes an observation to an action")
@@ -67,6 +69,8 @@ class DeathmatchEnv(gymnasium.Env[Any, Any]):
             render_mode=render_mode,
             observation=observation,
             actions=actions,
+            lag=lag,
+            respawn_delay=respawn_delay,
         )
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": self._game.steps_per_second}

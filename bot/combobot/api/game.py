@@ -13,8 +13,10 @@ import gymnasium
 import numpy as np
 import psutil
 
+from combobot.agent.ace.choices import DECISION_TICS
 from combobot.agent.difficulty import FULL
 from combobot.agent.spec import AgentSpec
+from combobot.agent.vision.model_files import model_path
 from combobot.api import players, spaces
 from combobot.api.arguments import check_types, checked_choice, checked_count
 from combobot.api.players import Order, Plan, Restart
@@ -22,7 +24,7 @@ from combobot.api.spaces import View
 from combobot.arena.match.host import check_players
 from combobot.engine.process import cleanup
 from combobot.engine.process.parent import CALL_LIMIT_S, EngineProcess
-from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.engine.setup import MAX_RESPAWN_DELAY_S, GameFiles, Rules, Setup
 from combobot.engine.turns import Lobby
 from combobot.support.errors import BadInput, EngineLost
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, TICS_PER_SECOND, Frame
@@ -54,6 +56,8 @@ class Game:
         render_mode: str | None = None,
         observation: str = "pixels",
         actions: str = "continuous",
+        lag: int = 1,
+        respawn_delay: int = 1,
     ) -> None:
         check_types(wad=wad, iwad=iwad, map=map, minutes=minutes)
         check_types(profile=profile, models=models, device=device, skill=skill)
@@ -65,14 +69,27 @@ class Game:
         self.render_mode = render_mode
         self.observation = checked_choice("observation", observation, spaces.OBSERVATIONS)
         self.actions = checked_choice("actions", actions, spaces.ACTIONS)
+        frame_skip = checked_count("frame_skip", frame_skip, least=1)
+        lag = checked_count("lag", lag, least=1, most=TICS_PER_SECOND)
+        if (chooses := self.actions == "choices") != (self.observation == "features"):
+            raise BadInput('observation="features" and actions="choices" go together')
+        if chooses and frame_skip not in (1, DECISION_TICS):
+            raise BadInput(f"a choice lasts {DECISION_TICS} tics: leave out frame_skip")
+        if lag > 1 and not chooses:
+            raise BadInput('lag goes with observation="features" and actions="choices"')
+        delay_s = checked_count("respawn_delay", respawn_delay, most=MAX_RESPAWN_DELAY_S)
         files = GameFiles.checked(Path(wad) if wad else None, Path(iwad) if iwad else None)
+        bot = AgentSpec.checked(profile, models, device, skill)
+        if chooses:  # The features tell of spawn protection, whichever profile the copies have.
+            bot = replace(bot, sparks=model_path(models, "sparks"))
         self.plan = Plan(
-            Setup(files, files.require_map(map), Rules(float(minutes), respawn_delay_s=1), bots),
+            Setup(files, files.require_map(map), Rules(float(minutes), delay_s), bots),
             outsiders,
             copies,
-            AgentSpec.checked(profile, models, device, skill),
-            checked_count("frame_skip", frame_skip, least=1),
-            scenes=self.observation == "scene",
+            bot,
+            DECISION_TICS if chooses else frame_skip,
+            self.observation,
+            lag,
         )
         self.__setstate__({})
 

@@ -5,15 +5,18 @@ An outside player is steered from the parent: at each step it reports a `View` a
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.agent.ace.choices import CHOICES
 from combobot.agent.agent import load_agent, load_sight
 from combobot.agent.memory.memory import Memory
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
+from combobot.api.choosing import Chooser
 from combobot.api.frame_skip import tracker_for
 from combobot.api.scene_vector import scene_vector
 from combobot.api.spaces import View
@@ -21,6 +24,7 @@ from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
 from combobot.engine.process import child
 from combobot.engine.setup import Setup
 from combobot.engine.turns import Lobby
+from combobot.lockstep.lag import Lag
 from combobot.lockstep.loop import play, play_agent
 from combobot.world.controls import Controls
 from combobot.world.observation import PLAIN, Observation, Status
@@ -33,7 +37,17 @@ class Plan:
     copies: int
     bot: AgentSpec
     frame_skip: int
-    scenes: bool  # The outside players observe scene vectors, and not pixels.
+    observation: str  # This is what the outside players observe.
+    lag_tics: int
+
+    @property
+    def sees(self) -> bool:
+        """Whether our networks look at the outside players' frames."""
+        return self.observation != "pixels"
+
+    @property
+    def chooses(self) -> bool:
+        return self.observation == "features"
 
     @property
     def guests(self) -> int:
@@ -43,7 +57,7 @@ class Plan:
 @dataclass(frozen=True)
 class Order:
     step: int
-    controls: Controls  # These apply to each tic of the step.
+    controls: Controls | list[int]  # Controls apply to each tic of the step. A list is a choice.
 
 
 @dataclass(frozen=True)
@@ -53,7 +67,7 @@ class Restart:
 
 def host(plan: Plan, lobby: Lobby | None) -> None:
     """Play until the parent ends us. Until then a guest may still need our engine."""
-    sight = load_sight(plan.bot) if plan.scenes else None
+    sight = load_sight(plan.bot, plan.chooses) if plan.sees else None
     rendering = sight.rendering if sight else PLAIN
     with lockstep_game(plan.setup, with_truth=False, rendering=rendering, lobby=lobby) as game:
         while True:
@@ -65,16 +79,17 @@ def guest(plan: Plan, lobby: Lobby) -> None:
     """Guests join in any order, so the slot decides who plays, and with which seed."""
     hears = plan.copies > 0 and plan.bot.profile.hears
     # With one outsider, every guest is a copy, so none minds the particles.
-    particles = plan.outsiders == 1 and plan.bot.profile.particles
-    sight = load_sight(plan.bot, particles) if plan.scenes or plan.copies else None
+    particles = plan.chooses or (plan.outsiders == 1 and plan.bot.profile.particles)
+    sight = load_sight(plan.bot, particles) if plan.sees or plan.copies else None
     rendering = sight.rendering if sight else PLAIN
     with lockstep_guest(
         plan.setup, lobby, "guest", with_truth=False, rendering=rendering, hears=hears
     ) as game:
         if (slot := game.slot()) < plan.outsiders:
-            _Outsider(game, plan, sight if plan.scenes else None).play_episode()
+            _Outsider(game, plan, sight if plan.sees else None).play_episode()
         else:
-            for _ in play_agent(game, load_agent(plan.bot, (plan.setup.seed or 0) + slot, sight)):
+            agent = load_agent(plan.bot, (plan.setup.seed or 0) + slot, sight)
+            for _ in play_agent(game, agent, plan.lag_tics):
                 pass
 
 
@@ -84,9 +99,13 @@ class _Outsider:
     def __init__(self, game: LockstepGame, plan: Plan, sight: Sight | None) -> None:
         self._game = game
         self._frame_skip = plan.frame_skip
-        self._hold_tics = 1 if plan.guests else plan.frame_skip
+        self._hold_tics = 1 if plan.guests or plan.chooses else plan.frame_skip
         self._sight = sight
         self._memory = Memory(tracker_for(TrackerSettings(), plan.frame_skip))
+        self._lag = Lag(plan.lag_tics, game.velocity)
+        self._chooser: Chooser | None = None
+        if plan.chooses and sight:
+            self._chooser = Chooser(sight, plan.setup.seed or 0, self._lag.corrected)
         self._view: View | None = None
         self._order: Order | Restart = Order(-1, Controls())
         # Before ViZDoom 1.3.3, the engine's counters carry over from one episode to the next.
@@ -94,7 +113,7 @@ class _Outsider:
 
     def play_episode(self) -> None:
         """Return when the parent orders the next episode."""
-        for _ in play(self._game, self._decide, hold_tics=lambda _: self._hold_tics):
+        for _ in play(self._game, self._decide, self._lag, hold_tics=lambda _: self._hold_tics):
             if isinstance(self._order, Restart):
                 return
         # The engine draws no frame after the last tic, so the last view repeats the one before.
@@ -107,28 +126,48 @@ class _Outsider:
 
     def _decide(self, observation: Observation) -> Controls:
         step = (observation.tic - 1) // self._frame_skip
-        if self._view is None or step > self._view.step:
-            self._view = View(
-                slot=self._game.slot(),
-                step=step,
-                frame=observation.frame,
-                scene=self._scene_vector(observation),
-                status=self._this_episodes(observation.status),
-            )
-            child.report(self._view)
-        # A guest whose engine has skipped a step drops that step's order here.
-        while isinstance(self._order, Order) and self._order.step < step:
-            order = child.next_order()
-            assert isinstance(order, Order | Restart)
-            self._order = order
+        begins = self._view is None or step > self._view.step
+        if self._chooser is not None:
+            ask = partial(self._ask, observation, step)
+            return self._chooser.act(observation, ask if begins else None)
+        if begins:
+            self._exchange(observation, step, self._scene_vector(observation))
         if isinstance(self._order, Restart):
             return Controls()
         controls, tics = self._order.controls, self._hold_tics
+        assert isinstance(controls, Controls)
         for _ in range(tics):
             self._memory.acted(controls)
         return replace(
             controls, turn_deg=tics * controls.turn_deg, look_deg=tics * controls.look_deg
         )
+
+    def _ask(
+        self,
+        observation: Observation,
+        step: int,
+        features: NDArray[np.float32],
+        waiting: bool,
+        new_life: bool,
+    ) -> list[int]:
+        self._exchange(observation, step, features, waiting=waiting, new_life=new_life)
+        if isinstance(self._order, Restart):
+            return [0] * len(CHOICES)
+        assert isinstance(self._order.controls, list)
+        return self._order.controls
+
+    def _exchange(
+        self, observation: Observation, step: int, vector: NDArray[np.float32] | None, **flags: bool
+    ) -> None:
+        """Report this step's view, and wait for its order."""
+        status = self._this_episodes(observation.status)
+        self._view = View(self._game.slot(), step, observation.frame, status, vector, flags)
+        child.report(self._view)
+        # A guest whose engine has skipped a step drops that step's order here.
+        while isinstance(self._order, Order) and self._order.step < step:
+            order = child.next_order()
+            assert isinstance(order, Order | Restart)
+            self._order = order
 
     def _scene_vector(self, observation: Observation) -> NDArray[np.float32] | None:
         if self._sight is None:

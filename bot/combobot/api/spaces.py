@@ -1,7 +1,7 @@
 """What an outside agent sees and does in the environments: the spaces, and their meanings."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -9,13 +9,16 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from combobot.agent.ace import features_6
+from combobot.agent.ace.choices import CHOICES
+from combobot.agent.ace.own_policy import checked_choices
 from combobot.api import scene_vector
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, SLOTS, Frame, Status
 
-OBSERVATIONS = ("pixels", "scene")
-ACTIONS = ("continuous", "discrete")
+OBSERVATIONS = ("pixels", "scene", "features")
+ACTIONS = ("continuous", "discrete", "choices")
 
 # These are the turn and the look in one tic, at the ends of a continuous action's range.
 TURN_DEG = 15.0
@@ -43,7 +46,8 @@ class View:
     step: int
     frame: Frame
     status: Status
-    scene: NDArray[np.float32] | None = None  # It is set for `observation="scene"` only.
+    vector: NDArray[np.float32] | None = None  # This is the scene or the features, if wanted.
+    flags: dict[str, bool] = field(default_factory=dict)  # These go with the features.
     over: bool = False
 
     def info(self) -> dict[str, Any]:
@@ -54,17 +58,20 @@ class View:
             "hits": status.hits,
             "damage_dealt": status.damage,
             "damage_taken": status.damage_taken,
+            **self.flags,
         }
 
     def observation(self) -> Any:
-        if self.scene is not None:
-            return self.scene.copy()
+        if self.vector is not None:
+            return self.vector.copy()
         now = self.status
         status = np.array((now.health, now.armor, now.weapon_slot, now.ammo, now.dead), np.float32)
         return {"frame": self.frame.copy(), "status": status.clip(0, MAX_STATUS)}
 
 
 def observation_space(kind: str) -> spaces.Space[Any]:
+    if kind == "features":
+        return spaces.Box(-np.inf, np.inf, (features_6.SIZE,), np.float32)
     if kind == "scene":
         return spaces.Box(-1.0, 1.0, (scene_vector.SIZE,), np.float32)
     return spaces.Dict(
@@ -74,13 +81,17 @@ def observation_space(kind: str) -> spaces.Space[Any]:
 
 
 def action_space(kind: str) -> spaces.Space[Any]:
+    if kind == "choices":
+        return spaces.MultiDiscrete(list(CHOICES))
     if kind == "discrete":
         return spaces.Discrete(len(DISCRETE_ACTIONS))
     return spaces.Box(-1.0, 1.0, (CONTINUOUS_SIZE,), np.float32)
 
 
-def controls_for(action: Any, kind: str) -> Controls:
-    """The controls for each tic of a step."""
+def controls_for(action: Any, kind: str) -> Controls | list[int]:
+    """The controls for each tic of a step, or the choices from which the ace's pilot makes them."""
+    if kind == "choices":
+        return list(checked_choices(action).tolist())
     return _discrete(action) if kind == "discrete" else _continuous(action)
 
 

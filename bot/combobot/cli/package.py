@@ -14,13 +14,16 @@ def package(
     out: Annotated[Path, Option(help="Where the zip goes.", metavar="DIR")] = Path(),
     profile: options.ProfileName = None,
     models: options.Models = None,
+    include: Annotated[
+        list[Path] | None, Option(help="A file that your profile loads; repeatable.", metavar="F")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a competition submission, TEAM_track1n2.zip."""
     from combobot.agent.spec import AgentSpec
     from combobot.tools.submission import write_submission
 
-    path = write_submission(team, AgentSpec.checked(profile, models, "cpu"), out)
+    path = write_submission(team, AgentSpec.checked(profile, models, "cpu"), out, include or ())
     if as_json:
         terminal.print_json({"path": str(path), "bytes": path.stat().st_size})
     else:

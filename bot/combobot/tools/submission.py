@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -15,10 +16,12 @@ from combobot.agent.agent import check_agent
 from combobot.agent.spec import AgentSpec
 from combobot.engine.process.parent import call_in_child
 from combobot.support.errors import BadInput
-from combobot.support.files import make_folder, replacing, sha256, shipped
+from combobot.support.files import check_file, make_folder, replacing, sha256, shipped
+from combobot.tools.submission_check import check_contents
 
 _TEAM = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
-_OWN_PROFILE = "bot/combobot/own_profile.py"  # The image has it under the same path.
+_OWN = "models/own"  # A user's profile and its files lie here, in the image too.
+_INCLUDE_LIMIT_MB = 1024
 _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.txt", "bot")
 
 _ABOUT = (
@@ -26,7 +29,8 @@ _ABOUT = (
     "networks find enemies, a tracker follows them, and free space is estimated likewise.",
     "While it has a target, the agent aims ahead and fires. With <i>ace.onnx</i>, a recurrent "
     "network that learnt in a model of the game chooses where to run, where to look and whom to "
-    "shoot. Otherwise the agent moves by Combo-Actions, each a short scripted move, which a "
+    "shoot. A team's own policy may take that network's place. "
+    "Otherwise the agent moves by Combo-Actions, each a short scripted move, which a "
     "recurrent Q-network, rules or chance choose among.",
     "The networks run in onnxruntime on one CPU core. The container needs no arguments: it joins "
     "as <i>_vizdoom.cfg</i> in its working directory says, takes its name from "
@@ -34,33 +38,51 @@ _ABOUT = (
 )
 
 
-def write_submission(team: str, player: AgentSpec, out: Path) -> Path:
+def write_submission(team: str, player: AgentSpec, out: Path, include: Sequence[Path] = ()) -> Path:
     if not _TEAM.fullmatch(team):
         raise BadInput(f"a team's name is up to 40 letters, digits, _ and -, not {team[:80]!r}")
+    own = _own_files(player, include)
     call_in_child(check_agent, player)
+    profile = f"{_OWN}/{player.profile_name}" if own else player.profile_name
+    contents = _contents(team, player, profile) | own
+    if own:
+        check_contents(contents, profile)
     folder = f"{team}_track1n2"
     path = make_folder(out) / f"{folder}.zip"
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, content in sorted(_contents(team, player).items()):
+        for name, content in sorted(contents.items()):
             entry = zipfile.ZipInfo(f"{folder}/{name}")  # It has no date, so zips are repeatable.
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return path
 
 
-def _contents(team: str, player: AgentSpec) -> dict[str, bytes]:
+def _own_files(player: AgentSpec, include: Sequence[Path]) -> dict[str, bytes]:
+    """A file under the profile's folder keeps its place there, and any other goes beside it."""
+    if not isinstance(player.source, Path):
+        if include:
+            raise BadInput("--include goes with a --profile that is a .py file")
+        return {}
+    folder, files = player.source.parent.resolve(), dict[str, bytes]()
+    for path in (player.source, *include):
+        check_file(path, "the file to include", _INCLUDE_LIMIT_MB)
+        parent, content = path.parent.resolve(), path.read_bytes()
+        inner = parent.relative_to(folder) if parent.is_relative_to(folder) else Path()
+        if files.setdefault(Path(_OWN, inner, path.name).as_posix(), content) != content:
+            raise BadInput(f"two files to include are called {path.name}: rename {path}")
+    return files
+
+
+def _contents(team: str, player: AgentSpec, profile: str) -> dict[str, bytes]:
     """The zip is laid out like the repository, so that one Dockerfile serves both."""
     package, docker = Path(combobot.__file__).parent, shipped("docker")
     sources = [path for path in package.rglob("*") if path.suffix in (".py", ".html", ".sh")]
     settings = (docker / "combobot.toml").read_text()
-    own = {_OWN_PROFILE: player.source.read_bytes()} if isinstance(player.source, Path) else {}
-    profile = _OWN_PROFILE if own else player.profile_name
-    settings += f"profile = {json.dumps(profile)}\nname = {json.dumps(team)}\n"
+    settings += f"profile = {json.dumps(profile, ensure_ascii=False)}\nname = {json.dumps(team)}\n"
     dockerfile = (docker / "Dockerfile").read_text()
     if player.profile.hears:
         dockerfile = dockerfile.replace('ARG PACKAGES=""', 'ARG PACKAGES="libopenal1"')
     return {
-        **own,
         "Dockerfile": dockerfile.encode(),
         "about.pdf": _about(team, player),
         "docker/combobot.toml": settings.encode(),

@@ -2,9 +2,10 @@
 
 from typer import Typer
 
-from combobot_training.commands import assess, collect, train
+from combobot_training.commands import assess, collect, prepare, train
 
 app = Typer()
+app.command()(prepare.prepare)
 app.command()(collect.collect)
 app.command()(assess.assess)
 app.add_typer(train.app, name="train")

@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,29 +29,53 @@ VERSIONS = {
 }
 
 
-class AceNetwork:
-    """The model with its recurrent state."""
+class Network(Protocol):
+    logits: NDArray[np.float32]  # These are of the last choice.
 
-    def __init__(self, model: Model, temperature: float, rng: random.Random) -> None:
+    def reset(self) -> None: ...
+
+    def choose(self, inputs: NDArray[np.float32]) -> list[int]: ...
+
+
+class AceNetwork:
+    """The model, with a recurrent state for each of its players."""
+
+    def __init__(
+        self, model: Model, temperature: float, rng: random.Random, players: int = 1
+    ) -> None:
         metadata = model.metadata
         self._size, heads = VERSIONS.get("".join(metadata.senses), (0, 0))
-        shapes = metadata.inputs["features"], metadata.outputs["logits"]
-        if shapes != ([self._size], [sum(CHOICES[:heads])]):
+        *batch, size = metadata.inputs["features"]
+        shapes = size, metadata.outputs["logits"]
+        if batch not in ([], [0]) or shapes != (self._size, [*batch, sum(CHOICES[:heads])]):
             raise BadInput(f"model {model.path} reads features that this release does not have")
+        self._batched = bool(batch)
+        self.states = np.zeros((players, metadata.inputs["state"][-1]), np.float32)
         self.logits: NDArray[np.float32] = np.zeros(sum(CHOICES), np.float32)
         self._model, self._temperature, self._heads = model, temperature, _HEADS[:heads]
         self._rng = np.random.default_rng(rng.getrandbits(32))
-        self.reset()
 
     def reset(self) -> None:
-        self._state = np.zeros(self._model.metadata.inputs["state"], np.float32)
+        self.states[:] = 0.0
 
     def choose(self, inputs: NDArray[np.float32]) -> list[int]:
+        return list(self.choose_for_all(inputs[None])[0].tolist())
+
+    def choose_for_all(self, inputs: NDArray[np.float32]) -> NDArray[np.int64]:
         """Draw the numbers of `CHOICES`. The best logit plus Gumbel noise is a fair draw."""
-        self.logits, self._state = self._model(features=inputs[: self._size], state=self._state)
-        noisy = self.logits + self._temperature * self._rng.gumbel(size=len(self.logits))
-        chosen = [int(noisy[head].argmax()) for head in self._heads]
-        return chosen + [0] * (len(CHOICES) - len(chosen))
+        inputs = inputs[:, : self._size]
+        if self._batched:
+            logits, self.states = self._model(features=inputs, state=self.states)
+        else:
+            pairs = zip(inputs, self.states, strict=True)
+            answers = [self._model(features=row, state=state) for row, state in pairs]
+            logits, self.states = map(np.array, zip(*answers, strict=True))
+        self.logits = logits[0]
+        noisy = logits + self._temperature * self._rng.gumbel(size=logits.shape)
+        chosen = np.zeros((len(inputs), len(CHOICES)), np.int64)
+        for index, head in enumerate(self._heads):
+            chosen[:, index] = noisy[:, head].argmax(1)
+        return chosen
 
 
 class AcePolicy:
@@ -58,7 +83,7 @@ class AcePolicy:
 
     def __init__(
         self,
-        network: AceNetwork,
+        network: Network,
         gunnery: Gunnery,
         combos: Sequence[Combo],
         script: Script,
@@ -92,7 +117,7 @@ class AcePolicy:
 
     def act(self, scene: Scene) -> Controls:
         decision, buttons = self._pilot.decision, self._pilot.buttons
-        if not 0 < self._next_decision_tic - scene.tic <= DECISION_TICS:
+        if self._decision_is_due(scene.tic):
             inputs = [0.0] * features_6.SIZE
             pilot.observe(self._pilot, scene, inputs)
             pilot.take_up(self._pilot, scene, self.network.choose(np.array(inputs, np.float32)))
@@ -105,6 +130,9 @@ class AcePolicy:
             *(buttons.forward, buttons.right, buttons.turn_deg, buttons.look_deg),
             *(buttons.attack, buttons.use, buttons.weapon_slot or None, buttons.jump),
         )
+
+    def _decision_is_due(self, tic: int) -> bool:
+        return not 0 < self._next_decision_tic - tic <= DECISION_TICS
 
     def _pick_combo(self, scene: Scene) -> Combo | None:
         earlier, self._earlier = self._earlier, scene

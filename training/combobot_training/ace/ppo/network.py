@@ -245,7 +245,7 @@ def _from_version_5(model: ActorCritic, weights: dict[str, Tensor], *_: Any) -> 
 
 
 class OneDecision(nn.Module):
-    """What is exported: one player's input and state in, and its logits and next state out."""
+    """What is exported: players' inputs and states in, and their logits and next states out."""
 
     def __init__(self, network: AceNetwork) -> None:
         super().__init__()
@@ -253,5 +253,5 @@ class OneDecision(nn.Module):
 
     def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         same_life = torch.zeros(1, 1, dtype=torch.bool)
-        logits, _, state = self.network(inputs[None, None], state[None], same_life)
-        return logits[0, 0], state[0]
+        logits, _, state = self.network(inputs[None], state, same_life)
+        return logits[0], state

@@ -54,10 +54,10 @@ def recipe(
     steps = []
     for number, (run, flags) in enumerate(read_stages(path, budget), start=1):
         try:
-            steps.append(_checked(bot, run, flags, maps, machine))
+            steps.append(checked_step(bot, run, flags, maps, machine))
         except TyperException as error:
             raise BadInput(f"{path}: stages[{number}]: {error.format_message()}") from None
-    done = _run_in_order(bot, steps, out)
+    done = run_in_order(bot, steps, out)
     if as_json:
         terminal.print_json({"out": str(out), "made": str(out / _made(done[-1])), "stages": done})
     else:
@@ -70,7 +70,7 @@ class _Step(NamedTuple):
     inputs: list[str]
 
 
-def _checked(
+def checked_step(
     bot: Any, run: str, flags: dict[str, Any], maps: dict[str, Any], machine: dict[str, Any]
 ) -> _Step:
     """Add those of the recipe's own flags that the stage's command takes, and parse them all."""
@@ -88,7 +88,7 @@ def _checked(
     return _Step([*run.split(), *command_line(flags)], here, input_hashes(flags))
 
 
-def _run_in_order(bot: Any, steps: list[_Step], out: Path) -> list[dict[str, Any]]:
+def run_in_order(bot: Any, steps: list[_Step], out: Path) -> list[dict[str, Any]]:
     """From the first stage that is new or changed, all run. Each command resumes by itself."""
     from combobot.support.files import make_folder, write_atomically
     from combobot.support.locks import lock_until_exit
@@ -102,12 +102,17 @@ def _run_in_order(bot: Any, steps: list[_Step], out: Path) -> list[dict[str, Any
             if same and _made(done[index]).exists():
                 continue
             log.info("stage %d of %d: %s", index + 1, len(steps), about["command"])
-            with redirect_stdout(io.StringIO()) as printed:
-                bot.main([*step.words, *step.machine_flags, "--json"], "bot", standalone_mode=False)
-            done[index:] = [about | {"result": json.loads(printed.getvalue())}]
+            done[index:] = [about | {"result": result_of(bot, [*step.words, *step.machine_flags])}]
             journal = {"format": formats.JOURNAL.version, "stages": done}
             write_atomically(JOURNAL, json.dumps(journal, indent=1).encode())
     return done[: len(steps)]
+
+
+def result_of(bot: Any, words: list[str]) -> Any:
+    """Run a command in this process, and return its JSON."""
+    with redirect_stdout(io.StringIO()) as printed:
+        bot.main([*words, "--json"], "bot", standalone_mode=False)
+    return json.loads(printed.getvalue())
 
 
 def _made(stage: dict[str, Any]) -> Path:
