@@ -21,7 +21,7 @@ from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS
 from combobot_training.ace.sandbox.sandbox import Sandbox
-from combobot_training.ace.sandbox.state import DEATHS, EVENTS, FRAGS, SUICIDES, TURNS
+from combobot_training.ace.sandbox.state import DEATHS, FRAGS, SUICIDES, TURNS
 
 MATCH_MINUTES = 2
 USUAL = replace(
@@ -46,19 +46,21 @@ def validation_terrains():
 
 @torch.no_grad()
 def events_per_10_minutes(sandbox, networks):
-    """The networks take the sandbox's rows in turn."""
+    """The networks take the seats in turn, and the first seat in turn, since it fires first."""
     sandbox.games["rules"]["end_tic"], sides = 10**6, len(networks)
+    turns = (sandbox.clients["game"] + sandbox.clients["seat"]) % sides
+    seats = [np.flatnonzero(turns == side) for side in range(sides)]
     states = [torch.zeros(len(sandbox.rows) // sides, one.design.memory) for one in networks]
     choices, events = np.zeros((len(sandbox.rows), 7), np.int64), 0
     for _ in range(MATCH_MINUTES * 60 * 35 // DECISION_TICS):
         seen = [torch.as_tensor(part) for part in sandbox.outcome]
         for side, network in enumerate(networks):
-            inputs, new_lives = seen[0][None, side::sides], seen[4][None, side::sides]
+            inputs, new_lives = seen[0][None, seats[side]], seen[4][None, seats[side]]
             logits, _, states[side] = network(inputs, states[side], new_lives)
-            choices[side::sides] = sample(logits[0] / ACE.temperature)
+            choices[seats[side]] = sample(logits[0] / ACE.temperature)
         sandbox.step(choices)
         events += sandbox.outcome.events
-    return events.reshape(-1, sides, len(EVENTS)).mean(0) * 10 / MATCH_MINUTES
+    return np.stack([events[rows].mean(0) for rows in seats]) * 10 / MATCH_MINUTES
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ class Actors:
         rng, rivals = np.random.default_rng(settings.seed), len(league.playing)
         contested = (sandbox.learners > 1) & (rng.random(settings.games) < settings.rival_share)
         rival = np.where(contested, contested.cumsum() % rivals, -1)[game]
-        own = (rival < 0) | (seat % 2 == 0)
+        # Of two who fire in the same tic the earlier seat wins, so the sides take turns at it.
+        own = (rival < 0) | ((seat + contested.cumsum()[game] // rivals) % 2 == 0)
 
         def rows(wanted: np.ndarray) -> Tensor:
             return torch.tensor(np.flatnonzero(wanted), device=device)
