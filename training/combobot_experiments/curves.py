@@ -25,9 +25,10 @@ from combobot_training.drqn.settings import LearnerSettings
 
 TRAINING = Games(160, 2.0)
 TESTS = Games(16, 2.0)  # Each checkpoint plays these on each set of maps.
+MAX_TEST_GAMES = 32
 CHECKPOINTS = 2  # The untrained network is tested too.
 # The learner makes this many updates for each minute of play, however many decisions it held.
-UPDATES_A_MINUTE = 12
+UPDATES_A_MINUTE = 4
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
 
 VARIANTS = {
@@ -60,7 +61,7 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
     ]
     curves.sort(key=lambda curve: (curve.maps, names.index(curve.variant)))
     table = Table(
-        f"Frags per 10 minutes against 7 bots, each from {lab.budget.games(TESTS)}",
+        f"Frags per 10 minutes against 7 bots, each from {_tests(lab)}",
         ("Maps", "Variant", "Seed", *(f"After {minutes:g} min" for minutes in curves[0].minutes)),
         [(curve.maps, curve.variant, curve.seed, *map(estimate, curve.frags)) for curve in curves],
     )
@@ -82,6 +83,11 @@ def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
     return replace(settings, design=seeing) if variant == "primitive" else settings
 
 
+def _tests(lab: Lab) -> Games:
+    games = lab.budget.games(TESTS)
+    return replace(games, count=min(games.count, MAX_TEST_GAMES))
+
+
 def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]) -> list[Curve]:
     player = AgentSpec.checked(VARIANTS[variant], device="cpu", sight_only=True)
     maps = tuple(TrainingMap("freedm", courses["known"].files, name) for name in KNOWN_MAPS)
@@ -92,7 +98,7 @@ def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]
         for games in settings.milestone_games
     }
     minutes = [games * settings.minutes for games in settings.milestone_games]
-    tests = lab.budget.games(TESTS)
+    tests = _tests(lab)
     return [
         Curve(variant, seed, name, minutes, [*lab.against_bots(name, players, one, tests).values()])
         for name, one in courses.items()
