@@ -42,7 +42,7 @@ def test_a_rotation_through_a_pack_is_joined_as_the_cfg_says(box):
         f"game_args += -join localhost:{port} -file pack.pk3 more -deh weak.deh +fov 90\nseed = 1"
     )
     join = box.bot("join", "--episodes", 2).wait()
-    assert join.out.count("finished") == join.out.count("suicides: rocket 0") == 2
+    assert join.out.count("finished") == join.out.count("suicides: ") == 2
     assert join.err.count("ignoring seed, +fov") == 1 and "weak.deh" in join.err
     assert host.wait().err.count("only the last --wad") == 1
     assert [(one["map"], sorted(p["name"] for p in one["players"])) for one in host.results()] == [

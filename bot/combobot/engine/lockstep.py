@@ -61,9 +61,6 @@ class LockstepGame:
     def status(self) -> Status:
         return player.status(self.game)
 
-    def damage_taken(self) -> int:
-        return player.damage_taken(self.game)
-
     def slot(self) -> int:
         """Our place in the engine's list of players. Guests get theirs in the order they join."""
         return int(self.game.get_game_variable(vizdoom.GameVariable.PLAYER_NUMBER))
