@@ -66,6 +66,10 @@ def events_per_10_minutes(sandbox, networks):
 if __name__ == "__main__":
     torch.set_num_threads(1)
     networks = [load_network(Path(path)).policy for path in sys.argv[1:3]]
+    for network in networks:
+        network.ring_type = (
+            torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+        )
     terrains, games = validation_terrains(), int((sys.argv[3:] or [200])[0]) // MATCH_MINUTES
     for kind, variety in KINDS.items():
         sides = [networks] if variety.learners[0] > 1 else [[one] for one in networks]

@@ -22,23 +22,23 @@ TINY = PpoSettings(design=Design(16, 4, 8), games=64, horizon=8, sequence=4, min
 @pytest.mark.parametrize(
     ("flag", "expected"),
     [
-        (None, [0.25, -2, 0]),
-        (client_state.WAITING, [1.125, 1.5, 0]),
-        (client_state.MATCH_OVER, [0.75, 0, 0]),
+        (None, [0.625, -0.5, 4]),
+        (client_state.WAITING, [0.875, 0.5, 4]),
+        (client_state.MATCH_OVER, [0.75, 0, 4]),
     ],
-    ids=["plain", "the wait is not discounted", "nothing crosses a match's end"],
+    ids=["plain", "a wait passes its advantage on whole", "nothing crosses a match's end"],
 )
 def test_advantages_of_a_worked_example(flag, expected):
-    """The errors are 1 + 0.5 * 5.5 - 3, 0 + 0.5 * 7 - 5.5 and 2 + 0.5 * 10 - 7."""
+    """The errors are 1 + 0.5 * 5.5 - 3, 0.5 + 0.5 * 7 - 5.5 and 2 + 0.5 * 18 - 7."""
     rows, events = torch.zeros(3, 1, client_state.ROW_SIZE), torch.zeros(3, 1, len(state.EVENTS))
-    events[:, 0, state.FRAGS], values = torch.tensor([1, 0, 2]), torch.tensor([[3], [5.5], [7]])
+    events[:, 0, state.FRAGS], values = torch.tensor([1, 0.5, 2]), torch.tensor([[3], [5.5], [7]])
     if flag:
         rows[1, 0, flag] = 1
     rollout, settings = (
         Rollout(rows, None, None, None, values, events),
         PpoSettings(discount=0.5, gae_lambda=0.5),
     )
-    assert estimate_advantages(rollout, torch.tensor([10.0]), settings)[:, 0].tolist() == expected
+    assert estimate_advantages(rollout, torch.tensor([18.0]), settings)[:, 0].tolist() == expected
 
 
 class FetchTheWeapon:

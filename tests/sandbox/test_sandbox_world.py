@@ -176,9 +176,12 @@ def test_a_protected_player_is_pushed_but_not_hurt(hall):
     assert (world.other["place"] - world.place(200)).real > 30
 
 
-def test_the_super_shotgun_fires_every_57_tics(hall):
+@pytest.mark.parametrize(("released_tics", "cycle_tics"), [(0, 51), (52, 57)])
+def test_the_super_shotgun_fires_again_at_tic_51_or_57(hall, released_tics, cycle_tics):
     world = World(hall, weapon=SUPER_SHOTGUN)
-    world.play(4 + 56, attack=True)
+    world.play(attack=True)
+    world.play(released_tics, attack=False)
+    world.play(2 + cycle_tics - released_tics, attack=True)
     assert world.us["ammo"][weapons.SHELLS] == 48
     world.play()
     assert world.us["ammo"][weapons.SHELLS] == 46

@@ -25,7 +25,6 @@ from combobot.support.errors import BadInput
 from combobot.world.scene import Scene
 
 DEFAULT_PROFILE = "ace"
-WRITTEN_PROFILE = "champion"  # This plays by default with files from before the ace.
 ChooserKind = Literal["network", "script", "chance"]
 NetworkName = Literal["supervisor", "champion", "ace"]
 

@@ -43,7 +43,7 @@ WEAPON_STATS = {
     "pistol": Weapon(2, 1, (0, 1000), (20, 14), 220, 1400),
     "shotgun": Weapon(3, 1, (300, 600, 1000), (70, 38, 20), 160, 1100, reload_tics=37),
     "super_shotgun": Weapon(
-        3, 2, (200, 400, 700, 1000), (150, 65, 28, 15), 100, 1000, reload_tics=57, sure_units=340
+        3, 2, (200, 400, 700, 1000), (150, 65, 28, 15), 100, 1000, reload_tics=51, sure_units=340
     ),
     "chaingun": Weapon(4, 1, (0, 1000), (105, 80), 550, 1600),
     "rocket_launcher": Weapon(5, 1, (110, 200, 450, 1000), (0, 65, 52, 20), 300, 720, 20, 8),

@@ -60,6 +60,7 @@ class GameFiles:
         )
         links = GameFiles(Path("maps.wad"), Path("game.wad"), more)
         for link, target in zip(links.paths, self.paths, strict=True):
+            link.unlink(missing_ok=True)  # A copy must never go through an earlier game's link.
             try:
                 link.symlink_to(target)
             except OSError:  # Windows reserves links for administrators.

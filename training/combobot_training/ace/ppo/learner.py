@@ -17,15 +17,14 @@ from combobot_training.common.muon import Muon
 def estimate_advantages(rollout: Rollout, last_values: Tensor, settings: PpoSettings) -> Tensor:
     """A death ends no episode: the next life's value follows it, as it does in a match.
 
-    The wait for that life is charged as an event, so it is not discounted as well. A match's last
-    state leads to another match, so it has no advantage, and passes none back.
+    The wait for that life is discounted like any other time, so it costs what the time would have
+    brought in this match. A match's last state leads to another match, so it has no advantage.
     """
     seen = Outcome.of(rollout.rows)
     rewards = rollout.events @ rollout.events.new_tensor(settings.rewards.weights())
-    discounts = torch.where(seen.waiting, 1.0, settings.discount)
-    decays = torch.where(seen.waiting, 1.0, settings.discount * settings.gae_lambda)
+    decays = settings.discount * torch.where(seen.waiting, 1.0, settings.gae_lambda)
     next_values = torch.cat((rollout.values[1:], last_values[None]))
-    advantages, later = rewards + discounts * next_values - rollout.values, last_values * 0
+    advantages, later = rewards + settings.discount * next_values - rollout.values, last_values * 0
     for step in reversed(range(len(advantages))):
         later = advantages[step] = (advantages[step] + decays[step] * later) * ~seen.match_over[
             step

@@ -44,7 +44,8 @@ def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[T
         except (KeyError, IndexError, ValueError):
             faults.append(f"{one.key}: its geometry is damaged")
         else:
-            if settings.generated_maps and one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS:
+            vast = one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS
+            if vast and settings.generated_maps and one.key not in settings.favoured_maps:
                 too_large.append(terrain)
                 continue
             weight = 1 + settings.favoured_copies * (one.key in settings.favoured_maps)

@@ -22,7 +22,7 @@ class Rewards:
     suicides: float = -1.0
     damage: float = 0.003  # For each point.
     deaths: float = -0.1  # The weapons that a death costs are in the critic's value already.
-    dead_s: float = -0.15  # About the frags that a second of play would have brought.
+    dead_s: float = 0.0  # The wait is played out. A fixed price would make it hide in slow matches.
     weapons: float = 0.1
     new_ground: float = 0.03
     turns: float = -0.002  # Without it, the view would jump about for no gain.
@@ -36,7 +36,7 @@ class Rewards:
 
 
 # The rewards that teach a beginner to get about would keep a good player from the fights.
-LATER_REWARDS = Rewards(damage=0.001, dead_s=-0.19, weapons=0.02, new_ground=0.002, turns=-0.0015)
+LATER_REWARDS = Rewards(damage=0.001, weapons=0.02, new_ground=0.002, turns=-0.001)
 
 
 @dataclass(frozen=True)

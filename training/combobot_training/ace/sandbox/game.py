@@ -20,7 +20,7 @@ from combobot_training.ace.sandbox.client_state import (
     WAITING,
 )
 from combobot_training.ace.sandbox.compiling import compile_the_runtime, compiled, entry_point
-from combobot_training.ace.sandbox.opponents import bots
+from combobot_training.ace.sandbox.opponents import bots, routes
 from combobot_training.ace.sandbox.sensors.critic_inputs import tell_critic
 from combobot_training.ace.sandbox.sensors.guidance import tell_progress
 from combobot_training.ace.sandbox.state import (
@@ -65,6 +65,9 @@ def play_tic(game: Record, cells: Records) -> None:
         player = game.players[seat]
         if not player.alive and game.tic >= player.spawn_tic:
             spawn(game, cells, seat)
+            bots.start_life(player.bot, player.command.facing)
+            if seat >= game.rules.learners:  # It chooses its goal before it picks anything up.
+                routes.start_over(game, player)
         elif player.alive and seat >= game.rules.learners:  # noqa: SIM102
             if game.tic >= player.spawn_tic + SPAWN_FREEZE_TICS:
                 bots.think(game, cells, seat)

@@ -4,7 +4,6 @@ import random
 
 from combobot.world.weapons import FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.ace.sandbox.compiling import compiled, rough_length
-from combobot_training.ace.sandbox.opponents import bots, routes
 from combobot_training.ace.sandbox.state import FAR_AWAY, MISSILES, NOBODY, Record, Records
 from combobot_training.ace.sandbox.world import blasts, damage, weapons
 from combobot_training.ace.sandbox.world.movement import move
@@ -48,9 +47,6 @@ def spawn(game: Record, cells: Records, seat: int) -> None:
     gun.weapon, gun.next_weapon = weapon, weapon
     gun.phase, gun.phase_tics = weapons.RAISING, weapons.SWITCH_TICS
     stand_still(player.command, level.spawn_facings[start])
-    bots.start_life(player.bot, player.command.facing)
-    if seat >= game.rules.learners:  # A bot chooses its goal before it has picked anything up.
-        routes.start_over(game, player)
 
 
 @compiled

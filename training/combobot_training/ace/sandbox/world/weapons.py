@@ -47,7 +47,7 @@ AMMO_TYPE, ROUNDS, WINDUP_TICS, CYCLE_TICS, RECOVERY_TICS, PELLETS, SPEED, DICE 
         (NO_AMMO, 0, 4, 17, 5, 1, 0, 0),
         (BULLETS, 1, 4, 14, 5, 1, 0, 0),
         (SHELLS, 1, 3, 37, 7, 7, 0, 0),
-        (SHELLS, 2, 3, 57, 5, 20, 0, 0),
+        (SHELLS, 2, 3, 51, 6, 20, 0, 0),  # A later pull has a second chance at tic 57.
         (BULLETS, 1, 0, 8, 0, 1, 0, 0),
         (ROCKETS, 1, 8, 20, 0, 0, 20, 20),
         (CELLS, 1, 0, 3, 20, 0, 25, 5),
