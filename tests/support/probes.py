@@ -114,13 +114,16 @@ def hold_the_trigger(wad):
 
 
 def face_a_mirror(wad):
-    """For each tic of a sidestep and an advance: do we see an enemy, and believe in one?"""
+    """For each tic of some sidesteps and an advance: do we see an enemy, and believe in one?"""
     agent = load_agent(AgentSpec.checked("champion", device="cpu"), 0)
-    steps, beliefs = [Controls(right=0.2)] * 25 + [Controls(forward=0.3)] * 20, []
+    sidesteps = [Controls(right=0.2)] * 25 + [Controls(right=-0.2)] * 50
+    steps, beliefs = sidesteps + [Controls(right=0.2)] * 25 + [Controls(forward=0.3)] * 20, []
     setup = Setup(GameFiles.checked(wad), "map01", bots=0)
     with lockstep_game(setup, False, agent.rendering) as game:
         game.act(Controls(), 90)  # the teleport fog
         for seen, step in zip(game, steps, strict=False):
+            if len(beliefs) == len(sidesteps):
+                agent.reset()  # A new life meets the mirror again.
             agent.act(seen, given=step)
             game.act(step)
             found = any(b.kind == "enemy" and b.score > 0.7 for b in agent.sight.latest[0])
