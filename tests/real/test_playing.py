@@ -78,7 +78,7 @@ def test_a_match_opens_no_connection_but_the_games(box):
         (["bench", "--fail-over-ms", "nan"], "positive number"),
         (["match", "--watch"], "--watch needs a display"),
         (["play"], "needs a display"),
-        (["match", "--video", "gone/a.mp4"], "its folder is missing"),
+        (["match", "--video", "gone/a.mp4"], "gone/a.mp4: No such file or directory"),
         (["join", "--forever", "--record", "a"], "do not go with --forever"),
         (["replay", "junk/sight.onnx"], "is not a recording"),
         (["package", "--team", "../x"], "team's name"),

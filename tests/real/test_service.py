@@ -245,7 +245,8 @@ def test_another_wad_is_noticed_in_any_font_and_played_to_the_end(box, port):
 def test_a_failing_tick_is_logged_once_and_counted(box, port):
     models = copied_models(box.folder / "models")
     poison(models / "sight.onnx")
-    host, join = box.host(port, minutes=0.05, bots=0), box.join(port, "--models", models)
+    host = box.host(port, minutes=0.05, bots=0)
+    join = box.join(port, "--models", models)
     result = join.result()
     assert result["ended"] == "finished" and result["failed_tics"] > 35
     assert join.err.count("not finite") == 1

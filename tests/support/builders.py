@@ -145,8 +145,10 @@ def edit_metadata(path, **changes):
 
 
 def poison(path):
-    """Make a model give NaN."""
+    """Make a model give NaN. Its graphs in int8 cannot, so they go."""
     model = onnx.load(path)
+    kept = {entry.key: entry.value for entry in model.metadata_props if "int8" not in entry.key}
+    onnx.helper.set_model_props(model, kept)
     for tensor in model.graph.initializer:
         weights = onnx.numpy_helper.to_array(tensor)
         if weights.dtype == np.float32 and weights.ndim == 4:

@@ -14,7 +14,7 @@ from combobot.agent.memory import arsenal
 from combobot.agent.memory.memory import Memory
 from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.camera import locate
+from combobot.agent.vision.camera import compose_scene, locate
 from combobot.client.ledger import Bookkeeper
 from combobot.engine.files.scenario_file import Scenario
 from combobot.engine.guest import guest_game
@@ -25,9 +25,9 @@ from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.lockstep.loop import play_agent
 from combobot.world.controls import Controls
+from combobot.world.detections import Space
 from combobot.world.geometry import WALK_BEARINGS_DEG, WALK_LIMIT_UNITS, vector
-from combobot.world.observation import Rendering
-from combobot.world.scene import Scene
+from combobot.world.observation import Rendering, Status
 from combobot_training.vision.data.rover import Rover
 
 
@@ -165,11 +165,12 @@ def first_scenario_frame(name):
 def listen(setup):
     """The direction of the noise, and the true way to the only bot, while we turn on the spot."""
     memory, pairs = Memory(TrackerSettings()), []
+    nothing = compose_scene(Status(), [], Space(np.zeros((3, 6)), np.zeros(40), 0.0))
     with lockstep_game(setup, with_truth=True, hears=True) as game:
         for seen in islice(game, 500):
             if seen.status.dead:
                 memory.reset()
-            heard = memory.follow(seen, Scene.blank()).known.fight_direction
+            heard = memory.follow(seen, nothing).known.fight_direction
             bots = [
                 locate(box) for box in game.truth(depth_pass=False).boxes if box.kind == "enemy"
             ]

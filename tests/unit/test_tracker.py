@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from builders import enemy, observation, scene
 from combobot.agent.memory.memory import Memory
 from combobot.agent.memory.tracker import TrackerSettings
-from combobot.world.controls import Controls, wrap_deg
+from combobot.world.controls import Controls
+from combobot.world.geometry import bearing_of
 
 
 def followed(*frames, **settings):
@@ -76,8 +77,12 @@ def test_a_sure_first_sighting_is_believed_at_once(score, believed):
     assert (bool(first.enemies), bool(first.glimpses)) == (believed, not believed)
 
 
-def test_an_enemy_who_circles_us_at_arms_length_keeps_its_track():
-    frames = [[enemy(wrap_deg(20 + 20 * n), -30 * (n % 2), 35 + 22 * (n % 2))] for n in range(12)]
+def test_an_enemy_who_runs_past_us_at_arms_length_keeps_its_track():
+    places = [complex(35, 20 * n - 120) for n in range(12)]
+    frames = [
+        [enemy(bearing_of(one), -30 * (n % 2), abs(one) + 22 * (n % 2))]
+        for n, one in enumerate(places)
+    ]
     assert [one.enemies[0].track for one in followed(*frames)[1:]] == [1] * 11
 
 

@@ -103,7 +103,7 @@ def action(controls: Controls, tics: int = 1) -> list[float]:
         float(controls.use),
         *(float(slot == controls.weapon_slot) for slot in SLOTS),
         float(controls.jump),
-        *map(float, (True, ahead, back, right, left)),
+        *map(float, (held != 0, ahead, back, right, left)),
     ]
 
 

@@ -31,6 +31,7 @@ CHOICES = (
 RUN, LOOK, FIRE, WEAPON, LEAD, AMBUSH, JUMP = range(len(CHOICES))
 
 _GAP_RATIO, _GAP_UNITS = 1.2, 20.0
+_TIE_UNITS = 0.01  # Rounding errors must not decide between equal distances.
 
 
 class Decision(Record):
@@ -58,7 +59,7 @@ def longest_way(free_units: Any, direction: int) -> int:
     """Of the distances that are nearest to a direction, return the longest's index."""
     best = middle = middle_way(direction)
     for index in range(middle - 2 + direction % 2, middle + 3):
-        if free_units[index % AROUND] > free_units[best]:
+        if free_units[index % AROUND] > free_units[best] + _TIE_UNITS:
             best = index % AROUND
     return best
 
