@@ -260,6 +260,11 @@ def test_a_trap_and_an_added_combo_take_over_from_the_network():
     assert doing == ["run", "hop", "run", "escape"]
 
 
+def test_a_script_that_names_no_combo_of_the_aces_is_refused():
+    with pytest.raises(BadInput, match="the script chose 'roam', not one of trace"):
+        ace(replace(Profile.named("ace"), script=lambda scene, earlier: "roam")).act(knowing())
+
+
 def test_the_network_goes_on_watching_and_shooting_while_a_combo_steers():
     policy, burning = choosing(look=DIRECTIONS, fire=1), HazardState(burns=2, safe_floor=-100)
     (controls,) = played(policy, knowing(enemy(30, track=1), hazards=burning))

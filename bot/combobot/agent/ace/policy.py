@@ -136,7 +136,9 @@ class AcePolicy:
 
     def _pick_combo(self, scene: Scene) -> Combo | None:
         earlier, self._earlier = self._earlier, scene
-        return self._combos.get(self._script(scene, earlier))
+        if (name := self._script(scene, earlier)) and name not in self._combos:
+            raise BadInput(f"the script chose {name!r}, not one of {', '.join(self._combos)}")
+        return self._combos.get(name)
 
     def _handed_over(self, scene: Scene, written: Controls) -> Controls:
         """The decision is amended, so that the network is told what was really done."""
