@@ -2,11 +2,13 @@
 
 import shutil
 import time
+from itertools import islice
 
 import av
 import pytest
 
 from combobot.view import overlay
+from combobot.world.observation import TICS_PER_SECOND
 from desktop import virtual_desktop
 from harness import free_port, wait_until
 
@@ -19,9 +21,9 @@ def desktop():
         yield running
 
 
-def frames_of(path):
+def frames_of(path, most=None):
     with av.open(path) as video:
-        return sum(1 for _ in video.decode(video=0))
+        return sum(1 for _ in islice(video.decode(video=0), most))
 
 
 @pytest.mark.parametrize("player", [(), ("--profile", "ace", "--skill", "hard")])
@@ -41,8 +43,10 @@ def test_the_video_of_a_killed_player_still_plays(box):
     host, join = box.host(port, bots=0), box.join(port, "--video", path)
     wait_until(lambda: path.exists() and path.read_bytes().count(b"moof") > 1, "some video")
     join.process.kill()
+    join.process.wait()
     host.process.terminate()
-    assert frames_of(path) > 0
+    # The kill may have cut the second fragment short. The first holds a whole second.
+    assert frames_of(path, TICS_PER_SECOND) == TICS_PER_SECOND
 
 
 def test_the_live_window_shows_the_overlay_and_closing_it_spares_the_match(box, desktop):
