@@ -22,6 +22,7 @@ from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS
 from combobot_training.ace.sandbox.sandbox import Sandbox
 from combobot_training.ace.sandbox.state import DEATHS, FRAGS, SUICIDES, TURNS
+from combobot_training.common.precision import half_precision
 
 MATCH_MINUTES = 2
 USUAL = replace(
@@ -45,6 +46,7 @@ def validation_terrains():
 
 
 @torch.no_grad()
+@half_precision(torch.device("cpu"))
 def events_per_10_minutes(sandbox, networks):
     """The networks take the seats in turn, and the first seat in turn, since it fires first."""
     sandbox.games["rules"]["end_tic"], sides = 10**6, len(networks)
@@ -66,10 +68,6 @@ def events_per_10_minutes(sandbox, networks):
 if __name__ == "__main__":
     torch.set_num_threads(1)
     networks = [load_network(Path(path)).policy for path in sys.argv[1:3]]
-    for network in networks:
-        network.ring_type = (
-            torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
-        )
     terrains, games = validation_terrains(), int((sys.argv[3:] or [200])[0]) // MATCH_MINUTES
     for kind, variety in KINDS.items():
         sides = [networks] if variety.learners[0] > 1 else [[one] for one in networks]

@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024): momentum whose every direction is made equally strong.
 
-Torch's own takes no convolution kernels, and works in bfloat16, which most CPUs only emulate.
+Torch's own takes no convolution kernels, and always works in bfloat16, which many CPUs emulate.
 """
 
 from collections.abc import Iterable
@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+
+from combobot_training.common.precision import half_precision
 
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _ITERATIONS = 4
@@ -19,10 +21,11 @@ def orthogonalised(matrix: Tensor) -> Tensor:
         return orthogonalised(matrix.T).T
     a, b, c = _NEWTON_SCHULZ
     matrix = matrix / (matrix.norm() + 1e-12)
-    for _ in range(_ITERATIONS):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+    with half_precision(matrix.device):
+        for _ in range(_ITERATIONS):
+            gram = matrix @ matrix.T
+            matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix.float()
 
 
 class Muon(torch.optim.Optimizer):

@@ -47,11 +47,6 @@ class Run:
             workers = max(usable_cores() - 2, 0) if on_cuda and forks else 0
         return cls(make_folder(out), torch.device("cuda" if on_cuda else "cpu"), init, workers)
 
-    @property
-    def has_bfloat16(self) -> bool:
-        """Whether half precision is faster here. A processor that lacks it only emulates it."""
-        return self.device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
     def open(self, name: str, network: nn.Module, settings: Any, **inputs: object) -> Checkpoint:
         """Return this run's checkpoint. `network` is moved to the device and given its weights."""
         start = Checkpoint.load(self.init, name) if self.init else None

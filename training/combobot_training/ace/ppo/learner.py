@@ -12,6 +12,7 @@ from combobot_training.ace.ppo.settings import PpoSettings
 from combobot_training.ace.sandbox.sandbox import Outcome
 from combobot_training.common.cuda_graph import Replayed
 from combobot_training.common.muon import Muon
+from combobot_training.common.precision import half_precision
 
 
 def estimate_advantages(rollout: Rollout, last_values: Tensor, settings: PpoSettings) -> Tensor:
@@ -75,12 +76,14 @@ def _learn(
     batch = Rollout(*parts)
     seen = Outcome.of(batch.rows)
     counts = ~(seen.waiting | seen.match_over)  # The other choices have no effect.
-    logits, hidden, _ = model.policy(seen.inputs, batch.states[0], seen.new_lives)
+    with half_precision(target.device):
+        logits, hidden, _ = model.policy(seen.inputs, batch.states[0], seen.new_lives)
+        values = model.critic(hidden, seen.critic_inputs)
     likelihood, entropies = log_probability_and_entropy(logits, batch.choices)
     ratio = ((likelihood - batch.log_probabilities) * counts).exp()
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
     policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
-    value_loss = (model.critic(hidden, seen.critic_inputs) - target).square().mean()
+    value_loss = (values - target).square().mean()
     runs = logits[..., : CHOICES[0]].softmax(-1)[..., :DIRECTIONS]
     progress, entropy = (runs * seen.progress).sum(-1).mean(), (entropies * counts).mean()
     bonus = settings.entropy_weight * entropy + settings.progress_weight * progress

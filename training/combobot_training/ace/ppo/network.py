@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from combobot.agent.ace import features, features_6
 from combobot.agent.ace.choices import CHOICES, DIRECTIONS, ENEMIES, FIRE, LEAD, LOOK, WEAPON
 from combobot_training.ace.sandbox.client_state import CRITIC_INPUTS
+from combobot_training.common.precision import full_precision
 
 FORBIDDEN = -30.0  # This is added to the logit of a choice that cannot be made.
 ENEMY_WIDTH = 24
@@ -70,19 +71,19 @@ class RingLayer(nn.Module):
             nn.init.orthogonal_(layer.weight)
 
     def forward(self, ring: Tensor, context: Tensor) -> Tensor:
-        flat, kind = ring.flatten(1), ring.dtype
-        spoken = _mix(self.to_ring, ring)
-        heard = (0.3 * self.kernels.to(kind))[:, self.apart] @ spoken
-        given = (self.from_context.weight @ context.T).to(kind)
+        flat, spoken = ring.flatten(1), _mix(self.to_ring, ring)
+        kind = spoken.dtype
+        heard = (0.3 * self.kernels)[:, self.apart] @ spoken
+        given = self.from_context.weight @ context.T
         mixed = (self.biases.to(kind)[:, self.apart[0], None] + given[:, None]).flatten(1)
-        mixed = mixed.addmm(self.from_row.weight.to(kind), flat)
+        mixed = mixed.addmm(self.from_row.weight, flat)
         mixed = mixed.addmm_(self.from_ring.weight.to(kind), heard.flatten(1)).relu_()
         return mixed.view(-1, *ring.shape[1:])
 
 
 def _mix(layer: nn.Linear, ring: Tensor) -> Tensor:
     """Apply a layer to the channels of each direction."""
-    return (layer.weight.to(ring.dtype) @ ring.flatten(1)).view(-1, *ring.shape[1:])
+    return (layer.weight @ ring.flatten(1)).view(-1, *ring.shape[1:])
 
 
 def _rows(count: int, *parts: Tensor) -> Tensor:
@@ -93,7 +94,7 @@ def _summary(ring: Tensor) -> Tensor:
     """For each sample, the mean of all directions and what lies straight ahead."""
     weights = ring.new_zeros(2, DIRECTIONS)
     weights[0], weights[1, :1] = 2 / DIRECTIONS, 1.0
-    return (weights.expand(len(ring), -1, -1) @ ring).flatten(0, 1).T.float()
+    return (weights.expand(len(ring), -1, -1) @ ring).flatten(0, 1).T
 
 
 def _dense(inputs: int, width: int) -> nn.Module:
@@ -110,7 +111,6 @@ class AceNetwork(nn.Module):
     def __init__(self, design: Design) -> None:
         super().__init__()
         self.design = design
-        self.ring_type = torch.float32  # Training may halve it.
         width, channels, memory = design.width, design.direction_width, design.memory
         self.context = _dense(features.SIZE - features.ENEMIES_START + _ADDED_CONTEXT, width // 2)
         self.first_ring = RingLayer(_PER_DIRECTION, channels, width // 2)
@@ -151,7 +151,7 @@ class AceNetwork(nn.Module):
         )[1:]
         context = self.context(torch.cat((enemies, own, more_enemies, more_own), 1))
         rows = _rows(DIRECTIONS, directions, more_directions).permute(2, 1, 0)
-        ring = self.first_ring(rows.to(self.ring_type).contiguous(), context)
+        ring = self.first_ring(rows.to(context.dtype).contiguous(), context)
         hidden = self.trunk(torch.cat((context, _summary(ring)), 1))
         states, state = self._recall(hidden.unflatten(0, shape), state, new_lives)
         hidden = hidden + self.merge(torch.cat((hidden, states.flatten(0, 1)), 1))
@@ -163,10 +163,10 @@ class AceNetwork(nn.Module):
 
     def _recall(self, hidden: Tensor, state: Tensor, new_lives: Tensor) -> tuple[Tensor, Tensor]:
         states, cut = [], 2 * self.design.memory
-        for given, new_life in zip(self.from_input(hidden), new_lives, strict=True):
+        for given, new_life in zip(self.from_input(hidden).float(), new_lives, strict=True):
             state = state * ~new_life[:, None]
             gates, candidate = given.split(cut, 1)
-            state_gates, state_candidate = self.from_state(state).split(cut, 1)
+            state_gates, state_candidate = self.from_state(state).float().split(cut, 1)
             reset, update = (gates + state_gates).sigmoid().chunk(2, 1)
             state = torch.lerp((candidate + reset * state_candidate).tanh(), state, update)
             states.append(state)
@@ -174,8 +174,10 @@ class AceNetwork(nn.Module):
 
     def _logits(self, enemies: Tensor, own: Tensor, ring: Tensor, hidden: Tensor) -> Tensor:
         run, look = _mix(self.directions, ring).float().mT
-        keep_view, stand, fire, weapon, aim, query, added = self.head(hidden).split(_HEAD_PARTS, 1)
-        target = (self.enemy(enemies).relu() * query[:, None]).sum(2) + aim
+        with full_precision(hidden.device):
+            heads, rows = self.head(hidden.float()), self.enemy(enemies).relu()
+        keep_view, stand, fire, weapon, aim, query, added = heads.split(_HEAD_PARTS, 1)
+        target = (rows * query[:, None]).sum(2) + aim
         target = target + FORBIDDEN * (1 - enemies[..., 0])
         weapon = weapon + FORBIDDEN * (1 - own[:, features.SELECTABLE_START - features.OWN_START :])
         return torch.cat(
@@ -214,7 +216,9 @@ class Critic(nn.Module):
         self.value = nn.Linear(design.width // 2, 1)
 
     def forward(self, hidden: Tensor, facts: Tensor) -> Tensor:
-        value: Tensor = self.value(self.second(self.first(torch.cat((hidden, 2 * facts), -1))))
+        hidden = self.second(self.first(torch.cat((hidden, 2 * facts.to(hidden.dtype)), -1)))
+        with full_precision(hidden.device):
+            value: Tensor = self.value(hidden.float())
         return value[..., 0]
 
 

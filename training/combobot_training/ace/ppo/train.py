@@ -24,6 +24,7 @@ from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.curves import open_curves
 from combobot_training.common.maps import TrainingMap, describe_maps
 from combobot_training.common.memory_limit import require_memory
+from combobot_training.common.precision import half_precision
 from combobot_training.common.run import Run
 
 SAVE_EVERY_S = 30.0
@@ -46,8 +47,6 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     if checkpoint.finished:
         return checkpoint
     model.policy.open_all_choices()
-    if run.has_bfloat16:
-        model.policy.ring_type = torch.bfloat16  # An update then takes two thirds of the time.
     learner = Learner(model, settings)
     for name, optimiser in learner.optimisers.items():
         checkpoint.restore_optimiser(name, optimiser)
@@ -62,7 +61,8 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
         while (left := 1 - figures.get("minutes", 0.0) / settings.minutes) > 0:
             checkpoint.step += 1
             share = min((checkpoint.step - cold_step) / WARM_UP_UPDATES, 2 * left + LAST_SHARE, 1.0)
-            rollout, last_values = actors.next_rollout()
+            with half_precision(run.device):
+                rollout, last_values = actors.next_rollout()
             latest = learner.update(rollout, last_values, share, max(left, LAST_BONUS_SHARE))
             if not all(parameter.isfinite().all() for parameter in model.parameters()):
                 raise CheckFailed(f"training diverged: the checkpoint in {run.out} was not changed")

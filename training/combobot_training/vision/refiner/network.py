@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from combobot.agent.vision.refiner import CROP_PX
 from combobot.world.kinds import KINDS, PICKUPS
 from combobot_training.common.layers import Residual, Stem, convolution
+from combobot_training.common.precision import full_precision
 
 REFINED_KINDS = 1 + len(PICKUPS)  # They are the first of `KINDS`: the enemy and the pickups.
 OFFSETS = 5  # These are a box's four numbers and its depth.
@@ -51,7 +52,7 @@ class RefinerNetwork(nn.Module):
     def forward(self, crops: Tensor, enemies: Tensor) -> tuple[Tensor, Tensor]:
         """Return the kinds' logits, and the offsets of the enemy or the pickup, as proposed."""
         hidden = self.body(crops)
-        with torch.autocast(crops.device.type, enabled=False):
+        with full_precision(crops.device):
             answers = self.head(hidden.float())
         logits, enemy, pickup = answers.split((REFINED_KINDS, OFFSETS, OFFSETS), 1)
         return logits, torch.where(enemies[:, None], enemy, pickup)

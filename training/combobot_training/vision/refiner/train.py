@@ -18,6 +18,7 @@ from combobot.support.files import sha256
 from combobot.support.terminal import progress_bar
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.overrides import check_ranges, overridden
+from combobot_training.common.precision import half_precision
 from combobot_training.common.run import Run
 from combobot_training.vision.boxes import overlap_and_waste
 from combobot_training.vision.data.augment import Lighting
@@ -86,7 +87,7 @@ def train_refiner(data: Path, sight_path: Path, settings: RefinerSettings, run: 
         drawn = examples[ends.searchsorted(ends[-1] * rng.random(settings.batch))]
         batch = random_batch(training, drawn, settings.lighting, settings.coarse_share, rng)
         batch = Batch(*(part.to(run.device) for part in batch))
-        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.has_bfloat16):
+        with half_precision(run.device):
             logits, offsets = network(batch.crops, batch.enemies)
         targets, errors = _targets_and_errors(offsets, batch)
         finding = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")

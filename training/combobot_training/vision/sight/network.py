@@ -15,6 +15,7 @@ from combobot.world.geometry import DEPTH_ROWS, WALK_COLUMNS
 from combobot.world.kinds import KINDS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.common.layers import AlongRow, Separable, Stem, convolution, pointwise
+from combobot_training.common.precision import full_precision
 from combobot_training.vision.boxes import depth_units
 from combobot_training.vision.spaces import Spaces, columns_to_grid
 
@@ -160,7 +161,7 @@ class SightNetwork(nn.Module):
         third = fine.shape[2] // 3
         band = self.band_again(band + _doubled(self.to_band(fine[:, :, third : 2 * third])))
         # The heads keep full precision when the rest trains at half, since they place boxes.
-        with torch.autocast(frames.device.type, enabled=False):
+        with full_precision(frames.device):
             grids = self.band_head(band.float()), self.frame_head(fine.float())
             cells = torch.cat([grid.flatten(2) for grid in grids], 2)
         return Answer(cells[:, :-OFFSETS], cells[:, -OFFSETS:], self.space_columns(both, columns))
@@ -180,7 +181,7 @@ class SightNetwork(nn.Module):
         bearings = self.bearings[None] if columns is None else self.bearings[columns]
         row = self.fold(planes) + bearings.mT[:, :, None]
         row = self.along((row if self.detail is None else row + self.detail(planes)).relu())
-        with torch.autocast(planes.device.type, enabled=False):
+        with full_precision(planes.device):
             rows: Tensor = self.space_head(row.float()).unflatten(1, (_SPACE_ROWS, -1))[:, :, :, 0]
         return rows.mT.flatten(2)
 

@@ -17,6 +17,7 @@ from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_WIDTH
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.overrides import check_ranges
+from combobot_training.common.precision import half_precision
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard, describe, open_shards
@@ -94,7 +95,7 @@ def _whole_loss(
 
     def loss_of(examples: Examples, width_px: int) -> Tensor:
         batch = augmented(examples, design, settings.lighting, settings.coarse_share, width_px)
-        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.has_bfloat16):
+        with half_precision(run.device):
             answer = network(batch.frames, batch.bands, batch.columns)
         loss = space_loss(network.space(answer.columns), batch.space, settings.space_weights)
         # A strip holds about half of the things that a frame does.
