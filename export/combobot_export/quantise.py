@@ -24,6 +24,7 @@ from combobot.world.kinds import ENEMY, PICKUPS
 from combobot.world.observation import Frame
 from combobot_export.calibration import Calibration
 from combobot_export.int8 import allow_any_width, in_bytes, split_off_space
+from combobot_export.int8_products import products_in_bytes
 from combobot_training.common.maps import training_maps
 from combobot_training.vision.data.collect import collect, plan
 from combobot_training.vision.data.shard import find_shards
@@ -31,10 +32,10 @@ from combobot_training.vision.sight.network import Design, cell_grid
 
 log = logging.getLogger(__name__)
 
-FRAMES_PER_MAP = 60
+FRAMES_PER_MAP, DECISIONS = 60, 200
 CHECK_EVERY = 4  # One frame in this many checks the result, and the others calibrate.
 TELLING_SCORE = 0.1  # Scores are compared where either graph gives at least this.
-TOLERANCE = 0.05  # They may differ by this much on average.
+TOLERANCES = {"sight": 0.05, "refiner": 0.05, "ace": 0.1}  # They may differ so much on average.
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,21 @@ class _Sample:
 
 
 def add_int8(path: Path, network: str) -> None:
-    """Only a sight network and a refiner gain by it. One that int8 would spoil is left as it is."""
-    if network not in ("sight", "refiner"):
+    """Only a sight network, a refiner and a wide ace gain by it. One that it would spoil stays."""
+    if network not in TOLERANCES:
         return
     exact, model = Model(path, network, "cpu-float"), onnx.load(path)
-    examples = list(_examples(exact))
+    examples = list(_decisions(exact) if network == "ace" else _examples(exact))
     checking = examples[::CHECK_EVERY]
     del examples[::CHECK_EVERY]
-    graphs = {INT8_KEY: in_bytes(model, Calibration(model, examples))}
+    if network != "ace":
+        graphs = {INT8_KEY: in_bytes(model, Calibration(model, examples))}
+    elif rewritten := products_in_bytes(model):
+        graphs = {INT8_KEY: rewritten}
+    else:
+        return
     error = score_error(exact, graphs[INT8_KEY], checking)
-    if not error <= TOLERANCE:
+    if not error <= TOLERANCES[network]:
         log.warning("%s stays in floating point: int8 moves its scores by %.2f", path.name, error)
         return
     if network == "sight":
@@ -72,10 +78,21 @@ def add_int8(path: Path, network: str) -> None:
 
 def score_error(exact: Model, graph: onnx.ModelProto, examples: Sequence[Inputs]) -> float:
     runner = Runner(open_session(graph.SerializeToString()), int8=True)
-    pairs = [(exact(**inputs)[1].ravel(), runner(inputs)[1].ravel()) for inputs in examples]
+    port = 0 if exact.metadata.network == "ace" else 1  # These are the logits, or the scores.
+    pairs = [(exact(**inputs)[port].ravel(), runner(inputs)[port].ravel()) for inputs in examples]
     wanted, got = np.concatenate(pairs, 1)
     errors = np.abs(wanted - got)[np.maximum(wanted, got) >= TELLING_SCORE]
     return float(errors.sum() / max(len(errors), 1))
+
+
+def _decisions(ace: Model) -> Iterator[Inputs]:
+    """Give random features, with the states that they lead to."""
+    rng, shapes = np.random.default_rng(0), ace.metadata.inputs
+    state = np.zeros([size or 1 for size in shapes["state"]], np.float32)
+    for _ in range(DECISIONS):
+        features = rng.random([size or 1 for size in shapes["features"]], np.float32)
+        yield {"features": features, "state": state}
+        _, state = ace(features=features, state=state)
 
 
 def _examples(model: Model) -> Iterator[Inputs]:

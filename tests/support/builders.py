@@ -10,7 +10,7 @@ import onnx
 from hypothesis import strategies as st
 
 from combobot.agent.vision.camera import compose_scene
-from combobot.agent.vision.model_files import model_path, shipped_models
+from combobot.agent.vision.model_files import KEY, model_path, shipped_models
 from combobot.engine.files import assets
 from combobot.engine.files.wad import Wad
 from combobot.world.controls import wrap_deg
@@ -139,7 +139,7 @@ def released_models(folder):
 
 def edit_metadata(path, **changes):
     model = onnx.load(path)
-    (entry,) = model.metadata_props
+    (entry,) = (one for one in model.metadata_props if one.key == KEY)
     entry.value = json.dumps(json.loads(entry.value) | changes)
     onnx.save(model, path)
 

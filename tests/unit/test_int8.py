@@ -1,18 +1,25 @@
 """The shipped networks in int8, against themselves in floating point, on a recorded fight."""
 
+import random
 from base64 import b64decode
 
 import numpy as np
 import onnx
 import pytest
 
+from combobot.agent.ace.choices import CHOICES, RUN
+from combobot.agent.ace.policy import AceNetwork
+from combobot.agent.agent import load_agent
+from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.detector import Detector
-from combobot.agent.vision.model import INT8_KEY, open_alike
-from combobot.agent.vision.model_files import vision_paths
+from combobot.agent.vision.model import INT8_KEY, Model, open_alike
+from combobot.agent.vision.model_files import model_path, vision_paths
 from combobot.agent.vision.sight import strip_round
 from combobot.view.recording import Recording
 from combobot_export.calibration import Calibration
 from harness import ROOT
+
+ACE = model_path(None, "ace")
 
 
 def detector(models, int8):
@@ -44,7 +51,22 @@ def test_the_whole_frame_and_a_strip_show_the_same_enemy_and_space(models, step_
     assert len(errors) >= 5 and np.max(errors) < 0.3 and np.median(errors, 0).max() < 0.06
 
 
-@pytest.mark.parametrize("path", [*vision_paths(None), *vision_paths("fast")])
+def test_the_ace_makes_the_same_choices_as_often():
+    agent, inputs, chances = load_agent(AgentSpec.checked("ace"), 0), [], []
+    choose = agent.policy.network.choose
+    agent.policy.network.choose = lambda row: inputs.append(row) or choose(row)
+    for seen, entry in Recording(ROOT / "tests" / "fight.rec"):
+        agent.act(seen, entry.controls)
+    for device in ("cpu-float", "cpu-int8"):
+        model = Model(ACE, "ace", device)
+        network = AceNetwork(model, 1.0, random.Random(0))
+        powers = np.exp([network.choose(row) and network.logits[: CHOICES[RUN]] for row in inputs])
+        chances.append(powers / powers.sum(1, keepdims=True))
+    assert model.int8 and len(inputs) > 10
+    assert 0 < np.abs(chances[0] - chances[1]).sum(1).mean() < 0.04
+
+
+@pytest.mark.parametrize("path", [*vision_paths(None), *vision_paths("fast"), ACE])
 def test_no_pair_of_products_overflows_on_a_processor_without_vnni(path):
     notes = {note.key: note.value for note in onnx.load(path).metadata_props}
     graphs = [onnx.load_from_string(b64decode(notes[key])) for key in notes if INT8_KEY in key]

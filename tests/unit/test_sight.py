@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import torch
@@ -12,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import BLANK, SHARP, copied_models, shard_of_a_white_enemy
-from combobot.agent.agent import load_agent
+from combobot.agent.agent import load_agent, load_sight
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import (
@@ -26,7 +27,7 @@ from combobot.arena.jobs.executor import Executor
 from combobot.engine.setup import GameFiles, Setup
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection
-from combobot.world.observation import PLAIN, Observation, Rendering, Status
+from combobot.world.observation import BAND_SHAPE, PLAIN, Observation, Rendering, Status
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.collect import collect
 from combobot_training.vision.data.record import Recording
@@ -147,18 +148,41 @@ def enemy_at(x, until_tic=99):
         (None, True, enemy_at(150, 0), None, "W . . W . . W . ."),
         (None, True, enemy_at(150), enemy_at(150), "W s s W s s W s s"),
         (None, False, enemy_at(150), None, "W W W W W W W W W"),
-        (None, True, enemy_at(150, 4), enemy_at(150, 4), "W s s W sW . W . ."),
+        (None, True, enemy_at(150, 4), enemy_at(150, 4), "W s s W s . W . ."),
         (None, True, enemy_at(150), enemy_at(128), "W sW sW W sW sW W sW sW"),
         ("fast", True, enemy_at(150, 0), None, "W . . . W . . . W"),
-        ("fast", True, enemy_at(150, 3), enemy_at(150), "W . s . W . W . W"),
+        ("fast", True, enemy_at(150, 3), enemy_at(150), "W . s . W . s . W"),
     ],
 )
-def test_a_threat_is_followed_in_a_strip_and_looked_for_everywhere_once_lost(
+def test_a_threat_is_followed_in_a_strip_and_looked_for_everywhere_once_cut_off(
     models, int8, whole, strip, looks
 ):
     model = Model(vision_paths(models)[0], "sight", "cpu-float")
     model.int8 = int8
     assert scripted(JointSight(model, 0.3), whole, strip)(range(9)) == looks
+
+
+@pytest.mark.parametrize(
+    ("chance", "newcomer_tic", "judged"),
+    [(0.05, 9, [0, 3]), (0.05, 2, [0, 2, 3]), (0.5, 9, [0, 1, 2, 3, 4, 5])],
+)
+def test_sparks_are_sought_in_a_strip_only_if_someone_may_be_protected(
+    monkeypatch, chance, newcomer_tic, judged
+):
+    def with_protection(_, found, *pictures):
+        tics.append(tic)
+        return [replace(box, protected=chance) for box in found]
+
+    monkeypatch.setattr("combobot.agent.vision.sight.with_protection", with_protection)
+    sight, tics = load_sight(AgentSpec.checked("ace", device="cpu-int8"), particles=True), []
+    _, space = sight.detector.look(BLANK, band := np.zeros(BAND_SHAPE, np.uint8), True)
+    sight.detector.look = lambda *_: (found, space)
+    sight.detector.threats_between = lambda *_: found
+    for tic in range(6):
+        found = enemy_at(150)(tic) * (1 + (tic >= newcomer_tic))
+        scene = sight.see(Observation(tic, BLANK, Status(), band=band), tic % 3 == 0)
+        assert {enemy.protected for enemy in scene.enemies} == {chance}
+    assert tics == judged
 
 
 @given(

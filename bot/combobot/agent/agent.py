@@ -23,7 +23,7 @@ from combobot.agent.policy import Policy
 from combobot.agent.profiles import Profile
 from combobot.agent.shooting.shoot import Gunnery
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.model import Model
+from combobot.agent.vision.model import CPU_INT8, Model
 from combobot.agent.vision.sight import NetworkSight, Sight, open_sight
 from combobot.support import debug_log
 from combobot.support.errors import BadInput
@@ -32,6 +32,8 @@ from combobot.world.observation import SPAWN_FREEZE_TICS, Observation, Rendering
 from combobot.world.scene import Scene
 
 log = logging.getLogger(__name__)
+
+STANDING = Controls()
 
 
 class LoadedAgent:
@@ -97,11 +99,9 @@ class LoadedAgent:
 
         scene = self.sight.see(observation, self.memory.wants_depth_pass)
         scene = self.memory.follow(observation, correct(scene) if correct else scene)
-        scene = self._handicap.applied(scene)
-        self.scene = scene = replace(
-            scene, doing=self.doing, tic=observation.tic, frame=observation.frame
-        )
-        controls = Controls()
+        self.scene = scene = self._handicap.applied(scene)
+        scene.doing, scene.tic, scene.frame = self.doing, observation.tic, observation.frame
+        controls = STANDING
         if self._frozen_tics < scene.motion.lag_tics:
             controls = self._decide(scene)
             controls = restrain(scene, controls) if restrain else controls
@@ -147,7 +147,7 @@ def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy
         return profile.scheduler(ScriptedChooser(profile.script, profile.combo_names), rng)
     if profile.network == "ace" and spec.supervisor is not None:
         # The network is too small to gain from a GPU.
-        network = AceNetwork(Model(spec.supervisor, "ace", "cpu"), profile.temperature, rng)
+        network = AceNetwork(Model(spec.supervisor, "ace", CPU_INT8), profile.temperature, rng)
         return _as_the_ace(network, profile, rng)
     script, model = amended(profile.script), None
     added = dict(script.added)

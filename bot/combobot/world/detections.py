@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 DEPTH_PASS_TICS = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A frozen one takes three times as long to make.
 class Detection:
     """A box in a frame's pixels; `x` and `y` are its top left corner."""
 

@@ -52,7 +52,7 @@ def rounded(value: float) -> int:
 
 @compilable
 def clamped(value: float, least: float, most: float) -> float:
-    return min(max(value, least), most)
+    return least if value < least else most if value > most else value
 
 
 def bearing_deg(x_px: float) -> float:

@@ -1,4 +1,7 @@
-"""What the agent makes of a frame. A policy sees nothing else."""
+"""What the agent makes of a frame. A policy sees nothing else.
+
+These classes are not frozen only because a frozen one takes three times as long to make.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -58,7 +61,7 @@ class Thing:
         self.kind = THING_KINDS[number]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Fan:
     """A distance in each of several directions, from left to right."""
 
@@ -70,7 +73,7 @@ class Fan:
 
     def after_turn(self, turn_deg: float) -> "Fan":
         """Return the same distances as seen after we have turned by this much."""
-        return Fan(self.bearings_deg - turn_deg, self.units)
+        return Fan(self.bearings_deg - turn_deg, self.units) if turn_deg else self
 
 
 @dataclass(slots=True)
@@ -128,7 +131,7 @@ class Missile:
     ours: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Knowledge:
     """What we know beyond the frame."""
 
@@ -165,9 +168,10 @@ _NOTHING_KNOWN = Knowledge(
     Fan(AROUND_BEARINGS_DEG, np.zeros_like(AROUND_BEARINGS_DEG)),
     _all_ones,
 )
+_NO_FRAME = np.zeros((1, 1, 3), np.uint8)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Scene:
     status: Status
     enemies: tuple[Enemy, ...]  # The memory lists the nearest first.
@@ -178,10 +182,10 @@ class Scene:
     # These were seen in this frame alone, and are worth a second look.
     glimpses: tuple[Enemy, ...] = ()
     motion: Motion = field(default_factory=Motion)
-    known: Knowledge = _NOTHING_KNOWN
+    known: Knowledge = field(default_factory=lambda: _NOTHING_KNOWN)
     doing: str = "nothing"  # This names the Combo-Action that played the last tic.
     tic: int = 0
-    frame: Frame = field(default_factory=lambda: np.zeros((1, 1, 3), np.uint8), compare=False)
+    frame: Frame = field(default_factory=lambda: _NO_FRAME, compare=False)
 
     enemy_count = property(lambda self: len(self.enemies))
     thing_count = property(lambda self: len(self.things))

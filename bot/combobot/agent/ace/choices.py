@@ -2,8 +2,6 @@
 
 from typing import Annotated, Any
 
-import numpy as np
-
 from combobot.world.geometry import vector
 from combobot.world.observation import Status
 from combobot.world.records import Record, compilable
@@ -12,7 +10,10 @@ from combobot.world.weapons import WEAPON_COUNT
 
 DECISION_TICS = 3
 DIRECTIONS = 16  # They are evenly spaced, clockwise from straight ahead.
-WAYS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+WAYS = tuple(vector(360 * direction / DIRECTIONS) for direction in range(DIRECTIONS))
+BACKS = tuple(way.conjugate() for way in WAYS)  # Times this, a vector's real part is along a way.
+# These are the directions' indices among the distances all round us.
+MIDDLES = tuple((AROUND // 2 + one * AROUND // DIRECTIONS) % AROUND for one in range(DIRECTIONS))
 ENEMIES = 3  # The network is told of the nearest.
 LEADS = (1.0, 0.0, 2.0, -0.7)  # These multiply the usual lead for a missile's flight.
 AIM_ON_SIGHT, FIRE_ON_SIGHT, FIRE_NOW = range(3)
@@ -49,18 +50,13 @@ class Decision(Record):
 
 
 @compilable
-def middle_way(direction: int) -> int:
-    """Return a direction's index among the distances all round us."""
-    return (AROUND // 2 + direction * AROUND // DIRECTIONS) % AROUND
-
-
-@compilable
 def longest_way(free_units: Any, direction: int) -> int:
     """Of the distances that are nearest to a direction, return the longest's index."""
-    best = middle = middle_way(direction)
+    best = middle = MIDDLES[direction]
+    to_beat = free_units[best] + _TIE_UNITS
     for index in range(middle - 2 + direction % 2, middle + 3):
-        if free_units[index % AROUND] > free_units[best] + _TIE_UNITS:
-            best = index % AROUND
+        if free_units[index] > to_beat:
+            best, to_beat = index % AROUND, free_units[index] + _TIE_UNITS
     return best
 
 
@@ -68,7 +64,7 @@ def longest_way(free_units: Any, direction: int) -> int:
 def course_deg(free_units: Any, direction: int) -> float:
     """Return a direction's bearing. It bends into a gap, which could lie between two directions."""
     longest = longest_way(free_units, direction)
-    if free_units[longest] > _GAP_RATIO * free_units[middle_way(direction)] + _GAP_UNITS:
+    if free_units[longest] > _GAP_RATIO * free_units[MIDDLES[direction]] + _GAP_UNITS:
         return longest * 360 / AROUND - 180
     return direction * 360 / DIRECTIONS
 

@@ -8,19 +8,18 @@ import math
 from typing import Any
 
 from combobot.agent.ace.choices import (
+    BACKS,
     DIRECTIONS,
     ENEMIES,
-    WAYS,
+    MIDDLES,
     Decision,
     longest_way,
-    middle_way,
     place_of,
 )
 from combobot.agent.ace.recent import HOTSPOTS, SIGHTINGS, Recent, sector_ahead, target_slot
 from combobot.agent.shooting.blast import wall_units
 from combobot.world.geometry import bearing_of, clamped, direction_of, vector
 from combobot.world.records import compilable
-from combobot.world.scene import AROUND
 from combobot.world.weapons import (
     HEALTH,
     PISTOL,
@@ -52,6 +51,7 @@ SELECTABLE_START = _WEAPONS_START + 3 * WEAPON_COUNT  # Each is 1 if we can chan
 SIZE = SELECTABLE_START + WEAPON_COUNT
 
 _HALF_NEARNESS_UNITS = 250.0
+_OPEN_UNITS, _BLOCKED_UNITS = 150.0, 60.0
 _STALE_TICS = 30
 _PROTECTED_DECISIONS = 23
 _HOTSPOT_UNITS = 400.0
@@ -74,30 +74,32 @@ def encode(scene: Any, last: Decision, recent: Recent, out: Any) -> None:
 
 @compilable
 def _encode_directions(scene: Any, last: Decision, out: Any) -> None:
-    known, velocity, enemy_velocity = scene.known, scene.motion.velocity, 0j
+    known, velocity, enemy_velocity = scene.known, scene.motion.velocity * (1 / 12), 0j
     around, novelties, safeties = known.free_units, known.novelties, known.floor_safeties
-    heading = vector(last.heading_deg - scene.motion.facing_deg) if last.runs else 0j
+    heading = vector(last.heading_deg - scene.motion.facing_deg, 4.0) if last.runs else 0j
     if scene.enemy_count:
         enemy = scene.enemies[0]
-        enemy_velocity = complex(enemy.outward_speed, enemy.rightward_speed) * vector(
-            enemy.bearing_deg
-        )
+        enemy_velocity = complex(enemy.outward_speed, enemy.rightward_speed)
+        enemy_velocity *= vector(enemy.bearing_deg, 1 / 12)
     for direction in range(DIRECTIONS):
-        row, back = direction * PER_DIRECTION, complex(WAYS[direction]).conjugate()
-        middle, longest = middle_way(direction), longest_way(around, direction)
+        row, back, middle = direction * PER_DIRECTION, BACKS[direction], MIDDLES[direction]
+        longest = longest_way(around, direction)
         odd = direction % 2  # An odd direction lies between two of `around`'s.
-        free_units = (around[middle] + around[(middle + odd) % AROUND]) / 2
-        side_units = min(around[(middle - 2 + odd) % AROUND], around[(middle + 2) % AROUND])
-        out[row + FREE] = _openness(free_units)
-        out[row + LEAST_FREE] = _openness(side_units)
-        out[row + MOST_FREE] = _openness(around[longest])
-        out[row + BLOCKED] = max(0.0, 1.5 - free_units / 40)
+        free_units = (around[middle] + around[middle + odd]) / 2
+        side_units = min(around[middle - 2 + odd], around[middle + 2])
+        out[row + FREE] = math.sqrt(free_units / _OPEN_UNITS) - 1
+        out[row + LEAST_FREE] = math.sqrt(side_units / _OPEN_UNITS) - 1
+        out[row + MOST_FREE] = math.sqrt(around[longest] / _OPEN_UNITS) - 1
         out[row + NOVELTY] = 2 * novelties[longest] - 1
         out[row + HURTING_FLOOR] = 1 - safeties[middle]
-        out[row + SPEED] = (velocity * back).real / 12
+        out[row + SPEED] = (velocity * back).real
         out[row + FIGHTS] = (known.fight_direction * back).real
-        out[row + LAST_HEADING] = max(0.0, 4 * (heading * back).real - 3)
-        out[row + ENEMY_SPEED] = clamped((enemy_velocity * back).real / 12, -2.0, 2.0)
+        if free_units < _BLOCKED_UNITS:
+            out[row + BLOCKED] = (_BLOCKED_UNITS - free_units) / 40
+        if (heading * back).real > 3:
+            out[row + LAST_HEADING] = (heading * back).real - 3
+        if enemy_velocity != 0:
+            out[row + ENEMY_SPEED] = clamped((enemy_velocity * back).real, -2.0, 2.0)
 
 
 @compilable
@@ -213,7 +215,7 @@ def _encode_recent(scene: Any, recent: Recent, out: Any) -> None:
     long *= 1 / max(abs(long) / 2, 400.0)
     ahead = sector_ahead(scene)
     for direction in range(DIRECTIONS):
-        row, way = direction * PER_DIRECTION, complex(WAYS[direction]).conjugate()
+        row, way = direction * PER_DIRECTION, BACKS[direction]
         out[row + LOOKED] = 2 * recent.looked[(ahead + direction) % DIRECTIONS] - 1
         out[row + SHORT_TRAVEL] = (short * way).real
         out[row + LONG_TRAVEL] = (long * way).real
@@ -240,8 +242,7 @@ def _encode_hotspots(scene: Any, recent: Recent, out: Any) -> None:
         pull += offset * (weight / (_HOTSPOT_UNITS + units))
         heat += weight * max(0.0, 1 - units / (2 * _HOTSPOT_UNITS))
     for direction in range(DIRECTIONS):
-        back = complex(WAYS[direction]).conjugate()
-        out[direction * PER_DIRECTION + HOTSPOT] = (pull * back).real
+        out[direction * PER_DIRECTION + HOTSPOT] = (pull * BACKS[direction]).real
     out[_RECENT_START + 7] = abs(pull)
     out[_RECENT_START + 8] = heat
 
@@ -259,8 +260,3 @@ def mark(out: Any, first_index: int, row_size: int, place: complex, weight: floa
 @compilable
 def nearness(range_units: float) -> float:
     return _HALF_NEARNESS_UNITS / (_HALF_NEARNESS_UNITS + range_units)
-
-
-@compilable
-def _openness(free_units: float) -> float:
-    return math.sqrt(free_units / 150) - 1

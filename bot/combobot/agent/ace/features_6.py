@@ -55,7 +55,7 @@ def _encode_missiles(scene: Any, out: Any) -> None:
         column = DIRECTIONS_START + (_OUR_MISSILE if missile.ours else _THEIR_MISSILE)
         features.mark(out, column, PER_DIRECTION, missile.place, 1.0)
         for direction in range(0 if missile.ours else DIRECTIONS):
-            velocity = 0.5 * scene.motion.velocity + _DODGE_SPEED * complex(WAYS[direction])
+            velocity = 0.5 * scene.motion.velocity + _DODGE_SPEED * WAYS[direction]
             index = DIRECTIONS_START + direction * PER_DIRECTION + _DANGER
             out[index] = max(out[index], 3 * near_miss(-missile.place, missile.velocity - velocity))
 

@@ -52,7 +52,11 @@ class AceNetwork:
         self._batched = bool(batch)
         self.states = np.zeros((players, metadata.inputs["state"][-1]), np.float32)
         self.logits: NDArray[np.float32] = np.zeros(sum(CHOICES), np.float32)
-        self._model, self._temperature, self._heads = model, temperature, _HEADS[:heads]
+        self._model, self._temperature = model, temperature
+        # Each choice has a row with the indices of its logits. One that it lacks always gives 0.
+        self._options = np.zeros((len(CHOICES), max(CHOICES)), np.intp)
+        for row, head in zip(self._options, _HEADS[:heads], strict=False):
+            row[:] = np.resize(np.r_[head], len(row))
         self._rng = np.random.default_rng(rng.getrandbits(32))
 
     def reset(self) -> None:
@@ -72,10 +76,7 @@ class AceNetwork:
             logits, self.states = map(np.array, zip(*answers, strict=True))
         self.logits = logits[0]
         noisy = logits + self._temperature * self._rng.gumbel(size=logits.shape)
-        chosen = np.zeros((len(inputs), len(CHOICES)), np.int64)
-        for index, head in enumerate(self._heads):
-            chosen[:, index] = noisy[:, head].argmax(1)
-        return chosen
+        return np.asarray(noisy.take(self._options, 1).argmax(2))
 
 
 class AcePolicy:

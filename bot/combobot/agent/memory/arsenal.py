@@ -6,7 +6,7 @@ the pickup looked like, and by what such pickups have turned out to be in earlie
 
 from typing import Annotated, Any
 
-from combobot.agent.memory.pickups import PICKUPS, Pickups
+from combobot.agent.memory.pickups import Pickups
 from combobot.world.observation import Status
 from combobot.world.records import Record, compilable
 from combobot.world.weapons import (
@@ -52,7 +52,7 @@ def acted(arsenal: Arsenal, controls: Any) -> None:
 @compilable
 def note_shotguns(arsenal: Arsenal, pickups: Pickups, our_place: complex) -> None:
     nearest_units = PICKUP_NEAR_UNITS
-    for slot in range(0 if arsenal.status.weapons[_SHELLS] else PICKUPS):
+    for slot in range(0 if arsenal.status.weapons[_SHELLS] else pickups.slots):
         pickup = pickups.all[slot]
         if pickup.sightings and SHOTGUN <= pickup.kind <= SUPER_SHOTGUN:
             units = abs(pickup.place - our_place)

@@ -153,7 +153,7 @@ def _begin(life: Life, match: Match, percept: Percept) -> None:
 def _list_enemies(life: Life, settings: TrackerSettings) -> bool:
     """List those that we believe in, the nearest first. Return whether we left a phantom out."""
     life.enemy_count, sees_phantom = 0, False
-    for slot in range(TRACKS):
+    for slot in range(life.tracker.slots):
         track = life.tracker.tracks[slot]
         if not track.believed or track.enemy.unseen_tics > settings.bridge_tics:
             continue

@@ -16,7 +16,7 @@ from combobot.world.controls import Controls, wrap_deg
 from combobot.world.detections import DEPTH_PASS_TICS
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation
-from combobot.world.scene import AROUND_BEARINGS_DEG, Enemy, Fan, Knowledge, Scene
+from combobot.world.scene import AROUND, AROUND_BEARINGS_DEG, Enemy, Fan, Knowledge, Scene
 from combobot.world.weapons import WEAPONS
 
 Part = TypeVar("Part")
@@ -84,13 +84,13 @@ class Memory:
         if now.walls.glass_tics > 0:
             glass = [surroundings.glass_units(now.walls, motion, one) for one in walk.bearings_deg]
             walk = Fan(walk.bearings_deg, np.minimum(walk.units, glass, dtype=np.float32))
-        glimpses = (
+        glimpses = [
             _copied(track.enemy)
-            for track in now.tracker.tracks
+            for track in now.tracker.tracks[: now.tracker.slots]
             if track.sightings == 1 and not (track.believed or track.enemy.unseen_tics)
             if track.enemy.score >= self._settings.confirm_score
-        )
-        around = Fan(AROUND_BEARINGS_DEG, np.array(known.free_units, np.float32))
+        ]
+        around = Fan(AROUND_BEARINGS_DEG, np.fromiter(known.free_units, np.float32, AROUND))
         knowledge = Knowledge(
             around=around,
             novelty=partial(surroundings.novelty, now.walls, motion, around.units),
@@ -108,27 +108,20 @@ class Memory:
             pace=_copied(known.pace),
             missiles=tuple(map(_copied, known.missiles[: known.missile_count])),
         )
-        return replace(
-            scene,
-            enemies=self.tracked,
-            glimpses=tuple(glimpses),
-            depth=self._depth.after_turn(turned_deg),
-            walk=walk,
-            motion=motion,
-            known=knowledge,
-        )
+        depth = self._depth.after_turn(turned_deg)
+        seen = scene.status, self.tracked, scene.things, depth, walk, scene.pitch_deg
+        return Scene(*seen, tuple(glimpses), motion, knowledge)
 
     def _vanished(self) -> Enemy | None:
         motion, tic, frag_tic = self._life.motion, self._life.tic, self._match.pace.frag_tic
-        facing = vector(motion.facing_deg)
         if self.tracked:
             enemy = min(self.tracked, key=lambda one: abs(one.bearing_deg))
-            place = motion.place + vector(enemy.bearing_deg, enemy.range_units) * facing
+            place = motion.place + vector(motion.facing_deg + enemy.bearing_deg, enemy.range_units)
             dead = frag_tic and tic - frag_tic < AFTER_FRAG_TICS
             self._last_enemy = None if dead else (enemy, place, tic)
         elif self._last_enemy is not None:
             enemy, place, seen_tic = self._last_enemy
-            offset, tics = (place - motion.place) / facing, tic - seen_tic
+            offset, tics = (place - motion.place) * vector(-motion.facing_deg), tic - seen_tic
             if tics <= VANISHED_TICS and abs(offset) > REACHED_UNITS:
                 return replace(
                     enemy, bearing_deg=bearing_of(offset), range_units=abs(offset), unseen_tics=tics

@@ -77,7 +77,7 @@ def follow(
     hurt: bool, scored_hit: bool,
 ) -> None:  # fmt: skip
     """Judge the tracks of this tic. If we are `hurt`, any of them may be standing and shooting."""
-    for slot in range(TRACKS):
+    for slot in range(tracker.slots):
         track, suspect = tracker.tracks[slot], phantoms.suspects[slot]
         if not track.believed:
             continue

@@ -37,20 +37,21 @@ class Pickup(Record):
 
 class Pickups(Record):
     all: Annotated[list[Pickup], PICKUPS]
+    slots: int  # Only this many of them have ever been used.
     our_place: complex
 
 
 @compilable
 def survey(pickups: Pickups, percept: Percept, motion: Motion, tics: int, fighting: bool) -> None:
     """Take in the pickups of a depth pass, which came this many tics after the last."""
-    for slot in range(PICKUPS):
+    for slot in range(pickups.slots):
         pickups.all[slot].unseen_tics += tics
     for index in range(percept.thing_count):
         if percept.things[index].kind_number < ROCKET:
             _see(pickups, percept.things[index], motion)
     back, path = vector(-motion.facing_deg), pickups.our_place - motion.place
     way, path_units, pickups.our_place = direction_of(path), abs(path), motion.place
-    for slot in range(PICKUPS):
+    for slot in range(pickups.slots):
         pickup = pickups.all[slot]
         if pickup.sightings:
             offset = pickup.place - motion.place
@@ -67,7 +68,7 @@ def _see(pickups: Pickups, thing: Thing, motion: Motion) -> None:
     place, gate_units = motion.place + way * thing.range_units, GATE_UNITS
     gate_units += GATE_SHARE * thing.range_units
     best, least, spare, spare_tics = -1, 1.0, 0, -1
-    for slot in range(PICKUPS):
+    for slot in range(min(pickups.slots + 1, PICKUPS)):
         other = pickups.all[slot]
         idle_tics = other.unseen_tics if other.sightings else 2 * FORGET_TICS
         if idle_tics > spare_tics:
@@ -80,6 +81,7 @@ def _see(pickups: Pickups, thing: Thing, motion: Motion) -> None:
                 best, least = slot, misfit
     pickup = pickups.all[spare if best < 0 else best]
     if best < 0:
+        pickups.slots = max(pickups.slots, spare + 1)
         pickup.sightings, pickup.kind, pickup.lead, pickup.place = 0, kind, 0.0, place
         pickup.score, pickup.nearest_units, pickup.stale_tics = thing.score, thing.range_units, 0
     pickup.lead = 0.9 * pickup.lead + (thing.score if kind == pickup.kind else -thing.score)
@@ -108,7 +110,7 @@ def _age(pickup: Pickup, offset: complex, tics: int, fighting: bool) -> None:
 def report(pickups: Pickups, motion: Motion, out: list[Thing]) -> int:
     """Write the pickups that we are sure of, as seen from the crosshair. Return their number."""
     count, back = 0, vector(-motion.facing_deg)
-    for slot in range(PICKUPS):
+    for slot in range(pickups.slots):
         pickup = pickups.all[slot]
         if pickup.sightings > 1 or (pickup.sightings == 1 and pickup.score >= SURE_SCORE):
             thing, offset = out[count], (pickup.place - motion.place) * back

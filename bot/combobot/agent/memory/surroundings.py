@@ -34,6 +34,7 @@ GLASS_HALF_WIDTH_UNITS = 160.0
 STEP_DEG = 360 / AROUND
 STEP_BACK = vector(-STEP_DEG)  # A loop round the ring turns an offset by this at each step.
 _WAYS = np.exp(1j * np.radians(AROUND_BEARINGS_DEG, dtype=float))
+_ALL_SAFE = np.broadcast_to(np.float32(1), AROUND)
 
 
 class Surroundings(Record):
@@ -84,7 +85,8 @@ def survey(walls: Surroundings, percept: Percept, motion: Motion, tics: int) -> 
     extra_units, danger, kept = walls.extra_units, walls.floor_danger, math.exp(-FADING * tics)
     step, walls.surveyed_place = walls.surveyed_place - motion.place, motion.place
     for index in range(AROUND):
-        extra_units[index] = kept * max(extra_units[index] - step.real, -UNKNOWN_UNITS)
+        units = extra_units[index] - step.real
+        extra_units[index] = kept * (units if units > -UNKNOWN_UNITS else -UNKNOWN_UNITS)
         danger[index] *= kept
         step *= STEP_BACK
     bearings_deg, seen, column = percept.columns_deg, percept.walk_units, 0
@@ -120,25 +122,28 @@ def report(walls: Surroundings, motion: Motion, out: list[float]) -> None:
     first = floored(motion.facing_deg / STEP_DEG)
     part, extra_units, behind = motion.facing_deg / STEP_DEG - first, walls.extra_units, 0.0
     step = (walls.surveyed_place - motion.place) * vector(-first * STEP_DEG)
-    for index in range(AROUND + 1):
-        units = max(UNKNOWN_UNITS + extra_units[(first + index) % AROUND] - step.real, 0.0)
-        if index:
-            out[index - 1] = behind + part * (units - behind)
+    # For Python's sake, negative indices stand in for remainders, and a comparison for `max`.
+    start = first % AROUND - AROUND + 1
+    for index in range(-1, AROUND):
+        units = UNKNOWN_UNITS + extra_units[start + index] - step.real
+        units = units if units > 0.0 else 0.0
+        out[index] = behind + part * (units - behind)
         behind, step = units, step * STEP_BACK
     for bump in range(BUMPS):
         if walls.bump_tics[bump] > 0:
             offset = (motion.place - walls.bump_places[bump]) * vector(-motion.facing_deg)
             for index in range(AROUND):
-                if offset.real > 0.1 and abs(offset.imag) < BUMP_HALF_WIDTH_UNITS:
-                    out[index] = min(out[index], offset.real)
+                if 0.1 < offset.real < out[index] and abs(offset.imag) < BUMP_HALF_WIDTH_UNITS:
+                    out[index] = offset.real
                 offset *= STEP_BACK
 
 
 @compilable
 def roamed_units(walls: Surroundings, place: complex) -> float:
     farthest = 0.0
-    for point in range(min(walls.trail_count, RECENT_TRAIL_POINTS)):
-        farthest = max(farthest, abs(walls.trail[point] - place))
+    for point in walls.trail[: min(walls.trail_count, RECENT_TRAIL_POINTS)]:
+        units = abs(point - place)
+        farthest = units if units > farthest else farthest
     return farthest
 
 
@@ -146,7 +151,8 @@ def roamed_units(walls: Surroundings, place: complex) -> float:
 # them, and a test holds both to the same values.
 def novelty(walls: Surroundings, motion: Motion, units: NDArray[np.float32]) -> NDArray[np.float32]:
     ends = units * _WAYS * vector(motion.facing_deg, REACHED_SHARE / TRAIL_RADIUS_UNITS)
-    trail = (np.array(walls.trail[: walls.trail_count]) - motion.place) * (1 / TRAIL_RADIUS_UNITS)
+    trail = np.fromiter(walls.trail, complex, walls.trail_count)
+    trail = (trail - motion.place) * (1 / TRAIL_RADIUS_UNITS)
     # This is 1 less each squared distance. As a matrix product, it takes a third of the time.
     nearness = (2 * ends).view(float).reshape(-1, 2) @ trail.view(float).reshape(-1, 2).T
     nearness += 1 - np.abs(trail) ** 2
@@ -156,6 +162,8 @@ def novelty(walls: Surroundings, motion: Motion, units: NDArray[np.float32]) -> 
 
 
 def floor_safety(walls: Surroundings, motion: Motion) -> NDArray[np.float32]:
+    if not any(walls.floor_danger):
+        return _ALL_SAFE
     first = rounded(motion.facing_deg / STEP_DEG) % AROUND
     danger = np.array(walls.floor_danger[first:] + walls.floor_danger[:first], np.float32)
     return np.asarray(1 / (1 + FLOOR_DANGER_WEIGHT * danger**2), np.float32)

@@ -50,13 +50,14 @@ class Track(Record):
 class Tracker(Record):
     tracks: Annotated[list[Track], TRACKS]
     count: int  # This many tracks have begun.
+    slots: int  # Only this many of `tracks` have ever been used.
 
 
 @compilable
 def follow(
     tracker: Tracker, settings: TrackerSettings, percept: Percept, motion: Motion, tics: int
 ) -> None:
-    for slot in range(TRACKS):
+    for slot in range(tracker.slots):
         track = tracker.tracks[slot]
         if track.sightings:
             track.place += track.velocity * min(tics, _coasting_tics(track, settings))
@@ -71,7 +72,7 @@ def follow(
             slot = _begin_track(tracker)
         _correct(tracker.tracks[slot], settings, percept.enemies[index], motion)
         waiting &= ~(1 << index)
-    for slot in range(TRACKS):
+    for slot in range(tracker.slots):
         track = tracker.tracks[slot]
         if track.sightings:
             kept_tics = max(settings.recall_tics, settings.bridge_tics) if track.believed else 1
@@ -99,7 +100,7 @@ def _closest_pair(
             best_index = index
         seen = percept.enemies[index]
         back = vector(-motion.facing_deg - seen.bearing_deg)
-        for slot in range(TRACKS):
+        for slot in range(tracker.slots):
             track = tracker.tracks[slot]
             if track.sightings and track.enemy.unseen_tics:
                 gate_units = settings.gate_units
@@ -128,7 +129,7 @@ def _begin_track(tracker: Tracker) -> int:
         if tracker.tracks[slot].enemy.unseen_tics > tracker.tracks[best].enemy.unseen_tics:
             best = slot
     track = tracker.tracks[best]
-    tracker.count += 1
+    tracker.count, tracker.slots = tracker.count + 1, max(tracker.slots, best + 1)
     track.sightings, track.believed, track.enemy.track = 0, False, tracker.count
     return best
 

@@ -50,18 +50,18 @@ def locate(box: Detection) -> Enemy:
 
 
 def compose_scene(status: Status, boxes: Sequence[Detection], space: Space) -> Scene:
-    places = ((box.kind, locate(box)) for box in boxes if box.kind in _THINGS)
-    return Scene(
-        status=status,
-        enemies=tuple(locate(box) for box in boxes if box.kind == ENEMY),
-        things=tuple(
-            Thing(kind, p.bearing_deg, p.elevation_deg, p.range_units, p.score)
-            for kind, p in places
-        ),
-        depth=Fan(_DEPTH_BEARINGS_DEG, space.depth[DEPTH_ROWS // 2]),
-        walk=Fan(_WALK_BEARINGS_DEG, space.walk),
-        pitch_deg=space.pitch_deg,
-    )
+    enemies, things = [], []
+    for box in boxes:
+        if box.kind == ENEMY:
+            enemies.append(locate(box))
+        elif box.kind in _THINGS:
+            at = locate(box)
+            things.append(
+                Thing(box.kind, at.bearing_deg, at.elevation_deg, at.range_units, at.score)
+            )
+    depth = Fan(_DEPTH_BEARINGS_DEG, space.depth[DEPTH_ROWS // 2])
+    walk = Fan(_WALK_BEARINGS_DEG, space.walk)
+    return Scene(status, tuple(enemies), tuple(things), depth, walk, space.pitch_deg)
 
 
 def resized(frame: Frame, height: int, width: int) -> Frame:

@@ -122,8 +122,12 @@ def clipped(
     """Cut the boxes to a frame of this height and width, and then scale them down and across."""
     (height, width), (scale_y, scale_x), inside = size, scales, []
     for box in boxes:
-        left, right = max(box.x, 0.0) * scale_x, min(box.x + box.width, width) * scale_x
-        top, bottom = max(box.y, 0.0) * scale_y, min(box.y + box.height, height) * scale_y
+        left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
+        if scales == (1, 1) and 0 <= left < right <= width and 0 <= top < bottom <= height:
+            inside.append(box)
+            continue
+        left, right = max(left, 0.0) * scale_x, min(right, width) * scale_x
+        top, bottom = max(top, 0.0) * scale_y, min(bottom, height) * scale_y
         if right > left and bottom > top:
             place = left, top, right - left, bottom - top
             inside.append(Detection(box.kind, *place, box.score, box.depth_units))
@@ -134,7 +138,8 @@ def select_proposals(
     boxes: NDArray[np.float32], scores: NDArray[np.float32], scope: Scope, min_score: float
 ) -> list[Detection]:
     """Return a sight network's detections, and also the faint ones that the refiner looks at."""
-    return select_detections(boxes, scores, KINDS, np.minimum(scope.least_column, min_score))
+    least = np.minimum(scope.least_column, min_score)
+    return select_detections(boxes, scores, KINDS, least, voting=False)
 
 
 def select_detections(
@@ -142,37 +147,36 @@ def select_detections(
     scores: NDArray[np.float32],
     kinds: Sequence[str],
     min_score: float | NDArray[np.float32],
+    voting: bool = True,
 ) -> list[Detection]:
-    """Drop low scores, then suppress overlaps. Both arrays have a column for each anchor.
+    """Drop low scores, suppress overlaps, and put the surest first.
 
-    A box is x, y, width, height and depth.
+    Both arrays have a column for each anchor, and a box is x, y, width, height and depth.
     Enemies, the first kind, are sought apart from the rest, since they stand on pickups.
     `min_score` may be a column with a row for each kind.
     """
-    found, enough = [], scores >= min_score
-    for first, end in ((0, 1), (1, len(scores))):
-        likely = np.flatnonzero(enough[first:end].any(0))
-        if not len(likely):
-            continue
-        rows, places = scores[first:end].take(likely, 1), boxes.take(likely, 1).T.astype(float)
-        confidences, numbers = rows.max(0), rows.argmax(0)
-        rectangles: Any = places[:, :4]
-        kept = np.asarray(cv2.dnn.NMSBoxes(rectangles, confidences, 0.0, MAX_OVERLAP), np.intp)
-        best = places[kept] if first else _voted(places[kept], places, confidences)
-        answers = zip(
-            numbers[kept].tolist(), best.tolist(), confidences[kept].tolist(), strict=True
-        )
-        for number, (x, y, width, height, depth_units), score in answers:
-            found.append(Detection(kinds[first + number], x, y, width, height, score, depth_units))
-    return sorted(found, key=lambda detection: -detection.score)
+    (likely,) = (scores >= min_score).ravel().nonzero()
+    if not len(likely):
+        return []
+    rows, anchors = divmod(likely, scores.shape[1])
+    places, confidences, numbers = boxes.take(anchors, 1), scores.take(likely), rows.tolist()
+    rectangles, sureties = places[:4].T.tolist(), confidences.tolist()
+    groups = [int(number > 0) for number in numbers]
+    kept = cv2.dnn.NMSBoxesBatched(rectangles, sureties, groups, 0.0, MAX_OVERLAP)
+    found = []
+    for index in map(int, kept):
+        place = places[:, index]
+        if voting and numbers[index] == 0:
+            place = _voted(place, places[:, rows == 0], confidences[rows == 0])
+        (x, y, width, height, depth_units), kind = place.tolist(), kinds[numbers[index]]
+        found.append(Detection(kind, x, y, width, height, sureties[index], depth_units))
+    return found
 
 
 def _voted(best: NDArray[Any], places: NDArray[Any], scores: NDArray[Any]) -> NDArray[Any]:
-    """Average the boxes that agree with each of the best, which gives a steadier aim."""
-    corners, sizes, others = best[:, None, :2], best[:, None, 2:4], places[:, 2:4]
-    ends = np.minimum(corners + sizes, places[:, :2] + others)
-    sides = np.maximum(ends - np.maximum(corners, places[:, :2]), 0.0)
-    shared = sides[..., 0] * sides[..., 1]
-    either = sizes[..., 0] * sizes[..., 1] + others[:, 0] * others[:, 1] - shared
-    weights = (shared >= VOTE_OVERLAP * either) * np.square(scores, dtype=float)
-    return np.asarray(weights @ places / weights.sum(1, keepdims=True))
+    """Average the boxes that agree with the best, which steadies the aim without a refiner."""
+    corner, size, corners, sizes = best[:2, None], best[2:4, None], places[:2], places[2:4]
+    sides = np.minimum(corner + size, corners + sizes) - np.maximum(corner, corners)
+    shared = np.maximum(sides, 0.0).prod(0)
+    agree = shared >= VOTE_OVERLAP * (size.prod() + sizes.prod(0) - shared)
+    return np.asarray(np.average(places, 1, agree * np.square(scores, dtype=float)))

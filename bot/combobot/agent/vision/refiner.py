@@ -53,7 +53,7 @@ class Scope:
 FULL_SCOPE = Scope(
     dict.fromkeys(PICKUPS, 0.08) | dict.fromkeys(WEAPONS, 0.005) | {ENEMY: 0.002}, FULL_BATCH
 )
-FAST_SCOPE = Scope({ENEMY: 0.004}, 4)  # The fast size has no time for pickups.
+FAST_SCOPE = Scope({ENEMY: 0.004}, 3)  # The fast size has no time for pickups.
 
 
 def window_round(x: float, y: float, width: float, height: float) -> Window:
@@ -93,13 +93,14 @@ def refined(
     if not chosen:
         return list(found)
     boxes, scores = model(**refiner_inputs(chosen, frame, band))
-    answers = zip(boxes.tolist(), scores.argmax(1), scores.max(1).tolist(), strict=True)
+    answers = zip(boxes.tolist(), scores.tolist(), strict=True)
     kinds = model.metadata.labels
     again = [
-        Detection(kinds[kind], x, y, width, height, score, depth_units)
-        for (x, y, width, height, depth_units), kind, score in answers
+        Detection(kinds[row.index(max(row))], x, y, width, height, max(row), depth_units)
+        for (x, y, width, height, depth_units), row in answers
     ]
-    return [*again, *(box for box in found if not any(box is old for old in chosen))]
+    done = set(map(id, chosen))
+    return [*again, *(box for box in found if id(box) not in done)]
 
 
 def distinct(found: Sequence[Detection], min_score: float) -> list[Detection]:

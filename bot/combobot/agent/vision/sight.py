@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -19,7 +19,7 @@ from combobot.world.scene import Scene
 STRIP_STEP_PX = 32  # A sight network's coarsest cells are this wide, in its own frame's pixels.
 MARGIN_PX = 20  # A strip reaches at least this far beyond the threats.
 EDGE_PX = 3  # An enemy this near to a strip's edge may have been cut off by it.
-SURE_ENEMY_SCORE = 0.5  # A fainter enemy that goes missing from a strip is not looked for.
+UNPROTECTED_CHANCE = 0.15
 
 _THREATS = frozenset((ENEMY, *MISSILES))
 
@@ -101,38 +101,46 @@ class JointSight(NetworkSight):
             return [], None
         following = not depth_pass and tic in self._following_tics
         found, space = self._follow(observation) if following else None, None
+        followed = found is not None
         if found is None:
             found, space = self.detector.look(observation.frame, observation.band, depth_pass)
             self._following_tics = range(tic + 1, tic + cadence.quiet_tics)
         found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
-        self._threats = [box for box in found if box.kind in _THREATS]
-        if self._threats:
-            self._alert_tics = range(tic, tic + 1 + cadence.lingering_tics)
+        if self._sparks:
+            found = self.judge_sparks(found, observation, followed)
+        if threats := [box for box in found if box.kind in _THREATS]:
+            self._threats, self._alert_tics = threats, range(tic, tic + 1 + cadence.lingering_tics)
+        elif tic not in self._alert_tics:
+            self._threats = []
         gap_tics = cadence.alert_tics if tic in self._alert_tics else cadence.quiet_tics
         self._unseen_tics = range(tic + 1, min(tic + gap_tics, self._following_tics.stop))
-        return self.judge_sparks(found, observation) if self._sparks else found, space
+        return found, space
 
-    def judge_sparks(self, found: list[Detection], observation: Observation) -> list[Detection]:
+    def judge_sparks(
+        self, found: list[Detection], observation: Observation, followed: bool
+    ) -> list[Detection]:
+        """Nobody gains protection in view, so a strip of unprotected enemies is not judged anew."""
         if self._sparks is None or observation.band is None:
             return found
+        chances = [box.protected for box in self._threats if box.kind == ENEMY]
+        no_newcomer = followed and 0 < sum(box.kind == ENEMY for box in found) <= len(chances)
+        if no_newcomer and (chance := max(chances)) < UNPROTECTED_CHANCE:
+            return [replace(box, protected=chance) if box.kind == ENEMY else box for box in found]
         return with_protection(self._sparks, found, observation.frame, observation.band)
 
     def _follow(self, observation: Observation) -> list[Detection] | None:
-        """Return None if a strip will not do, as when a sure enemy is no longer well inside it."""
+        """Return None if a strip will not do, as when its edge cuts through an enemy."""
         if not self._threats or self._step_px is None:
             return None
         left, right = strip_round(self._threats, self._step_px)
         found = self.detector.threats_between(left, right, observation.frame, observation.band)
-        if right - left == FRAME_WIDTH:
-            return found
-        enemies = [box for box in found if box.kind == ENEMY]
-        sure = sum(box.kind == ENEMY and box.score >= SURE_ENEMY_SCORE for box in self._threats)
         cut_off = any(
             (left > 0 and box.x < left + EDGE_PX)
             or (right < FRAME_WIDTH and box.x + box.width > right - EDGE_PX)
-            for box in enemies
+            for box in found
+            if box.kind == ENEMY
         )
-        return None if cut_off or len(enemies) < sure else found
+        return None if cut_off else found
 
 
 def strip_round(threats: Sequence[Detection], step_px: int) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from combobot.agent.ace.choices import CHOICES
 from combobot.agent.ace.own_policy import checked_choices
 from combobot.agent.ace.policy import AceNetwork
 from combobot.agent.profiles import ACE
-from combobot.agent.vision.model import Model
+from combobot.agent.vision.model import CPU_INT8, Model
 from combobot.agent.vision.model_files import model_path
 from combobot.api import spaces
 from combobot.api.arguments import check_types, checked_choice, checked_count, checked_seed
@@ -88,7 +88,7 @@ class SandboxEnv(VectorEnv[Array, Array, Array]):
             if wad or map
             else bundled_terrains()
         )
-        self._model = Model(model_path(models, "ace"), "ace", "cpu") if aces else None
+        self._model = Model(model_path(models, "ace"), "ace", CPU_INT8) if aces else None
         own = np.arange(num_envs // seats * learners) % learners < seats
         self._own, self._theirs = np.flatnonzero(own), np.flatnonzero(~own)
         self._sandbox: Sandbox | None = None

@@ -2,7 +2,7 @@
 
 import math
 
-from combobot.agent.ace.choices import DIRECTIONS, longest_way, middle_way
+from combobot.agent.ace.choices import DIRECTIONS, MIDDLES, longest_way
 from combobot.agent.memory.percept import UNKNOWN
 from combobot.agent.memory.pictures import EARLIEST_TICS, LATEST_TICS, MAX_TURN_DEG
 from combobot.agent.memory.surroundings import (
@@ -119,7 +119,7 @@ def rate_directions(scene: Record) -> None:
     known, walls, motion = scene.known, scene.walls, scene.motion
     first = rounded(motion.facing_deg / STEP_DEG)
     for direction in range(DIRECTIONS):
-        middle, index = middle_way(direction), longest_way(known.free_units, direction)
+        middle, index = MIDDLES[direction], longest_way(known.free_units, direction)
         units, visits = REACHED_SHARE * known.free_units[index], 0.0
         end = motion.place + vector(motion.facing_deg + index * STEP_DEG - 180, units)
         for point in range(walls.trail_count):

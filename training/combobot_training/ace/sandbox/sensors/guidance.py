@@ -7,7 +7,7 @@ that is shown the way to unseen enemies learns the average of those ways, and di
 
 import math
 
-from combobot.agent.ace.choices import DIRECTIONS, WAYS
+from combobot.agent.ace.choices import BACKS, DIRECTIONS
 from combobot.agent.memory.pickups import FORGET_TICS
 from combobot.world.weapons import AMMO, HEALTH
 from combobot_training.ace.sandbox.compiling import compiled, length, unit
@@ -40,7 +40,7 @@ def tell_progress(game: Record, cells: Records, client: Record, out: Records) ->
             pull = _worth(player, item.type) * math.exp(-units / PULL_UNITS)
             way = unit(offset - COASTING_TICS * player.velocity) * life.facing.conjugate()
             for direction in range(DIRECTIONS):
-                out[direction] += pull * max(0.0, (way * WAYS[direction].conjugate()).real) ** 2
+                out[direction] += pull * max(0.0, (way * BACKS[direction]).real) ** 2
             total += pull
     for direction in range(DIRECTIONS):
         out[direction] *= (FIGHTING_SHARE if life.scene.enemy_count else 1.0) / total
