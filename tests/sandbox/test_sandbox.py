@@ -25,6 +25,7 @@ from combobot_training.ace.sandbox.sandbox import Sandbox
 from combobot_training.ace.sandbox.state import SWITCHES
 from combobot_training.ace.sandbox.world import weapons
 from combobot_training.commands import train
+from combobot_training.commands.train.training import TrainingOptions
 from combobot_training.common.checkpoint import Checkpoint
 from harness import ROOT, in_process
 from rooms import write_rooms
@@ -122,6 +123,10 @@ def test_the_lava_of_the_competitions_maps_hurts(map_name, damage):
     assert set(Blueprint.read(Wad.open(assets.default_wad()), map_name).burns) == {0, damage}
 
 
+def train_on_map01(wad, minutes, **shared):
+    train.ace(TrainingOptions(**shared), [wad], map_names=["map01"], minutes=minutes)
+
+
 def test_a_specialist_is_trained_resumed_and_exported(tmp_path, monkeypatch, capsys):
     shipped, runs = ROOT / "models" / "checkpoints" / "ace.safetensors", tmp_path / "runs"
     wad, save = assets.default_wad(), Checkpoint.save
@@ -133,7 +138,7 @@ def test_a_specialist_is_trained_resumed_and_exported(tmp_path, monkeypatch, cap
 
     monkeypatch.setattr(Checkpoint, "save", save_and_stop)
     with pytest.raises(KeyboardInterrupt):
-        train.ace([wad], None, ["map01"], runs, 0.02, ["games=12"], init=shipped)
+        train_on_map01(wad, 0.02, out=runs, assignments=["games=12"], init=shipped)
     flags = "--init", shipped, "--wad", wad, "--map", "map01", "--minutes", 0.02, "--threads", 1
     monkeypatch.undo()
     in_process("train", "ace", *flags, "--set", "games=12", "--out", runs, "--json")
@@ -150,8 +155,8 @@ def test_a_specialist_is_trained_resumed_and_exported(tmp_path, monkeypatch, cap
 def test_a_whole_init_share_brings_the_first_weights_back(tmp_path):
     shipped, changes = ROOT / "models/checkpoints/ace.safetensors", ["games=6", "init_share=1"]
     with pytest.raises(BadInput, match="init_share needs --init"):
-        train.ace([assets.default_wad()], None, ["map01"], tmp_path, 0.01, changes)
-    train.ace([assets.default_wad()], None, ["map01"], tmp_path, 0.01, changes, init=shipped)
+        train_on_map01(assets.default_wad(), 0.01, out=tmp_path, assignments=changes)
+    train_on_map01(assets.default_wad(), 0.01, out=tmp_path, assignments=changes, init=shipped)
     before, after = (Checkpoint.load(one, "ace") for one in (shipped, tmp_path / shipped.name))
     assert after.step > 0
     key = "network/policy.trunk.0.weight"
@@ -161,7 +166,7 @@ def test_a_whole_init_share_brings_the_first_weights_back(tmp_path):
 def test_numbers_that_are_not_finite_never_reach_the_checkpoint(tmp_path):
     changes = ["games=6", "rewards.new_ground=1e39"]
     with pytest.raises(CheckFailed, match="diverged"), np.errstate(over="ignore"):
-        train.ace([assets.default_wad()], None, ["map01"], tmp_path, 0.01, changes)
+        train_on_map01(assets.default_wad(), 0.01, out=tmp_path, assignments=changes)
     assert not (tmp_path / "ace.safetensors").exists()
 
 

@@ -1,14 +1,12 @@
-"""Options and output that several of these commands share."""
+"""Options that several of these commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Option
-
-from combobot.support import terminal
-
-if TYPE_CHECKING:
-    from combobot_training.common.checkpoint import Checkpoint
 
 DATA, RUNS = Path("data"), Path("runs")
 
@@ -26,19 +24,18 @@ Assignments = Annotated[
 Threads = Annotated[
     int | None, Option(min=1, max=1024, help="Torch's threads. Default: one a core.", metavar="N")
 ]
-Out = Annotated[Path, Option(help="Where the checkpoint goes.", metavar="DIR")]
-Init = Annotated[
-    Path | None,
-    Option(help="Start from this checkpoint's weights. `default` is the shipped one.", metavar="F"),
-]
 
 
-def print_checkpoint(checkpoint: "Checkpoint", out: Path, as_json: bool) -> None:
-    from combobot_training.common.checkpoint import checkpoint_path
+def with_option_group(command: Callable[..., None]) -> Callable[..., None]:
+    """Give typer the fields of the command's first parameter, a dataclass, as further options."""
+    first, *own = signature(command).parameters.values()
+    shared = signature(first.annotation).parameters
 
-    path = str(checkpoint_path(out, checkpoint.network))
-    if as_json:
-        terminal.print_json({"checkpoint": path, "metrics": checkpoint.metrics})
-    else:
-        rows = [(name, f"{value:.6g}") for name, value in checkpoint.metrics.items()]
-        terminal.print_table((path, ""), rows)
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(first.annotation(**{name: given.pop(name) for name in shared}), **given)
+
+    flat = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared.values())]
+    run.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in flat}
+    return run

@@ -2,6 +2,7 @@
 
 from typer import Context, Typer
 
+from combobot_training.commands.shared import with_option_group
 from combobot_training.commands.train.policies import ace, drqn, supervisor
 from combobot_training.commands.train.recipe import recipe
 from combobot_training.commands.train.vision import depth, detector, refiner, sight, space, sparks
@@ -13,5 +14,6 @@ def _every_run(context: Context) -> None:
 
 
 app = Typer(help="Train a network. Run the same command again to resume.", callback=_every_run)
-for command in (recipe, ace, sight, space, refiner, sparks, detector, depth, supervisor, drqn):
-    app.command()(command)
+app.command()(recipe)
+for command in (ace, sight, space, refiner, sparks, detector, depth, supervisor, drqn):
+    app.command()(with_option_group(command))

@@ -122,10 +122,6 @@ def _made(stage: dict[str, Any]) -> Path:
 def _read_journal(path: Path) -> list[dict[str, Any]]:
     if not path.exists():
         return []
-    try:
-        found = json.loads(path.read_bytes())
-        version, stages = found["format"], [one for one in found["stages"] if _made(one)]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise BadInput(f"{path} is damaged: remove it, and each stage resumes") from None
-    formats.JOURNAL.check(version, path)
-    return stages
+    complaint = "is damaged: remove it, and each stage resumes"
+    with formats.JOURNAL.reading(path.read_bytes(), path, complaint) as found:
+        return [one for one in found["stages"] if _made(one)]
