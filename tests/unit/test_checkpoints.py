@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 
 from combobot.support.errors import BadInput
@@ -38,6 +39,15 @@ def test_a_resumed_run_ends_as_an_unbroken_one_and_no_other_overwrites_it(tmp_pa
 
 def test_a_damaged_checkpoint_is_named(tmp_path):
     (tmp_path / "x").write_bytes(b"junk")
+    with pytest.raises(BadInput, match="x is damaged"):
+        Checkpoint.load(tmp_path / "x", "depth")
+
+
+@pytest.mark.parametrize(
+    "about", [None, "[]", '{"format": 1}', '{"format": 1, "network": "depth"}']
+)
+def test_a_checkpoint_that_does_not_describe_itself_is_named(tmp_path, about):
+    safetensors.torch.save_file({}, tmp_path / "x", about and {"combobot": about})
     with pytest.raises(BadInput, match="x is damaged"):
         Checkpoint.load(tmp_path / "x", "depth")
 

@@ -51,14 +51,15 @@ class Checkpoint:
         check_file(path, "checkpoint", LIMIT_MB)
         try:
             with safetensors.safe_open(path, "pt") as file:
-                about = json.loads(file.metadata()["combobot"])
-            version = about.pop("format")
-        except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
-            raise BadInput(f"{path} is damaged, or is not a combobot checkpoint") from None
-        formats.CHECKPOINT.check(version, path)
-        if about["network"] != network:
-            raise BadInput(f"{path} holds the {about['network']} network, not the {network}")
-        return cls(**about, tensors=safetensors.torch.load(path.read_bytes()))
+                text = (file.metadata() or {}).get("combobot", "")
+        except safetensors.SafetensorError:
+            text = ""
+        complaint = "is damaged, or is not a combobot checkpoint"
+        with formats.CHECKPOINT.reading(text, path, complaint) as about:
+            del about["format"]
+            if about["network"] != network:
+                raise BadInput(f"{path} holds the {about['network']} network, not the {network}")
+            return cls(**about, tensors=safetensors.torch.load(path.read_bytes()))
 
     @classmethod
     def resume_or_start(
