@@ -17,8 +17,7 @@ from combobot_training.drqn.actor import Actor, game_file
 from combobot_training.drqn.learner import Learner, n_step_returns
 from combobot_training.drqn.network import ARNOLD, Design, Ensemble, QNetwork
 from combobot_training.drqn.presets import PRESETS, learner_settings
-from combobot_training.drqn.priorities import SumTree
-from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample
+from combobot_training.drqn.replay import NO_TEACHER, Replay, Sample, SumTree
 from combobot_training.drqn.rewards import Rewards, RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
 

@@ -21,6 +21,8 @@ from combobot_training.drqn.replay import NO_TEACHER, Decisions
 from combobot_training.drqn.rewards import Rewards, RewardWeights
 from combobot_training.drqn.settings import LearnerSettings
 
+Scores = dict[str, float]  # These are a game's own scores, not the shaped reward.
+
 
 @dataclass(frozen=True)
 class GameRequest:
@@ -36,12 +38,6 @@ class GameRequest:
         return self.settings.seed * 10**6 + number
 
 
-@dataclass(frozen=True)
-class GameScores:
-    number: int
-    scores: dict[str, float]  # These are the game's own scores, not the shaped reward.
-
-
 class Environment(Protocol):
     @property
     def network(self) -> str: ...
@@ -49,11 +45,11 @@ class Environment(Protocol):
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
         """Check the settings, and return what the recipe records, including the `labels`."""
 
-    def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
+    def play(self, request: GameRequest, folder: Path) -> dict[int, Scores]:
         """Play the games in an engine's child process, and save their decisions in `folder`."""
 
 
-def play(job: tuple[Environment, GameRequest], folder: Path) -> list[GameScores]:
+def play(job: tuple[Environment, GameRequest], folder: Path) -> dict[int, Scores]:
     environment, request = job
     return environment.play(request, folder)
 

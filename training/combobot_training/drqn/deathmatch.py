@@ -12,7 +12,6 @@ from combobot.agent.combos.features import read_features
 from combobot.agent.profiles import Profile
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
-from combobot.arena.match.host import check_players
 from combobot.engine.labels import AT_REST
 from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
 from combobot.engine.process.cleanup import stop_engine
@@ -28,7 +27,7 @@ from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Stat
 from combobot.world.scene import Scene
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.maps import TrainingMap, describe_maps
-from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
+from combobot_training.drqn.actor import Actor, GameRequest, Scores, load_ensemble
 from combobot_training.drqn.replay import NO_TEACHER
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.short_memory import SENSES, ShortMemory
@@ -53,18 +52,16 @@ class Deathmatches:
                 "short_memory serves only the paper's Combo-Actions, with no script's help and "
                 f"the senses {' and '.join(sorted(SENSES))}: set short_memory=false"
             )
-        Rules(settings.minutes)
-        check_players(1 + settings.copies + settings.bots)
         return {"labels": self.player.profile.combo_names, **describe_maps(self.maps)}
 
-    def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
-        played = []
+    def play(self, request: GameRequest, folder: Path) -> dict[int, Scores]:
+        played = {}
         for number in request.numbers:
             with chdir(mkdtemp(dir=".")):  # Each engine needs an empty folder.
-                played.append(self._play_game(request, number, folder))
+                played[number] = self._play_game(request, number, folder)
         return played
 
-    def _play_game(self, request: GameRequest, number: int, folder: Path) -> GameScores:
+    def _play_game(self, request: GameRequest, number: int, folder: Path) -> Scores:
         settings, profile = request.settings, self.player.profile
         rng = random.Random(request.seed(number))
         maps = random.Random(settings.seed).sample(self.maps, len(self.maps))
@@ -88,7 +85,7 @@ class Deathmatches:
             status = _play(game, self.player, sight, chooser, settings, rng)
         stop_engine(game.game.get_instance_id())
         actor.save(folder, number)
-        return GameScores(number, {"frags": status.frags, "deaths": status.deaths})
+        return {"frags": status.frags, "deaths": status.deaths}
 
 
 def play_as_rival(

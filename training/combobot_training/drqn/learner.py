@@ -38,11 +38,8 @@ class Learner:
         self.network, self.target = network, copy.deepcopy(network)
         self.updates = 0
         self._settings = settings
-        self._optimiser: torch.optim.Optimizer
-        if settings.optimiser == "nadam":
-            self._optimiser = torch.optim.NAdam(network.parameters(), eps=1e-5, foreach=True)
-        else:
-            self._optimiser = torch.optim.RMSprop(network.parameters(), eps=1e-5, foreach=True)
+        kind = torch.optim.NAdam if settings.optimiser == "nadam" else torch.optim.RMSprop
+        self._optimiser = kind(network.parameters(), eps=1e-5, foreach=True)
 
     def update(
         self, rng: np.random.Generator, rate: float, beta: float, imitation_weight: float = 0.0

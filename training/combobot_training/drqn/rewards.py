@@ -31,7 +31,7 @@ class Rewards:
         self._seen_tic: dict[int, int] = {}
         self._before: tuple[Observation, Situation] | None = None
         self._sum = 0.0
-        self._moved = (0.0, 0.0)
+        self._moved = 0j
 
     def add(self, reward: float) -> None:
         self._sum += reward
@@ -53,17 +53,14 @@ class Rewards:
             self._sum += weights.death * (status.dead and not earlier.status.dead)
             if status.weapon_slot == earlier.status.weapon_slot:
                 self._sum += weights.per_shot * (status.ammo < earlier.status.ammo)
-            limit_units = weights.teleport_units_per_tic * (tic - earlier.tic)
-            if math.dist(now.position, before.position) < limit_units:
-                self._moved = (
-                    self._moved[0] + now.position[0] - before.position[0],
-                    self._moved[1] + now.position[1] - before.position[1],
-                )
+            step = complex(*now.position) - complex(*before.position)
+            if abs(step) < weights.teleport_units_per_tic * (tic - earlier.tic):
+                self._moved += step
         self._seen_tic.update(dict.fromkeys(now.enemy_ids, tic))
         self._before = observation, now
 
     def collect(self) -> float:
         """Return the reward since the last call. Movement counts in a straight line."""
-        total = self._sum + self._weights.per_unit_moved * math.hypot(*self._moved)
-        self._sum, self._moved = 0.0, (0.0, 0.0)
+        total = self._sum + self._weights.per_unit_moved * abs(self._moved)
+        self._sum, self._moved = 0.0, 0j
         return total

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.agent.combos.features import status_input
-from combobot.arena.match.host import check_players
 from combobot.engine.files.scenario_file import Scenario
 from combobot.engine.process import child
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.scenario import default_actions, scenario_game
-from combobot.engine.setup import Rules
 from combobot.support.errors import BadInput
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.drqn.actor import Actor, GameRequest, GameScores, load_ensemble
+from combobot_training.drqn.actor import Actor, GameRequest, Scores, load_ensemble
 from combobot_training.drqn.settings import LearnerSettings
 
 
@@ -27,8 +25,6 @@ class Episodes:
             raise BadInput(
                 "copies, imitation and senses need Combo-Actions: use `bot train supervisor`"
             )
-        Rules(settings.minutes)
-        check_players(1 + settings.bots)
         labels = [action.upper() for action in settings.actions] or call_in_child(
             default_actions, self.scenario
         )
@@ -36,8 +32,8 @@ class Episodes:
             raise BadInput(f"the scenario {self.scenario.name} has no button to press")
         return {"labels": labels, "scenario": self.scenario.name}
 
-    def play(self, request: GameRequest, folder: Path) -> list[GameScores]:
-        settings, played = request.settings, []
+    def play(self, request: GameRequest, folder: Path) -> dict[int, Scores]:
+        settings, played = request.settings, dict[int, Scores]()
         checkpoint = Checkpoint.load(request.weights, request.network)
         network, labels = load_ensemble([checkpoint]), checkpoint.recipe["labels"]
         with scenario_game(self.scenario, labels, True, settings.bots, settings.minutes) as game:
@@ -56,7 +52,5 @@ class Episodes:
                 if not game.timed_out:
                     actor.end_life()
                 actor.save(folder, number)
-                played.append(
-                    GameScores(number, {"kills": game.kills, "reward": game.total_reward})
-                )
+                played[number] = {"kills": game.kills, "reward": game.total_reward}
         return played

@@ -13,6 +13,8 @@ import torch
 
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
+from combobot.arena.match.host import check_players
+from combobot.engine.setup import Rules
 from combobot.support.errors import CheckFailed, EngineLost
 from combobot.support.files import make_folder
 from combobot.support.terminal import progress_bar
@@ -26,7 +28,7 @@ from combobot_training.common.checkpoint import (
 from combobot_training.common.curves import open_curves
 from combobot_training.common.memory_limit import require_memory
 from combobot_training.common.run import Run
-from combobot_training.drqn.actor import Environment, GameRequest, game_file, play
+from combobot_training.drqn.actor import Environment, GameRequest, Scores, game_file, play
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.settings import LearnerSettings
@@ -38,6 +40,8 @@ def train(
     environment: Environment, settings: LearnerSettings, run: Run, executor: Executor
 ) -> Checkpoint:
     name, about = environment.network, environment.describe(settings)
+    Rules(settings.minutes)
+    check_players(1 + settings.copies + settings.bots)
     assert isinstance(about["labels"], list | tuple)
     torch.manual_seed(settings.seed)
     network = QNetwork(len(about["labels"]), settings.design)
@@ -107,23 +111,18 @@ def _play_round(
     run: Run,
     stored: Path,
     executor: Executor,
-) -> Iterator[tuple[int, dict[str, float]]]:
+) -> Iterator[tuple[int, Scores]]:
     """Return each game's scores by its number, leaving out any game that crashed."""
     name, size, out = environment.network, settings.games_per_job, run.out.absolute()
     weights, snapshots = checkpoint_path(out, name), tuple(find_snapshots(out, name))
-    jobs = [
-        (
-            environment,
-            GameRequest(name, numbers[start : start + size], settings, weights, snapshots),
-        )
-        for start in range(0, len(numbers), size)
-    ]
+    parts = (numbers[start : start + size] for start in range(0, len(numbers), size))
+    jobs = [(environment, GameRequest(name, part, settings, weights, snapshots)) for part in parts]
     for outcome in executor.run(InChild(play), jobs, stored):
         if outcome.error is not None:
             log.warning("skipping game %d: %s", outcome.spec[1].numbers[0], outcome.error)
-        for game in outcome.value or ():
-            game_file(outcome.folder, game.number).replace(game_file(stored, game.number))
-            yield game.number, game.scores
+        for number, scores in (outcome.value or {}).items():
+            game_file(outcome.folder, number).replace(game_file(stored, number))
+            yield number, scores
 
 
 def _learn(
@@ -153,6 +152,6 @@ def _forget_old_games(stored: Path, replay_bytes: int) -> None:
             kept_bytes += path.stat().st_size
 
 
-def _note(epsilon: float, scores: list[dict[str, float]]) -> str:
+def _note(epsilon: float, scores: list[Scores]) -> str:
     means = [f"{key} {fmean(one[key] for one in scores):.1f}" for key in next(iter(scores), ())]
     return ", ".join((f"epsilon {epsilon:.2f}", *means))
