@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import onnx
 import torch
@@ -33,6 +34,8 @@ OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime acce
 USUAL_CROPS = 4  # The refiner's GFLOP are counted for this many.
 USUAL_ENEMIES = 2  # The sparks network's are counted for this many.
 
+Design = TypeVar("Design")
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -54,58 +57,45 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         example = _frame(*shape.frame_size), status, members.blank_state
         return Graph(checkpoints, members, example, labels, shape.senses)
     if last.network == "ace":
-        return _ace_graph(last)
-    if last.network == "sight":
-        return _sight_graph(last)
-    if last.network == "refiner":
-        return _refiner_graph(last)
-    if last.network == "sparks":
-        return _sparks_graph(last)
-    module: detector.FrameDetector | depth.FrameDepth
-    if last.network == "detector":
-        design = TypeAdapter(detector.Design).validate_python(last.recipe["design"])
-        module = detector.FrameDetector(detector.RpnMini(design), FRAME_HEIGHT, FRAME_WIDTH)
-        size, labels = (FRAME_HEIGHT, FRAME_WIDTH), list(design.kinds)
-    else:
-        module = depth.FrameDepth(depth.DESIGNS[last.recipe["design"]]())
-        size, labels = module.network.input_size, []
-    last.restore("network", module.network)
-    return Graph(checkpoints, module.eval(), (_frame(*size),), labels)
+        design = _design(last, ace.Design)
+        model = ace.ActorCritic(design)
+        last.restore("network", model)
+        inputs = torch.zeros(2, features_6.SIZE), torch.zeros(2, design.memory)
+        decision = ace.OneDecision(model.policy).eval()
+        return Graph(checkpoints, decision, inputs, [], [features_6.VERSION], batched=True)
+    module, pictures, labels = _vision_module(last)
+    last.restore("network", module.get_submodule("network"))
+    batched = last.network in ("refiner", "sparks")
+    return Graph(checkpoints, module.eval(), pictures, list(labels), batched=batched)
 
 
-def _sight_graph(checkpoint: Checkpoint) -> Graph:
-    design = TypeAdapter(sight.Design).validate_python(checkpoint.recipe["design"])
-    module = sight.FrameSight(sight.SightNetwork(design))
-    checkpoint.restore("network", module.network)
-    example = _frame(*design.frame_size), _frame(*design.band_size)
-    return Graph([checkpoint], module.eval(), example, list(KINDS))
+def _vision_module(checkpoint: Checkpoint) -> tuple[nn.Module, tuple[Tensor, ...], Sequence[str]]:
+    """Return the module to export, still with random weights, its example inputs and its labels."""
+    match checkpoint.network:
+        case "sight":
+            joint = sight.SightNetwork(_design(checkpoint, sight.Design))
+            pictures = _frame(*joint.design.frame_size), _frame(*joint.design.band_size)
+            return sight.FrameSight(joint), pictures, KINDS
+        case "refiner":
+            boxes = refiner.BoxRefiner(refiner.RefinerNetwork(_design(checkpoint, refiner.Design)))
+            crops = torch.stack([_frame(CROP_PX, CROP_PX)] * USUAL_CROPS)
+            return boxes, (crops, torch.ones(USUAL_CROPS, 5)), boxes.labels
+        case "sparks":
+            specks = sparks.SparksNetwork(_design(checkpoint, sparks.Design))
+            patches = _frame(PATCH_PX, PATCH_PX).repeat(USUAL_ENEMIES, SPECKS, 1, 1, 1)
+            places = torch.ones(USUAL_ENEMIES, SPECKS, PLACE_SIZE)
+            return sparks.ProtectionChance(specks), (patches, places), ()
+        case "detector":
+            rpn = detector.RpnMini(_design(checkpoint, detector.Design))
+            size = FRAME_HEIGHT, FRAME_WIDTH
+            return detector.FrameDetector(rpn, *size), (_frame(*size),), rpn.design.kinds
+        case _:
+            network = depth.DESIGNS[checkpoint.recipe["design"]]()
+            return depth.FrameDepth(network), (_frame(*network.input_size),), ()
 
 
-def _refiner_graph(checkpoint: Checkpoint) -> Graph:
-    design = TypeAdapter(refiner.Design).validate_python(checkpoint.recipe["design"])
-    module = refiner.BoxRefiner(refiner.RefinerNetwork(design))
-    checkpoint.restore("network", module.network)
-    crops = torch.stack([_frame(CROP_PX, CROP_PX)] * USUAL_CROPS)
-    example = crops, torch.ones(USUAL_CROPS, 5)
-    return Graph([checkpoint], module.eval(), example, list(module.labels), batched=True)
-
-
-def _sparks_graph(checkpoint: Checkpoint) -> Graph:
-    design = TypeAdapter(sparks.Design).validate_python(checkpoint.recipe["design"])
-    module = sparks.ProtectionChance(sparks.SparksNetwork(design))
-    checkpoint.restore("network", module.network)
-    patches = _frame(PATCH_PX, PATCH_PX).repeat(USUAL_ENEMIES, SPECKS, 1, 1, 1)
-    example = patches, torch.ones(USUAL_ENEMIES, SPECKS, PLACE_SIZE)
-    return Graph([checkpoint], module.eval(), example, [], batched=True)
-
-
-def _ace_graph(checkpoint: Checkpoint) -> Graph:
-    design = TypeAdapter(ace.Design).validate_python(checkpoint.recipe["design"])
-    model = ace.ActorCritic(design)
-    checkpoint.restore("network", model)
-    example = torch.zeros(2, features_6.SIZE), torch.zeros(2, design.memory)
-    module = ace.OneDecision(model.policy).eval()
-    return Graph([checkpoint], module, example, [], [features_6.VERSION], batched=True)
+def _design(checkpoint: Checkpoint, kind: type[Design]) -> Design:
+    return TypeAdapter(kind).validate_python(checkpoint.recipe["design"])
 
 
 def to_onnx(

@@ -10,14 +10,14 @@ from torch import Tensor, nn
 
 from combobot.agent.vision.camera import resized, sight_inputs
 from combobot.agent.vision.model import Model
-from combobot.agent.vision.refiner import CROP_PX, FULL_SCOPE, cut
+from combobot.agent.vision.refiner import FULL_SCOPE, refiner_inputs
 from combobot.agent.vision.sparks import MOST_ENEMIES, sparks_inputs
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support.errors import CheckFailed
 from combobot.world.detections import Detection
-from combobot.world.kinds import ENEMY
+from combobot.world.kinds import ENEMY, PICKUPS
 from combobot.world.observation import BAND_SHAPE, Frame
 from combobot_training.vision.data.record import Recording, record
 from combobot_training.vision.data.shard import Shard
@@ -78,9 +78,10 @@ def _inputs(model: Model, frame: Frame, rng: np.random.Generator) -> dict[str, N
     if "features" in shapes:
         return {"features": rng.random(_sized(model, "features"), np.float32)}
     if "crops" in shapes:
-        return _crops(frame, rng)
+        return refiner_inputs(_random_boxes(rng, FULL_SCOPE.most_crops), frame, None)
     if "patches" in shapes:
-        return _specks(frame, rng)
+        band = resized(frame, *BAND_SHAPE[:2])
+        return sparks_inputs(frame, band, _random_boxes(rng, MOST_ENEMIES))
     size = model.frame_height, model.frame_width
     if "band" in shapes:
         return sight_inputs(frame, None, size)
@@ -95,19 +96,8 @@ def _sized(model: Model, name: str) -> list[int]:
     return [size or PLAYERS for size in model.metadata.inputs[name]]
 
 
-def _crops(frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
-    """Cut a few windows anywhere, as proposals of either sort."""
-    count = rng.integers(1, FULL_SCOPE.most_crops + 1)
-    crops = np.empty((count, CROP_PX, CROP_PX, 3), np.uint8)
-    proposals = rng.uniform((0, 0, 16, 0, 0), (250, 120, 60, 1, 1), (count, 5)).astype(np.float32)
-    for crop, (left, top, side, *_) in zip(crops, proposals.tolist(), strict=True):
-        cut(frame, None, (left, top, side), crop)
-    return {"crops": crops, "proposals": proposals}
-
-
-def _specks(frame: Frame, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
-    """Find the specks round a few places anywhere, as if enemies stood there."""
-    band, count = resized(frame, *BAND_SHAPE[:2]), rng.integers(1, MOST_ENEMIES + 1)
-    spots = rng.uniform((0, 0, 50), (300, 160, 900), (count, 3)).tolist()
-    enemies = [Detection(ENEMY, x, y, 10, 20, 1.0, depth_units) for x, y, depth_units in spots]
-    return sparks_inputs(frame, band, enemies)
+def _random_boxes(rng: np.random.Generator, most: int) -> list[Detection]:
+    """Return a few enemies and pickups, with any place, size, score and depth."""
+    count = rng.integers(1, most + 1)
+    rows = rng.uniform((0, 0, 4, 8, 0, 50), (300, 160, 20, 40, 1, 900), (count, 6)).tolist()
+    return [Detection(ENEMY if rng.random() < 0.5 else PICKUPS[0], *row) for row in rows]

@@ -73,7 +73,7 @@ def test_a_pool_that_is_too_small_goes_round_all_the_shards(tmp_path, monkeypatc
     pool, drawn = Pool(shards, CPU, 0), []
     for _ in shards:
         drawn.append(set(pool.draw(50).pitch.tolist()))
-        pool.renew()
+        pool.renew_if_due(step=0, frames_per_step=1)
     assert all(len(pitches) == 2 for pitches in drawn) and set.union(*drawn) == {0, 1, 2, 3}
 
 

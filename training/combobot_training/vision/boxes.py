@@ -1,11 +1,11 @@
-"""What every network that finds boxes needs: a box's depth, overlaps, and veiled labels."""
+"""What the networks that find boxes need: a head, a box's depth, overlaps, and veiled labels."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from combobot.world.geometry import FOCAL_Y_PX
 from combobot_training.vision.data.shard import Shard
@@ -14,6 +14,14 @@ PLAYER_HEIGHT_UNITS = 56
 # The engine labels what lies behind these, though their glare hides it.
 VEILS = ("TeleportFog", "rocket", "plasma", "BFGExtra")
 VEILED_SHARE = 0.7
+OFFSETS = 5  # These are a box's four numbers and its depth.
+
+
+def start_at_prior(head: nn.Conv2d | nn.Linear, logits: int, prior: float) -> None:
+    """Make a new head answer `prior` for its first outputs, the logits, and 0 for the offsets."""
+    assert head.bias is not None
+    nn.init.zeros_(head.weight)
+    nn.init.zeros_(head.bias).data[:logits] = prior
 
 
 def depth_units(correction: Tensor, height_px: Tensor) -> Tensor:

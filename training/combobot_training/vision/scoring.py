@@ -1,14 +1,22 @@
-"""The Caltech protocol (Dollar et al., 2012), by which the paper scores its detector."""
+"""How well a network sees: its boxes, and its errors in free space.
+
+Boxes are scored by the Caltech protocol (Dollar et al., 2012), as the paper scores its detector.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
+from numpy.typing import ArrayLike, NDArray
+from torch import nn
 
+from combobot.agent.vision.camera import resized, sight_inputs
+from combobot.agent.vision.detector import select_detections
+from combobot.agent.vision.model_files import LAYOUTS
 from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY
-from combobot.world.observation import FRAME_HEIGHT, Frame
+from combobot.world.observation import FRAME_HEIGHT
 from combobot_training.vision.data.shard import Shard
 
 MIN_SCORE = 0.05
@@ -16,6 +24,7 @@ MIN_HEIGHT_PX = 0.05 * FRAME_HEIGHT
 MIN_ASPECT = 0.25
 REFERENCE_ALARMS = np.logspace(-2, 0, 9)  # These are false alarms per frame.
 IGNORED_COVER = 0.5  # A detection that lies this much on a box that does not count is dropped.
+_SPACE_PARTS = {"depth": "units", "walk": "units", "pitch": "deg"}
 
 Boxes = NDArray[np.float64]  # Each row is x, y, width and height.
 
@@ -75,16 +84,6 @@ class Tally:
         return float(np.exp(np.log(np.maximum(at_references, 1e-10)).mean()))
 
 
-def answer_frames(
-    detect: Callable[[Frame], list[Detection]], shards: Sequence[Shard], every: int = 1
-) -> list[FrameResult]:
-    return [
-        FrameResult.of(shard, index, detect(shard.frame(index)), ENEMY)
-        for shard in shards
-        for index in range(0, len(shard.frames), every)
-    ]
-
-
 def match(
     answers: Sequence[FrameResult],
     overlap: float,
@@ -110,3 +109,41 @@ def match(
                 tally.alarms.append(Case(answer, box, score))
         tally.truths += [Case(answer, truth[n], found[n]) for n in np.flatnonzero(wanted)]
     return tally
+
+
+def depth_errors(
+    answers: Sequence[Sequence[ArrayLike]], shards: Sequence[Shard], every: int = 1
+) -> dict[str, float]:
+    """Mean absolute errors. The baseline is given the mean of these very frames, cell by cell."""
+    errors = {}
+    for (name, unit), given in zip(_SPACE_PARTS.items(), zip(*answers, strict=True), strict=True):
+        truth = np.concatenate([getattr(shard, name)[::every] for shard in shards])
+        error = np.array(given, np.float32).reshape(truth.shape) - truth
+        errors[f"{name}_error_{unit}"] = float(np.abs(error).mean())
+        errors[f"{name}_error_of_mean_{unit}"] = float(np.abs(truth - truth.mean(0)).mean())
+    return errors
+
+
+def score_module(
+    name: str, module: nn.Module, size: tuple[int, int], shards: Sequence[Shard], every: int
+) -> dict[str, float]:
+    """Score the module that is exported under this name, on its enemies and its free space."""
+    device, (inputs, outputs) = next(module.parameters()).device, LAYOUTS[name]
+    module.to(device).eval()
+    answers, spaces = [], []
+    for shard in shards:
+        for index in range(0, len(shard.frames), every):
+            pictures = {"frame": resized(shard.frame(index), *size)}
+            if "band" in inputs:
+                pictures = sight_inputs(shard.frame(index), shard.band(index), size)
+            parts = module(*(torch.from_numpy(one).to(device) for one in pictures.values()))
+            given = {port: part.cpu().numpy() for port, part in zip(outputs, parts, strict=True)}
+            if "boxes" in given:
+                found = select_detections(given["boxes"], given["scores"][:1], (ENEMY,), MIN_SCORE)
+                answers.append(FrameResult.of(shard, index, found, ENEMY))
+            if "walk" in given:
+                spaces.append([given[port] for port in _SPACE_PARTS])
+    metrics = depth_errors(spaces, shards, every) if spaces else {}
+    if (tally := match(answers, overlap=0.5)).truths:
+        metrics |= {"enemies": len(tally.truths), "miss_rate": tally.log_average_miss_rate()}
+    return metrics

@@ -1,19 +1,17 @@
-"""Free space as the networks learn it, and their errors in it."""
+"""Free space as the networks learn it, and its loss."""
 
-from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from combobot.world.geometry import DEPTH_COLUMNS, WALK_COLUMNS, WALK_LIMIT_UNITS
-from combobot_training.vision.data.shard import Shard
 
 FAR_UNITS = 1900.0  # The engine's depth buffer saturates here.
 PITCH_SCALE_DEG = 30.0
-_PARTS = (("depth", "units"), ("walk", "units"), ("pitch", "deg"))
+HUBER_BEND = 0.02  # A doorway's edge is a jump, which a squared error would blur.
 
 
 class Spaces(NamedTuple):
@@ -39,17 +37,14 @@ def columns_to_grid() -> Tensor:
     return spread.view(WALK_COLUMNS, DEPTH_COLUMNS, -1).mean(2)
 
 
-def depth_errors(
-    predict: Callable[[Shard, int], Sequence[NDArray[np.float32]]],
-    shards: Sequence[Shard],
-    every: int = 1,
-) -> dict[str, float]:
-    """Mean absolute errors. The baseline is given the mean of these very frames, cell by cell."""
-    answers = [predict(s, n) for s in shards for n in range(0, len(s.frames), every)]
-    errors = {}
-    for (name, unit), predicted in zip(_PARTS, zip(*answers, strict=True), strict=True):
-        truth = np.concatenate([getattr(shard, name)[::every] for shard in shards])
-        error = np.reshape(predicted, truth.shape) - truth
-        errors[f"{name}_error_{unit}"] = float(np.abs(error).mean())
-        errors[f"{name}_error_of_mean_{unit}"] = float(np.abs(truth - truth.mean(0)).mean())
-    return errors
+def space_loss(
+    ours: Spaces, theirs: Spaces, weights: tuple[float, float, float], bend: float = HUBER_BEND
+) -> Tensor:
+    """The weights are for the walkable distances, the depth grid and the pitch."""
+    walk_weight, depth_weight, pitch_weight = weights
+    error = partial(functional.smooth_l1_loss, beta=bend)
+    loss = walk_weight * error(ours.walk, theirs.walk)
+    loss = loss + pitch_weight * error(ours.pitch, theirs.pitch)
+    if ours.depth.numel():  # A strip has no depth grid.
+        loss = loss + depth_weight * error(ours.depth, theirs.depth)
+    return loss

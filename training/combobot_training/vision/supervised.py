@@ -1,9 +1,11 @@
-"""The optimisation loop that the networks that learn from labelled frames share."""
+"""The start, the optimisation loop and the end of every run that learns from labelled frames."""
 
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -15,11 +17,15 @@ from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.muon import Muon
 from combobot_training.common.overrides import check_ranges
 from combobot_training.common.run import Run
+from combobot_training.vision.data.shard import Shard, describe, open_shards
 
 SAVE_EVERY_S = 30.0
 MIN_MUON_INPUTS = 16
 MIN_WARM_UP_STEPS = 20  # AdamW's first steps, at the full rate, would undo a trained network.
 READ_LOSS_EVERY_STEPS = 20  # Each reading waits until a GPU has caught up.
+
+Network = TypeVar("Network", bound=nn.Module)
+BatchLoss = Callable[[int, np.random.Generator], Tensor]
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,9 @@ class Schedule:
     """A linear warm-up and a cosine decay."""
 
     BUDGET = ("steps",)  # With more of them, a finished run goes on.
+    # A subclass names its own settings that must be at least 1, and those that must be at most 1.
+    COUNTS: ClassVar[tuple[str, ...]] = ()
+    SHARES: ClassVar[tuple[str, ...]] = ()
 
     steps: int
     seed: int = 0
@@ -38,7 +47,7 @@ class Schedule:
     minutes: float | None = None  # The schedule speeds up where it must, to end within this time.
 
     def __post_init__(self) -> None:
-        check_ranges(self, ("steps",), ("warm_up",))
+        check_ranges(self, ("steps", *self.COUNTS), ("warm_up", *self.SHARES))
 
     def rng(self, step: int, purpose: int = 0) -> np.random.Generator:
         """Seed each step by its number, so a resumed run goes on as an unbroken one would."""
@@ -51,12 +60,40 @@ class Schedule:
         return progress / max(progress, self.warm_up) * (1 + math.cos(math.pi * progress)) / 2
 
 
+class Training(Generic[Network]):
+    """A run on a data set, newly started or resumed from its checkpoint."""
+
+    def __init__(
+        self,
+        name: str,
+        build: Callable[[], Network],
+        data: Path,
+        schedule: Schedule,
+        run: Run,
+        **inputs: object,
+    ) -> None:
+        self._schedule, self._run = schedule, run
+        self.shards, self._checking = open_shards(data)
+        torch.manual_seed(schedule.seed)
+        self.network = build()
+        inputs = {"data": describe(self.shards), **inputs}
+        self.checkpoint = run.open(name, self.network, schedule, **inputs)
+        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def finish(
+        self, batch_loss: BatchLoss, check: Callable[[Network, list[Shard]], dict[str, float]]
+    ) -> Checkpoint:
+        """Train to the schedule's end, check the network on the maps kept for that, and save it."""
+        fit(self.network, batch_loss, self._schedule, self.checkpoint, self._run)
+        with torch.no_grad():
+            metrics = check(self.network, self._checking) if self._checking else {}
+        self.checkpoint.finish(self.network, metrics)
+        self.checkpoint.save(self._run.out)
+        return self.checkpoint
+
+
 def fit(
-    network: nn.Module,
-    batch_loss: Callable[[int, np.random.Generator], Tensor],
-    schedule: Schedule,
-    checkpoint: Checkpoint,
-    run: Run,
+    network: nn.Module, batch_loss: BatchLoss, schedule: Schedule, checkpoint: Checkpoint, run: Run
 ) -> None:
     """Train on from the checkpoint's step."""
     network.train()

@@ -30,9 +30,9 @@ from combobot_training.vision.scoring import (
     FrameResult,
     Tally,
     counted,
+    depth_errors,
     match,
 )
-from combobot_training.vision.spaces import depth_errors
 
 LARGE_PX = 20
 SIZES_PX = (MIN_HEIGHT_PX, 13, LARGE_PX, 40, 80, FRAME_HEIGHT + 1)
@@ -69,7 +69,6 @@ def assess(
     plain, threshold = tallies["50% overlap"], player.profile.tracker.confirm_score
     draw_curves(tallies, out / f"{course.suite.name}-curves.png")
     draw_errors(plain, out / f"{course.suite.name}-errors.jpg")
-    found = ((space.depth, space.walk, np.array(space.pitch_deg, np.float32)) for space in spaces)
     return {
         "test_set": {
             "frames": plain.frames,
@@ -86,7 +85,7 @@ def assess(
             if kind != ENEMY
         },
         "tracked": _false_enemies(outings, executor),
-        "depth": depth_errors(lambda shard, index: next(found), shards),
+        "depth": depth_errors([(one.depth, one.walk, one.pitch_deg) for one in spaces], shards),
     }
 
 

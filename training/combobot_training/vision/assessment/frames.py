@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 from combobot.arena.evaluation.suites import PreparedSuite
@@ -32,7 +31,7 @@ def record_test_set(
     maps, shards = course.suite.maps, list[Shard]()
     frames = -(-FRAMES_PER_ENEMY * enemies // len(maps))
     files = "-".join(sha256(path)[:8] for path in course.files.paths)
-    for start in count(0, len(maps)):
+    for start in range(0, MOST_ROUNDS * len(maps), len(maps)):
         recordings = []
         for number, name in enumerate(maps, start):
             setup = course.setup(number, SEED, MINUTES)
@@ -45,7 +44,7 @@ def record_test_set(
             raise EngineLost(f"the test set is incomplete: {crashed[0]} crashed the engine")
         shards += [Shard.open(folder / recording.name) for recording in recordings]
         found = sum(counted(shard.box[shard.box_kind == ENEMY]).sum() for shard in shards)
-        if found >= enemies or len(shards) >= MOST_ROUNDS * len(maps):
+        if found >= enemies:
             break
     return shards
 

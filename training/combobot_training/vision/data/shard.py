@@ -6,6 +6,7 @@ and does not say who is protected.
 """
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -151,6 +152,10 @@ class Shard:
 
     def boxes_of(self, frame: int) -> slice:
         return slice(*self.box_frame.searchsorted(np.array((frame, frame + 1), np.int32)))
+
+    def kind_numbers(self, kinds: Sequence[str]) -> NDArray[np.int64]:
+        """Return each box's place among these kinds, or -1 if it is of another."""
+        return np.array([kinds.index(k) if k in kinds else -1 for k in self.box_kind.tolist()], int)
 
 
 def recorded_contents(folder: Path) -> str:

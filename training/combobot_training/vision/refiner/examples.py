@@ -57,8 +57,7 @@ class Batch(NamedTuple):
 
 
 def find_examples(sight: Model, shard: Shard, number: int) -> Examples:
-    kinds = np.array([KINDS.index(k) if k in KINDS else len(KINDS) for k in shard.box_kind], int)
-    sizes = shard.box[:, 2:]
+    kinds, sizes = shard.kind_numbers(KINDS), shard.box[:, 2:]
     plain = (sizes.min(1) >= MIN_SIDE_PX) & (sizes.prod(1) >= MIN_AREA_PX)
     plain &= ~is_veiled(shard, (*VEILS, ENEMY))
     scope = scope_for(sight)

@@ -10,9 +10,9 @@ from combobot.agent.vision.refiner import CROP_PX
 from combobot.world.kinds import KINDS, PICKUPS
 from combobot_training.common.layers import Residual, Stem, convolution
 from combobot_training.common.precision import full_precision
+from combobot_training.vision.boxes import OFFSETS, start_at_prior
 
 REFINED_KINDS = 1 + len(PICKUPS)  # They are the first of `KINDS`: the enemy and the pickups.
-OFFSETS = 5  # These are a box's four numbers and its depth.
 USUAL_SHARE = 0.5  # A box starts as this share of its window's side.
 SIDE_TIMES_DEPTH = 8000.0  # It is about that of a window round an enemy.
 PRIOR_LOGIT = -3.0
@@ -44,8 +44,7 @@ class RefinerNetwork(nn.Module):
             *(nn.BatchNorm2d(design.hidden), nn.ReLU(inplace=True), nn.Flatten()),
         )
         self.head = nn.Linear(design.hidden, REFINED_KINDS + 2 * OFFSETS)
-        nn.init.zeros_(self.head.weight)
-        nn.init.zeros_(self.head.bias).data[:REFINED_KINDS] = PRIOR_LOGIT
+        start_at_prior(self.head, REFINED_KINDS, PRIOR_LOGIT)
         # For pickups and for enemies: the weights of our own logit and the proposal's, and a bias.
         self.register_buffer("blend", torch.tensor([[1.0, 0.0, 0.0]] * 2))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +18,12 @@ from combobot.support.errors import BadInput
 from combobot.support.files import sha256
 from combobot.support.terminal import progress_bar
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.overrides import check_ranges, overridden
+from combobot_training.common.overrides import overridden
 from combobot_training.common.precision import half_precision
 from combobot_training.common.run import Run
 from combobot_training.vision.boxes import overlap_and_waste
 from combobot_training.vision.data.augment import Lighting
-from combobot_training.vision.data.shard import Shard, describe, open_shards
+from combobot_training.vision.data.shard import Shard
 from combobot_training.vision.refiner.examples import (
     Batch,
     Examples,
@@ -40,7 +41,7 @@ from combobot_training.vision.refiner.network import (
     kinds_asked,
 )
 from combobot_training.vision.sight.loss import GOOD_OVERLAP
-from combobot_training.vision.supervised import Schedule, fit
+from combobot_training.vision.supervised import Schedule, Training
 
 BOX_WEIGHT, DEPTH_WEIGHT = 1.5, 0.5
 CHECKED_BATCH = 512
@@ -49,13 +50,15 @@ MIN_BLENDED = 200  # With fewer proposals to check on, the blend stays as it was
 
 @dataclass(frozen=True)
 class RefinerSettings(Schedule):
+    COUNTS, SHARES = ("batch",), ("coarse_share",)
+
     design: Design = field(default_factory=Design)
     batch: int = 128
     lighting: Lighting = Lighting(brightness=0.15, tint=0.08, gamma=0.1)  # noqa: RUF009 (frozen)
     coarse_share: float = 0.06
 
     def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "batch"), ("warm_up", "coarse_share"))
+        super().__post_init__()
         if self.batch < 2:
             raise ValueError("batch must be at least 2")
 
@@ -69,35 +72,27 @@ def refiner_settings(
 
 
 def train_refiner(data: Path, sight_path: Path, settings: RefinerSettings, run: Run) -> Checkpoint:
-    training, checking = open_shards(data)
     sight = Model(sight_path, "sight", run.device.type)
-    torch.manual_seed(settings.seed)
-    network = RefinerNetwork(settings.design)
-    inputs = {"data": describe(training), "sight": sha256(sight_path)}
-    checkpoint = replace(run, partly=True).open("refiner", network, settings, **inputs)
-    if checkpoint.finished:
-        return checkpoint
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    examples = _examples(sight, training)
+    build, run = partial(RefinerNetwork, settings.design), replace(run, partly=True)
+    training = Training("refiner", build, data, settings, run, sight=sha256(sight_path))
+    if training.checkpoint.finished:
+        return training.checkpoint
+    examples = _examples(sight, training.shards)
     if not len(examples):
         raise BadInput(f"no enemy or pickup shows in the frames of {data}")
     ends = odds(examples).cumsum()
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         drawn = examples[ends.searchsorted(ends[-1] * rng.random(settings.batch))]
-        batch = random_batch(training, drawn, settings.lighting, settings.coarse_share, rng)
+        batch = random_batch(training.shards, drawn, settings.lighting, settings.coarse_share, rng)
         batch = Batch(*(part.to(run.device) for part in batch))
         with half_precision(run.device):
-            logits, offsets = network(batch.crops, batch.enemies)
+            logits, offsets = training.network(batch.crops, batch.enemies)
         targets, errors = _targets_and_errors(offsets, batch)
         finding = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
         return ((finding * kinds_asked(batch.enemies)).sum(1) + errors).mean()
 
-    fit(network, batch_loss, settings, checkpoint, run)
-    checked = _examples(sight, checking) if checking else examples[:0]
-    checkpoint.finish(network, _fit_blend(network.cpu(), checking, checked[checked["score"] > 0]))
-    checkpoint.save(run.out)
-    return checkpoint
+    return training.finish(batch_loss, partial(_fit_blend, sight))
 
 
 def _examples(sight: Model, shards: Sequence[Shard]) -> Examples:
@@ -122,17 +117,16 @@ def _targets_and_errors(offsets: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
     return is_kind * quality[:, None], errors * (batch.kinds >= 0)
 
 
-def _fit_blend(
-    network: RefinerNetwork, shards: Sequence[Shard], examples: Examples
-) -> dict[str, float]:
+def _fit_blend(sight: Model, network: RefinerNetwork, shards: Sequence[Shard]) -> dict[str, float]:
     """Weigh our logits against the proposals', on maps that we did not train on.
 
     Training draws true things more often than they are proposed, so this also corrects the bias.
     Returns the cross-entropy that is left, for each proposal.
     """
-    metrics = {}
+    network.cpu()
+    examples, metrics = _examples(sight, shards), {}
     for enemy, name in enumerate(("pickup_entropy", "enemy_entropy")):
-        own = examples[examples["enemy"] == enemy]
+        own = examples[(examples["score"] > 0) & (examples["enemy"] == enemy)]
         if len(own) < MIN_BLENDED:
             continue
         logits, targets = _answers(network, shards, own)
@@ -143,7 +137,6 @@ def _fit_blend(
     return metrics
 
 
-@torch.no_grad()
 def _answers(
     network: RefinerNetwork, shards: Sequence[Shard], examples: Examples
 ) -> tuple[Tensor, Tensor]:

@@ -1,9 +1,7 @@
-"""The sight network's losses. That of the boxes covers every cell, so its shapes are fixed.
+"""The loss of the sight network's boxes. It covers every cell, so its shapes are fixed.
 
 A score learns the chance that the thing is there, and is lowered only where its box is poor.
 """
-
-from functools import partial
 
 import torch
 from torch import Tensor
@@ -13,7 +11,6 @@ from combobot.world.kinds import KINDS, WEAPONS
 from combobot.world.observation import BAND_HEIGHT, FRAME_HEIGHT
 from combobot_training.vision.boxes import depth_units, overlap_and_waste
 from combobot_training.vision.sight.network import STRIDE, Answer, decode
-from combobot_training.vision.spaces import Spaces
 
 # The band's cells find boxes in the band up to the second size. The frame's cells find the rest,
 # and so do not compete below the first.
@@ -27,18 +24,6 @@ MIN_SIDE_PX, MIN_AREA_PX = 2.5, 20.0
 GOOD_OVERLAP, DUPLICATE_OVERLAP = 0.62, 0.55
 BOX_WEIGHT, DEPTH_WEIGHT = 2.0, 1.0
 OTHER_KINDS_WEIGHT, WEAPONS_WEIGHT = 0.5, 0.8  # Enemies have 1.
-HUBER_BEND = 0.02  # A doorway's edge is a jump, which a squared error would blur.
-
-
-def space_loss(ours: Spaces, theirs: Spaces, weights: tuple[float, float, float]) -> Tensor:
-    """The weights are for the walkable distances, the depth grid and the pitch."""
-    walk_weight, depth_weight, pitch_weight = weights
-    error = partial(functional.smooth_l1_loss, beta=HUBER_BEND)
-    loss = walk_weight * error(ours.walk, theirs.walk)
-    loss = loss + pitch_weight * error(ours.pitch, theirs.pitch)
-    if ours.depth.numel():  # A strip has no depth grid.
-        loss = loss + depth_weight * error(ours.depth, theirs.depth)
-    return loss
 
 
 def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:
@@ -77,7 +62,8 @@ def box_loss(answer: Answer, cells: Tensor, boxes: Tensor) -> Tensor:
     own = torch.where(near, shares(near), shares(ring) * (overlap.detach() < DUPLICATE_OVERLAP))
     counted = torch.where(is_kind & ring[:, None], own[:, None], 1.0)
     counted = torch.where((ring & ~learnable)[:, None] & (numbers > 0), 0.0, counted)
-    finding: Tensor = (_cross_entropy(answer.logits, target) * counted * weights).sum()
+    wrong = functional.binary_cross_entropy_with_logits(answer.logits, target, reduction="none")
+    finding: Tensor = (wrong * counted * weights).sum()
     return (finding + placing) / len(boxes)
 
 
@@ -98,7 +84,3 @@ def nearest_boxes(cells: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
     # Where boxes compete for a cell, an enemy that is in reach comes first.
     index = (distance - ((kinds == 0) & (distance <= 1)).float()).argmin(1)
     return distance.gather(1, index[:, None])[:, 0], index
-
-
-def _cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, target, reduction="none")

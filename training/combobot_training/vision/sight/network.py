@@ -16,7 +16,7 @@ from combobot.world.kinds import KINDS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.common.layers import AlongRow, Separable, Stem, convolution, pointwise
 from combobot_training.common.precision import full_precision
-from combobot_training.vision.boxes import depth_units
+from combobot_training.vision.boxes import OFFSETS, depth_units, start_at_prior
 from combobot_training.vision.spaces import Spaces, columns_to_grid
 
 STRIDE = 8  # A cell is this many pixels wide, in its path's own input.
@@ -25,7 +25,6 @@ SIZE_CELLS = 3.0  # A box starts as this many cells wide and high.
 PRIOR_LOGIT = -7.0  # Nearly every cell is background.
 # Training draws frames with enemies more often than they occur, which leaves their logit too high.
 ENEMY_EXCESS_LOGIT = 1.0
-OFFSETS = 5  # These are a box's four numbers and its depth.
 _SPACE_ROWS = DEPTH_ROWS + 2
 
 
@@ -88,14 +87,6 @@ def _doubled(planes: Tensor) -> Tensor:
     return functional.interpolate(planes, scale_factor=2.0)
 
 
-def _head(width: int) -> nn.Conv2d:
-    head = nn.Conv2d(width, len(KINDS) + OFFSETS, 1)
-    assert head.bias is not None
-    nn.init.zeros_(head.weight)
-    nn.init.zeros_(head.bias).data[: len(KINDS)] = PRIOR_LOGIT
-    return head
-
-
 def _detail(inputs: int, width: int, rows: int, outputs: int) -> nn.Module:
     """Further layers for free space. They start at zero, so a trained network can take them on."""
     last = nn.BatchNorm2d(outputs)
@@ -137,7 +128,10 @@ class SightNetwork(nn.Module):
         self.fine_again = nn.Sequential(*_blocks(fine, 2))
         self.to_band = pointwise(fine, band)
         self.band_again = nn.Sequential(*_blocks(band, late))
-        self.band_head, self.frame_head = _head(band), _head(fine)
+        self.band_head = nn.Conv2d(band, len(KINDS) + OFFSETS, 1)
+        self.frame_head = nn.Conv2d(fine, len(KINDS) + OFFSETS, 1)
+        for head in (self.band_head, self.frame_head):
+            start_at_prior(head, len(KINDS), PRIOR_LOGIT)
 
         rows, width = (FRAME_HEIGHT + 2 * MARGIN_PX) // STRIDE // design.shrink, design.space_width
         self.fold = nn.Sequential(
@@ -206,9 +200,7 @@ class FrameSight(nn.Module):
 
     def forward(self, frame: Tensor, band: Tensor) -> tuple[Tensor, ...]:
         logits, offsets, columns = self.network(frame[None], band[None])
-        box, (depth, walk, pitch) = (
-            decode(offsets[0], self.cells),
-            self.network.space(columns).in_units(),
-        )
+        box = decode(offsets[0], self.cells)
+        depth, walk, pitch = self.network.space(columns).in_units()
         boxes = torch.cat((box[:2] - box[2:] / 2, box[2:], depth_units(offsets[0, 4:], box[3:])))
         return boxes, (logits[0] - self.excess).sigmoid(), depth[0], walk[0], pitch

@@ -37,7 +37,7 @@ class Examples(NamedTuple):
 
 
 class Pool:
-    """A ring of frames. Where the shards do not all fit, `renew` replaces the oldest."""
+    """A ring of frames. Where the shards do not all fit, new ones replace the oldest."""
 
     def __init__(self, shards: Sequence[Shard], device: torch.device, seed: int) -> None:
         order = np.random.default_rng(seed).permutation(len(shards))
@@ -62,11 +62,7 @@ class Pool:
         return Examples(*(part[rows] for part in self._examples))
 
     def renew_if_due(self, step: int, frames_per_step: int) -> None:
-        if step * frames_per_step % RENEW_EVERY_FRAMES < frames_per_step:
-            self.renew()
-
-    def renew(self) -> None:
-        if not self._whole:
+        if not self._whole and step * frames_per_step % RENEW_EVERY_FRAMES < frames_per_step:
             self._add(next(self._shards))
 
     def _add(self, shard: Shard) -> int:
@@ -91,7 +87,7 @@ def examples_of(shard: Shard) -> Examples:
 
 
 def _boxes(shard: Shard) -> NDArray[np.float32]:
-    kinds = np.array([KINDS.index(k) if k in KINDS else -1 for k in shard.box_kind.tolist()], int)
+    kinds = shard.kind_numbers(KINDS)
     corners, sizes = shard.box[:, :2], shard.box[:, 2:]
     plain = ~is_veiled(shard, (*VEILS, ENEMY))  # The engine also labels what a player hides.
     rows = np.column_stack((corners + sizes / 2, sizes, shard.box_depth, kinds, plain))

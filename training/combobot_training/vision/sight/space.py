@@ -15,31 +15,29 @@ from torch import Tensor
 from combobot.support.errors import BadInput
 from combobot.world.observation import FRAME_WIDTH
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.overrides import check_ranges, overridden
+from combobot_training.common.overrides import overridden
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.sight.augment import augmented
-from combobot_training.vision.sight.loss import space_loss
 from combobot_training.vision.sight.network import Design, SightNetwork
 from combobot_training.vision.sight.pool import Pool
-from combobot_training.vision.sight.train import BatchLoss, SightSettings, fit_sight
-from combobot_training.vision.spaces import Spaces
-from combobot_training.vision.supervised import Schedule
+from combobot_training.vision.sight.train import SightSettings, check_sight
+from combobot_training.vision.spaces import Spaces, space_loss
+from combobot_training.vision.supervised import Schedule, Training
 
 KEPT_STEPS = 512  # The planes of a frame are kept for this many steps.
 
 
 @dataclass(frozen=True)
 class SpaceSettings(Schedule):
+    COUNTS, SHARES = ("new_frames", "batch"), ("coarse_share",)
+
     design: Design = field(default_factory=Design)
     new_frames: int = 8  # This many pass through the trunk in each step.
     batch: int = 48
     lighting: Lighting = SightSettings.lighting
     coarse_share: float = SightSettings.coarse_share
     space_weights: tuple[float, float, float] = (24.0, 6.0, 6.0)  # As in `SightSettings`.
-
-    def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "new_frames", "batch"), ("warm_up", "coarse_share"))
 
 
 def space_settings(init: Path, steps: int, seed: int, assignments: Iterable[str]) -> SpaceSettings:
@@ -52,12 +50,12 @@ def space_settings(init: Path, steps: int, seed: int, assignments: Iterable[str]
 
 
 def train_space(data: Path, settings: SpaceSettings, run: Run) -> Checkpoint:
-    return fit_sight(data, settings, settings.design, run, partial(_free_space_loss, settings))
-
-
-def _free_space_loss(
-    settings: SpaceSettings, network: SightNetwork, pool: Pool, _: Checkpoint
-) -> BatchLoss:
+    run = replace(run, partly=True)  # The layers for free space may have new widths.
+    training = Training("sight", partial(SightNetwork, settings.design), data, settings, run)
+    network, checkpoint = training.network, training.checkpoint
+    if checkpoint.finished:
+        return checkpoint
+    pool = Pool(training.shards, run.device, settings.seed + checkpoint.step)
     kept: list[tuple[Tensor, ...]] = []  # Each frame has its planes and its three labels.
 
     @torch.no_grad()
@@ -76,4 +74,4 @@ def _free_space_loss(
         columns = network.train().space_columns(planes.permute(0, 3, 1, 2))
         return space_loss(network.space(columns), Spaces(*labels), settings.space_weights)
 
-    return batch_loss
+    return training.finish(batch_loss, check_sight)

@@ -1,6 +1,5 @@
 """`bot train sight`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -8,36 +7,31 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from combobot.agent.vision.camera import sight_inputs
-from combobot.agent.vision.detector import select_detections
-from combobot.world.kinds import ENEMY
 from combobot.world.observation import FRAME_WIDTH
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.overrides import check_ranges
 from combobot_training.common.precision import half_precision
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
-from combobot_training.vision.data.shard import Shard, describe, open_shards
-from combobot_training.vision.scoring import MIN_SCORE, FrameResult, match
+from combobot_training.vision.data.shard import Shard, describe
+from combobot_training.vision.scoring import score_module
 from combobot_training.vision.sight.augment import augmented
-from combobot_training.vision.sight.loss import box_loss, space_loss
+from combobot_training.vision.sight.loss import box_loss
 from combobot_training.vision.sight.network import Design, FrameSight, SightNetwork, cell_grid
 from combobot_training.vision.sight.pool import Examples, Pool
-from combobot_training.vision.spaces import depth_errors
-from combobot_training.vision.supervised import Schedule, fit
+from combobot_training.vision.spaces import space_loss
+from combobot_training.vision.supervised import Schedule, Training
 
 CHECKED_FRAMES = 1500
 STRIP_PX = 64
 WHOLE_EVERY_STEPS = 5
 
-BatchLoss = Callable[[int, np.random.Generator], Tensor]
-
 
 @dataclass(frozen=True)
 class SightSettings(Schedule):
+    COUNTS, SHARES = ("batch",), ("coarse_share", "strips_until")
+
     design: Design = field(default_factory=Design)
     batch: int = 8  # This many frames, or as many strips as would fill them.
     # For this share of the steps, most batches are strips round the things to find. They teach
@@ -49,9 +43,6 @@ class SightSettings(Schedule):
     space_weights: tuple[float, float, float] = (24.0, 18.0, 6.0)
     compiled: bool = False  # This costs a minute or two, and is worth it on a GPU.
 
-    def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "batch"), ("warm_up", "coarse_share", "strips_until"))
-
 
 PRESETS: dict[str, dict[str, Any]] = {
     "best": {"design": Design(detail_width=64)},
@@ -60,37 +51,14 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def train_sight(data: Path, settings: SightSettings, run: Run) -> Checkpoint:
-    return fit_sight(data, settings, settings.design, run, partial(_whole_loss, settings, run))
-
-
-def fit_sight(
-    data: Path,
-    schedule: Schedule,
-    design: Design,
-    run: Run,
-    make_loss: Callable[[SightNetwork, Pool, Checkpoint], BatchLoss],
-) -> Checkpoint:
-    """Start or resume a sight network, train it by this loss, check it and save it."""
-    training, checking = open_shards(data)
-    torch.manual_seed(schedule.seed)
-    network = SightNetwork(design)
+    design, strip_px = settings.design, STRIP_PX * settings.design.shrink
     # Designs share most of their layers, so any can start from another.
-    checkpoint = replace(run, partly=True).open("sight", network, schedule, data=describe(training))
+    run = replace(run, partly=True)
+    training = Training("sight", partial(SightNetwork, design), data, settings, run)
+    network, checkpoint = training.network, training.checkpoint
     if checkpoint.finished:
         return checkpoint
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    pool = Pool(training, run.device, schedule.seed + checkpoint.step)
-    fit(network, make_loss(network, pool, checkpoint), schedule, checkpoint, run)
-    checkpoint.finish(network, _check(network, checking, run.device) if checking else {})
-    checkpoint.save(run.out)
-    return checkpoint
-
-
-def _whole_loss(
-    settings: SightSettings, run: Run, network: SightNetwork, pool: Pool, checkpoint: Checkpoint
-) -> BatchLoss:
-    """The loss of both the boxes and the free space."""
-    design, strip_px = settings.design, STRIP_PX * settings.design.shrink
+    pool = Pool(training.shards, run.device, settings.seed + checkpoint.step)
     grids = {px: cell_grid(design, px).to(run.device) for px in (strip_px, FRAME_WIDTH)}
 
     def loss_of(examples: Examples, width_px: int) -> Tensor:
@@ -99,9 +67,8 @@ def _whole_loss(
             answer = network(batch.frames, batch.bands, batch.columns)
         loss = space_loss(network.space(answer.columns), batch.space, settings.space_weights)
         # A strip holds about half of the things that a frame does.
-        return loss + box_loss(answer, grids[width_px], batch.boxes) * (
-            1 + (width_px < FRAME_WIDTH)
-        )
+        box_weight = 2 if width_px < FRAME_WIDTH else 1
+        return loss + box_weight * box_loss(answer, grids[width_px], batch.boxes)
 
     compute = loss_of
     if settings.compiled:
@@ -113,23 +80,9 @@ def _whole_loss(
         width_px = strip_px if early and step % WHOLE_EVERY_STEPS else FRAME_WIDTH
         return compute(pool.draw(settings.batch * FRAME_WIDTH // width_px), width_px)
 
-    return batch_loss
+    return training.finish(batch_loss, check_sight)
 
 
-@torch.no_grad()
-def _check(network: SightNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
-    sight, design, answers = FrameSight(network).to(device).eval(), network.design, []
-
-    def predict(shard: Shard, index: int) -> list[NDArray[np.float32]]:
-        inputs = sight_inputs(shard.frame(index), shard.band(index), design.frame_size)
-        outputs = sight(*(torch.from_numpy(one).to(device) for one in inputs.values()))
-        boxes, scores, *space = (part.cpu().numpy() for part in outputs)
-        found = select_detections(boxes, scores[:1], (ENEMY,), MIN_SCORE)
-        answers.append(FrameResult.of(shard, index, found, ENEMY))
-        return space
-
+def check_sight(network: SightNetwork, shards: list[Shard]) -> dict[str, float]:
     every = -(-describe(shards)["frames"] // CHECKED_FRAMES)
-    metrics, tally = depth_errors(predict, shards, every), match(answers, overlap=0.5)
-    if tally.truths:
-        metrics |= {"enemies": len(tally.truths), "miss_rate": tally.log_average_miss_rate()}
-    return metrics
+    return score_module("sight", FrameSight(network), network.design.frame_size, shards, every)

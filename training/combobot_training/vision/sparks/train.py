@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +17,10 @@ from combobot.support.errors import BadInput
 from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.overrides import check_ranges
 from combobot_training.common.run import Run
-from combobot_training.vision.data.shard import UNKNOWN, Shard, describe, open_shards
+from combobot_training.vision.data.shard import UNKNOWN, Shard
 from combobot_training.vision.sparks.network import Design, SparksNetwork
-from combobot_training.vision.supervised import Schedule, fit
+from combobot_training.vision.supervised import Schedule, Training
 
 LEAST_BOX_PX = (2, 6)  # The sight seldom finds an enemy of which less shows.
 # Without these changes of the specks' places, the network would learn its examples by heart.
@@ -30,15 +30,14 @@ CHECKED_DEPTHS_UNITS = {"near": (0, 350), "far": (350, 700)}
 
 @dataclass(frozen=True)
 class SparksSettings(Schedule):
+    COUNTS, SHARES = ("batch",), ("brightness", "tint")
+
     learning_rate: float = 5e-3
     weight_decay: float = 0.08
     design: Design = field(default_factory=Design)
     batch: int = 256
     brightness: float = 0.2  # Each is the deviation of a log-normal factor.
     tint: float = 0.03
-
-    def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "batch"), ("warm_up", "brightness", "tint"))
 
 
 class Examples(NamedTuple):
@@ -50,13 +49,10 @@ class Examples(NamedTuple):
 
 
 def train_sparks(data: Path, settings: SparksSettings, run: Run) -> Checkpoint:
-    training, checking = open_shards(data)
-    torch.manual_seed(settings.seed)
-    network = SparksNetwork(settings.design)
-    checkpoint = run.open("sparks", network, settings, data=describe(training))
-    if checkpoint.finished:
-        return checkpoint
-    examples = _examples(training)
+    training = Training("sparks", partial(SparksNetwork, settings.design), data, settings, run)
+    if training.checkpoint.finished:
+        return training.checkpoint
+    examples = _examples(training.shards)
     if examples is None:
         raise BadInput(f"no enemy shows in a game with particles in {data}: collect more frames")
 
@@ -65,14 +61,10 @@ def train_sparks(data: Path, settings: SparksSettings, run: Run) -> Checkpoint:
         patches, places, protected = (
             part.index_select(0, drawn).to(run.device) for part in examples
         )
-        logits = network(_varied(patches, step, settings), _shaken(places))
+        logits = training.network(_varied(patches, step, settings), _shaken(places))
         return functional.binary_cross_entropy_with_logits(logits, protected)
 
-    fit(network, batch_loss, settings, checkpoint, run)
-    checked = _examples(checking)
-    checkpoint.finish(network, _scores(network.cpu(), checked) if checked else {})
-    checkpoint.save(run.out)
-    return checkpoint
+    return training.finish(batch_loss, _check)
 
 
 def _examples(shards: Sequence[Shard]) -> Examples | None:
@@ -106,10 +98,11 @@ def _shaken(places: Tensor) -> Tensor:
     return torch.cat((offsets, depths, in_band), 2)
 
 
-@torch.no_grad()
-def _scores(network: SparksNetwork, examples: Examples) -> dict[str, float]:
+def _check(network: SparksNetwork, shards: Sequence[Shard]) -> dict[str, float]:
     """By depth, how often a protected enemy gets a higher chance than an unprotected one."""
-    logits, scores = network(examples.patches, examples.places), {}
+    if (examples := _examples(shards)) is None:
+        return {}
+    logits, scores = network.cpu()(examples.patches, examples.places), {}
     depths, protected = examples.places[:, 0, 2], examples.protected.bool()
     for name, (low, high) in CHECKED_DEPTHS_UNITS.items():
         chosen = (low <= depths) & (depths < high)

@@ -7,35 +7,33 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from combobot.agent.vision.camera import resized
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.overrides import check_ranges
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
-from combobot_training.vision.data.shard import Shard, describe, open_shards, painted
+from combobot_training.vision.data.shard import Shard, painted
 from combobot_training.vision.feeding import parallel_batches
 from combobot_training.vision.rpnmini.depth.network import DESIGNS, DepthNetwork, FrameDepth
-from combobot_training.vision.spaces import Spaces, depth_errors
-from combobot_training.vision.supervised import Schedule, fit
+from combobot_training.vision.scoring import score_module
+from combobot_training.vision.spaces import Spaces, space_loss
+from combobot_training.vision.supervised import Schedule, Training
 
 CHECK_EVERY_FRAMES = 4
-HUBER_BEND = 0.03  # A doorway's edge is a jump, which a squared error would blur.
+HUBER_BEND = 0.03
 
 
 @dataclass(frozen=True)
 class DepthSettings(Schedule):
+    COUNTS = ("batch",)
+
     design: Literal["columns", "paper"] = "columns"
     batch: int = 32
     lighting: Lighting = Lighting(brightness=0.25, tint=0.25, gamma=0.12)  # noqa: RUF009 (frozen)
     grid_weight: float = 0.5
     pitch_weight: float = 0.3
-
-    def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "batch"), ("warm_up",))
 
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -45,16 +43,13 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def train_depth(data: Path, settings: DepthSettings, run: Run) -> Checkpoint:
-    training, checking = open_shards(data)
-    torch.manual_seed(settings.seed)
-    network = DESIGNS[settings.design]()
-    checkpoint = run.open("depth", network, settings, data=describe(training))
+    training = Training[DepthNetwork]("depth", DESIGNS[settings.design], data, settings, run)
+    network, checkpoint = training.network, training.checkpoint
     if checkpoint.finished:
         return checkpoint
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-
     rngs = (settings.rng(step, purpose=1) for step in range(checkpoint.step, settings.steps))
-    batches = parallel_batches(partial(_batch, training, settings, network.input_size), rngs, run)
+    make = partial(_batch, training.shards, settings, network.input_size)
+    batches = parallel_batches(make, rngs, run)
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         frames, truth = next(batches)
@@ -62,16 +57,10 @@ def train_depth(data: Path, settings: DepthSettings, run: Run) -> Checkpoint:
         given = network(frames.to(run.device))
         if settings.design == "paper":  # This is the paper's equation 6.
             return functional.mse_loss(given.depth, wanted.depth, reduction="sum") / len(frames)
-        depth, walk, pitch = (
-            functional.smooth_l1_loss(ours, theirs, beta=HUBER_BEND)
-            for ours, theirs in zip(given, wanted, strict=True)
-        )
-        return walk + settings.grid_weight * depth + settings.pitch_weight * pitch
+        weights = 1.0, settings.grid_weight, settings.pitch_weight
+        return space_loss(given, wanted, weights, HUBER_BEND)
 
-    fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, _check(network, checking, run.device) if checking else {})
-    checkpoint.save(run.out)
-    return checkpoint
+    return training.finish(batch_loss, _check)
 
 
 def _batch(
@@ -91,10 +80,6 @@ def _batch(
     return frames, Spaces(*truth)
 
 
-@torch.no_grad()
-def _check(network: DepthNetwork, shards: list[Shard], device: torch.device) -> dict[str, float]:
-    def predict(shard: Shard, index: int) -> list[NDArray[np.float32]]:
-        small = torch.from_numpy(resized(shard.frame(index), *network.input_size)).to(device)
-        return [part.cpu().numpy() for part in FrameDepth(network)(small)]
-
-    return depth_errors(predict, shards, CHECK_EVERY_FRAMES)
+def _check(network: DepthNetwork, shards: list[Shard]) -> dict[str, float]:
+    size = network.input_size
+    return score_module("depth", FrameDepth(network), size, shards, CHECK_EVERY_FRAMES)

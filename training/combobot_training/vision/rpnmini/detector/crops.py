@@ -87,10 +87,7 @@ class Cropper:
         self._lighting = lighting
         self._limits = np.array([(len(one.frames), FRAME_WIDTH, FRAME_HEIGHT) for one in shards])
         self._suited: dict[int, Places] = {}
-        self._numbers = [  # Each box gets its kind's number. Scenery has none.
-            np.array([kinds.index(k) if k in kinds else -1 for k in shard.box_kind.tolist()], int)
-            for shard in shards
-        ]
+        self._numbers = [shard.kind_numbers(kinds) for shard in shards]
         self._clear = [is_learnable(shard.box) & ~is_veiled(shard) for shard in shards]
         clear = np.concatenate(self._clear)
         names = np.concatenate([shard.box_kind for shard in shards])[clear]

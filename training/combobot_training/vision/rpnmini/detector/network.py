@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from combobot.world.kinds import ENEMY, KINDS
 from combobot_training.common.layers import Residual, Stem, convolution
-from combobot_training.vision.boxes import depth_units
+from combobot_training.vision.boxes import OFFSETS, depth_units, start_at_prior
 
 STRIDE_PX = 8
 # Offsets are multiplied by these, so that a squared error weighs about as much as a wrong class.
@@ -72,18 +72,16 @@ class RpnMini(nn.Module):
         )
         self.merge = Residual(fine)
         anchors, kinds = len(design.anchors_px), len(design.kinds)
-        self.head = nn.Conv2d(fine, (kinds + 5) * anchors, 1)
-        assert self.head.bias is not None
-        nn.init.zeros_(self.head.weight)
-        nn.init.zeros_(self.head.bias).data[: kinds * anchors] = PRIOR_LOGIT
+        self.head = nn.Conv2d(fine, (kinds + OFFSETS) * anchors, 1)
+        start_at_prior(self.head, kinds * anchors, PRIOR_LOGIT)
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         """Return logits (batch x kinds x anchors) and offsets (batch x 5 x anchors)."""
         fine = self.fine(frames)
         coarse = functional.interpolate(self.coarse(fine), scale_factor=2.0)
         outputs = self.head(self.merge(fine + coarse[..., : fine.shape[2], : fine.shape[3]]))
-        outputs = outputs.reshape(len(frames), len(self.design.kinds) + 5, -1)
-        return outputs[:, :-5], outputs[:, -5:]
+        outputs = outputs.reshape(len(frames), len(self.design.kinds) + OFFSETS, -1)
+        return outputs[:, :-OFFSETS], outputs[:, -OFFSETS:]
 
     def scores(self, logits: Tensor) -> Tensor:
         return (

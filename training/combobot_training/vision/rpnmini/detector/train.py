@@ -1,6 +1,7 @@
 """`bot train detector`."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from combobot.agent.vision.detector import select_detections
-from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY
-from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, Frame
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.common.checkpoint import Checkpoint
-from combobot_training.common.overrides import check_ranges
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
-from combobot_training.vision.data.shard import Shard, describe, open_shards
+from combobot_training.vision.data.shard import Shard
 from combobot_training.vision.feeding import parallel_batches
 from combobot_training.vision.rpnmini.detector.crops import CropMix, Cropper, Places
 from combobot_training.vision.rpnmini.detector.loss import Labels, paper_loss, quality_loss
@@ -27,8 +25,8 @@ from combobot_training.vision.rpnmini.detector.network import (
     RpnMini,
     anchor_boxes,
 )
-from combobot_training.vision.scoring import MIN_SCORE, answer_frames, match
-from combobot_training.vision.supervised import Schedule, fit
+from combobot_training.vision.scoring import score_module
+from combobot_training.vision.supervised import Schedule, Training
 
 CHECK_EVERY_FRAMES = 4
 MIN_CROP_PX = 32
@@ -37,6 +35,8 @@ _SMALL, _LARGE, _WHOLE = (48, 64, 64), (12, 128, 128), (4, FRAME_WIDTH, FRAME_HE
 
 @dataclass(frozen=True)
 class DetectorSettings(Schedule):
+    COUNTS = ("mistakes_kept",)
+
     design: Design = field(default_factory=Design)
     # The batches of successive steps, as count, width and height. Near enemies need large crops.
     batches: tuple[tuple[int, int, int], ...] = (*(_SMALL,) * 4, _LARGE, *(_SMALL,) * 4, _WHOLE)
@@ -50,7 +50,7 @@ class DetectorSettings(Schedule):
     freeze_from: float = 0.85
 
     def __post_init__(self) -> None:
-        check_ranges(self, ("steps", "mistakes_kept"), ("warm_up",))
+        super().__post_init__()
         fitting = (
             n > 0 and MIN_CROP_PX <= width <= FRAME_WIDTH and MIN_CROP_PX <= height <= FRAME_HEIGHT
             for n, width, height in self.batches
@@ -76,15 +76,12 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoint:
-    training, checking = open_shards(data)
     design = settings.design
-    cropper = Cropper(training, design.kinds, settings.mix, settings.lighting)
-    torch.manual_seed(settings.seed)
-    network = RpnMini(design)
-    checkpoint = run.open("detector", network, settings, data=describe(training))
+    training = Training("detector", partial(RpnMini, design), data, settings, run)
+    network, checkpoint = training.network, training.checkpoint
     if checkpoint.finished:
         return checkpoint
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    cropper = Cropper(training.shards, design.kinds, settings.mix, settings.lighting)
     checkpoint.tensors.setdefault("mistakes", torch.zeros(0, 4, dtype=torch.int64))
 
     def order(step: int) -> tuple[np.random.Generator, Places, int, int]:
@@ -113,21 +110,9 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
             return paper_loss(logits, offsets, anchors, labels)
         return quality_loss(logits, offsets, anchors, labels, settings.other_kinds_weight)
 
-    fit(network, batch_loss, settings, checkpoint, run)
-    checkpoint.finish(network, _check(network, checking, run.device))
-    checkpoint.save(run.out)
-    return checkpoint
+    return training.finish(batch_loss, _check)
 
 
-@torch.no_grad()
-def _check(network: RpnMini, shards: list[Shard], device: torch.device) -> dict[str, float]:
-    detector = FrameDetector(network, FRAME_HEIGHT, FRAME_WIDTH).to(device).eval()
-
-    def detect(frame: Frame) -> list[Detection]:
-        boxes, scores = (x.cpu().numpy() for x in detector(torch.from_numpy(frame).to(device)))
-        return select_detections(boxes, scores[:1], (ENEMY,), MIN_SCORE)
-
-    tally = match(answer_frames(detect, shards, CHECK_EVERY_FRAMES), overlap=0.5)
-    if not tally.truths:
-        return {}
-    return {"enemies": len(tally.truths), "miss_rate": tally.log_average_miss_rate()}
+def _check(network: RpnMini, shards: list[Shard]) -> dict[str, float]:
+    size = FRAME_HEIGHT, FRAME_WIDTH
+    return score_module("detector", FrameDetector(network, *size), size, shards, CHECK_EVERY_FRAMES)
