@@ -3,7 +3,7 @@
 import pytest
 
 from combobot.engine.files import assets
-from combobot.tools.verdict import Verdict
+from combobot.tools.bench import Verdict
 
 PEERS = {"paper_detector", "paper_depth", "arnold_drqn", "sample_factory", "matrix_multiply"}
 

@@ -11,6 +11,7 @@ import interface
 from builders import knowing
 from combobot import Agent, Controls, DeathmatchEnv, Detection, Detector, Profile
 from combobot.agent.spec import AgentSpec
+from combobot.api.game import Game
 from combobot.arena.league.file import League
 from combobot.support.dotted_keys import read
 from harness import ROOT
@@ -39,6 +40,7 @@ def test_every_command_and_flag_remains():
         (Detection, "", "kind x y width height score depth_units"),
         (DeathmatchEnv, "", f"opponent {GAME}"),
         (combobot.parallel_env, "", f"players {GAME}"),
+        (Game, "outsiders", GAME),  # Both environments pass their other keywords on to it.
         (Controls, "", "forward right turn_deg look_deg attack use weapon_slot jump"),
         (Controls.running, "heading_deg turn_deg", ""),
         (Profile, "combos script", "chooser"),

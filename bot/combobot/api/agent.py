@@ -95,18 +95,16 @@ class _SkipCheck:
     def __init__(self) -> None:
         self._last: tuple[Observation, int] | None = None
         self._long_steps = 0
-        self._warned = False
 
     def add(self, observation: Observation, tics: int) -> None:
         last, self._last = self._last, (observation, tics)
-        if last is None or self._warned:
+        if last is None or self._long_steps >= LONG_STEPS_TO_WARN:
             return
         before, told = last
         passed = observation.tic - before.tic
         respawned = before.status.dead or before.status.deaths != observation.status.deaths
         self._long_steps = self._long_steps + 1 if passed > told and not respawned else 0
         if self._long_steps >= LONG_STEPS_TO_WARN:
-            self._warned = True
             warnings.warn(
                 f"the game moved on by {passed} tics and the agent was told {told}, so it aims "
                 "badly: with make_action(action, k), call agent.step(game, tics=k)",

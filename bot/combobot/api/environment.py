@@ -1,12 +1,10 @@
 """The environments in which a researcher's agent fights our bot."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from combobot.agent.difficulty import FULL
 from combobot.api import spaces
 from combobot.api.arguments import checked_seed
 from combobot.api.game import RENDER_MODES, Game
@@ -23,7 +21,8 @@ class DeathmatchEnv(gymnasium.Env[Any, Any]):
     """The game waits for each step. The reward is the change in the agent's frags.
 
     `opponent` is a function from an observation to an action, which plays one more player. `copies`
-    of the bot play too: by default one, or none if there is an `opponent`.
+    of the bot play too: by default one, or none if there is an `opponent`. The other keywords
+    are those of `Game`, which docs/api.md explains.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": TICS_PER_SECOND}  # noqa: RUF012
@@ -32,47 +31,16 @@ class DeathmatchEnv(gymnasium.Env[Any, Any]):
         self,
         *,
         copies: int | None = None,
-        skill: str = FULL,
-        bots: int = 0,
-        wad: Path | str | None = None,
-        iwad: Path | str | None = None,
-        map: str | None = None,
-        minutes: float = 2.0,
-        frame_skip: int = 1,
-        profile: Path | str | None = None,
-        models: Path | str | None = None,
-        device: str = "auto",
-        render_mode: str | None = None,
-        observation: str = "pixels",
-        actions: str = "continuous",
         opponent: Callable[[Any], Any] | None = None,
-        lag: int = 1,
-        respawn_delay: int = 1,
+        **settings: Any,
     ) -> None:
         if opponent is not None and not callable(opponent):
             raise BadInput("opponent must be a function that takes an observation to an action")
         self._opponent = opponent
         self._views: list[View] = []
-        self._game = Game(
-            1 if opponent is None else 2,
-            copies=int(opponent is None) if copies is None else copies,
-            skill=skill,
-            bots=bots,
-            wad=wad,
-            iwad=iwad,
-            map=map,
-            minutes=minutes,
-            frame_skip=frame_skip,
-            profile=profile,
-            models=models,
-            device=device,
-            render_mode=render_mode,
-            observation=observation,
-            actions=actions,
-            lag=lag,
-            respawn_delay=respawn_delay,
-        )
-        self.render_mode = render_mode
+        copies = int(opponent is None) if copies is None else copies
+        self._game = Game(1 if opponent is None else 2, copies=copies, **settings)
+        self.render_mode = self._game.render_mode
         self.metadata = {**self.metadata, "render_fps": self._game.steps_per_second}
         self.observation_space = spaces.observation_space(self._game.observation)
         self.action_space = spaces.action_space(self._game.actions)

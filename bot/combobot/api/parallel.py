@@ -1,7 +1,7 @@
 """The PettingZoo environment. Only this module needs the `multiagent` extra."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from gymnasium import Space
 from gymnasium.utils.seeding import np_random
@@ -13,7 +13,6 @@ from combobot.api.game import RENDER_MODES, Game
 from combobot.support.errors import BadInput
 from combobot.world.observation import TICS_PER_SECOND, Frame
 
-Value = TypeVar("Value")
 ByAgent = dict[str, Any]
 
 
@@ -85,5 +84,5 @@ class ParallelDeathmatch(ParallelEnv[str, Any, Any]):
     def close(self) -> None:
         self._game.close()
 
-    def _by_agent(self, values: Iterable[Value]) -> dict[str, Value]:
+    def _by_agent(self, values: Iterable[Any]) -> ByAgent:
         return dict(zip(self.possible_agents, values, strict=True))

@@ -2,12 +2,11 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from combobot.arena.jobs.executor import Executor
+from combobot.arena.jobs.job import InChild
 from combobot.support import terminal
-
-if TYPE_CHECKING:
-    from combobot.arena.jobs.executor import Executor
+from combobot.support.files import sha256
 
 NAME = "center"
 GAMES = 100
@@ -16,22 +15,15 @@ UNIT = "kills per game"
 
 
 def evaluate(
-    models: Path | None,
-    device: str,
-    games: int | None,
-    seed: int,
-    executor: "Executor",
-    as_json: bool,
+    models: Path | None, device: str, games: int, seed: int, executor: Executor, as_json: bool
 ) -> None:
     from combobot.agent.vision.model_files import model_path
     from combobot.arena.evaluation.center import play
     from combobot.arena.evaluation.statistics import estimate
     from combobot.arena.evaluation.suites import match_seed
-    from combobot.arena.jobs.job import InChild
-    from combobot.support.files import sha256
 
     model = model_path(models, "drqn")
-    seeds = [match_seed(seed, number) for number in range(games or GAMES)]
+    seeds = [match_seed(seed, number) for number in range(games)]
     jobs = [
         (model, device, seeds[start : start + GAMES_PER_JOB])
         for start in range(0, len(seeds), GAMES_PER_JOB)

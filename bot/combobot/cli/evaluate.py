@@ -13,6 +13,7 @@ from typer import Option
 
 from combobot.arena.jobs.executor import open_executor
 from combobot.cli import center
+from combobot.cli.setups import bots_of
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, EngineLost, OutOfSync
 
@@ -131,7 +132,8 @@ def evaluate(
                 "minutes, lag or --out"
             )
         with open_executor(workers, cluster) as executor:
-            return center.evaluate(models, device.value, matches, seed, executor, as_json)
+            center.evaluate(models, device.value, matches or center.GAMES, seed, executor, as_json)
+        return
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
     if teams and lockstep:
@@ -179,7 +181,6 @@ def evaluate(
         raise EngineLost(f"{len(evaluation.void)} of the matches are void: see the warnings above")
     if apart := sum(row.out_of_sync for rows in evaluation.rows for row in rows.values()):
         raise OutOfSync(f"{apart} of the matches were played out of sync")
-    return None
 
 
 def _rival(
@@ -214,7 +215,6 @@ def _changed(
 ) -> "Suite":
     """Return the suite with the rules and the bots that were given in place of its own."""
     from combobot.arena.evaluation.suites import experts
-    from combobot.cli.setups import bots_of
 
     given = {key: value for key, value in rules.items() if value is not None}
     suite = replace(suite, rules=replace(suite.rules, **given, game_args=" ".join(game_args or ())))

@@ -3,37 +3,29 @@
 import logging
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+from combobot.arena.match.host import Host, claim_port
+from combobot.arena.match.overview import Overview, check_length
 from combobot.cli import scores
+from combobot.cli.setups import GameFlags, with_game_flags
 from combobot.engine.names import DEFAULT_PORT
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput
 from combobot.support.files import creating
 
-if TYPE_CHECKING:
-    from combobot.arena.match.overview import Overview
-    from combobot.engine.scoreboard import Scoreboard
-    from combobot.engine.setup import Setup
-
 log = logging.getLogger(__name__)
 
+DEFAULT_GAME = GameFlags()
 
+
+@with_game_flags
 def host(
     players: Annotated[int, Option(min=0, help="How many will join.", metavar="N")] = 1,
     bots: options.Bots = None,
-    wad: options.WadOption = None,
-    more: options.MoreFiles = None,
-    iwad: options.IwadFile = None,
-    maps: options.MapRotation = None,
-    minutes: options.Minutes = 10.0,
-    respawn_delay: options.RespawnDelay = 10,
-    frag_limit: options.FragLimit = 0,
-    bots_file: options.BotsFile = None,
-    teams: options.Teams = 0,
-    game_args: options.GameArgs = None,
+    game: GameFlags = DEFAULT_GAME,
     port: Annotated[
         int, Option(min=1, max=65535, help="UDP, on every interface.", metavar="P")
     ] = DEFAULT_PORT,
@@ -46,46 +38,30 @@ def host(
     as_json: options.Json = False,
 ) -> None:
     """Host a deathmatch, as a spectator."""
-    from combobot.arena.match.host import Host, claim_port
-    from combobot.cli import setups
-    from combobot.engine.files.organiser import Organiser
-
-    files = Organiser.read().files(options.last_wad(wad), iwad, more)
-    rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
-    episodes = setups.rotation(files, maps, rules, setups.bots_of(bots, bots_file, players, teams))
-    names = [setup.map for setup in episodes]
-    from_above = None if overview is None else _new_overview(episodes)
+    episodes = game.rotation(bots, players)
+    first, names = episodes[0], [setup.map for setup in episodes]
+    if overview:
+        if len(episodes) > 1:
+            raise BadInput("--overview keeps one match, so it goes with one --map")
+        check_length(game.minutes)
+    from_above = Overview(first) if overview else None
     with (
         creating(overview) if overview else nullcontext() as page_file,
-        Host(episodes[0], players, claim_port(port), timeout, names[1:], from_above) as game,
+        Host(first, players, claim_port(port), timeout, names[1:], from_above) as hosted,
     ):
-        log.info("hosting %s of %s on port %d", ", ".join(names), files.wad.name, port)
+        log.info("hosting %s of %s on port %d", ", ".join(names), first.files.wad.name, port)
         for number, setup in enumerate(episodes):
             try:
                 with terminal.status_line() as show:
-                    while len(game.final_boards) <= number:
-                        game.poll(0.2)
-                        show(scores.live_text(game.board))
+                    while len(hosted.final_boards) <= number:
+                        hosted.poll(0.2)
+                        show(scores.live_text(hosted.board))
             finally:
-                ended = game.final_boards[number : number + 1]
-                _print(setup, ended[0] if ended else game.board, bool(ended), as_json)
+                finished = number < len(hosted.final_boards)
+                board = hosted.final_boards[number] if finished else hosted.board
+                heading = {"map": setup.map, "minutes": game.minutes, "finished": finished}
+                scores.print_board(heading, board, as_json, in_teams=game.teams > 0)
                 if page_file and from_above and from_above.scores:
-                    page = from_above.page(f"{setup.map} of {files.wad.name}")
+                    page = from_above.page(f"{setup.map} of {setup.files.wad.name}")
                     page_file.write(page.encode())
-        game.wait_for_guests_to_leave()
-
-
-def _new_overview(episodes: "list[Setup]") -> "Overview":
-    from combobot.arena.match.overview import Overview, check_length
-
-    if len(episodes) > 1:
-        raise BadInput("--overview keeps one match, so it goes with one --map")
-    check_length(episodes[0].rules.minutes)
-    return Overview(episodes[0])
-
-
-def _print(setup: "Setup", board: "Scoreboard", finished: bool, as_json: bool) -> None:
-    keys = ("name", "frags", "deaths", *(["team_kills"] if setup.rules.teams else []))
-    players = [{key: getattr(score, key) for key in keys} for score in board.scores]
-    result = {"map": setup.map, "minutes": setup.rules.minutes, "finished": finished}
-    scores.print_scoreboard({**result, "players": players}, as_json)
+        hosted.wait_for_guests_to_leave()

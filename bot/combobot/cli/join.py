@@ -3,7 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +13,14 @@ from typer import Option
 
 from combobot import __version__
 from combobot.cli import scores, showing
+from combobot.engine.process.parent import Tap
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, CombobotError
+from combobot.support.files import sha256
 
 if TYPE_CHECKING:
     from combobot.client.messages import JoinRequest
     from combobot.client.report import Report
-    from combobot.engine.process.parent import Tap
 
 log = logging.getLogger(__name__)
 
@@ -111,7 +114,7 @@ def join(
 
 def _play(
     request: "JoinRequest",
-    viewer: "Tap | None",
+    viewer: Tap | None,
     touch_heartbeat: Callable[[], None],
     as_json: bool,
     introduce: bool,
@@ -121,7 +124,7 @@ def _play(
 
     client, refused = Client(request, viewer), False
     try:
-        with client, terminal.status_line() as show:
+        with closing(client), terminal.status_line() as show:
             while not (client.loaded or client.ended):
                 client.poll(0.2)
             if introduce:
@@ -145,10 +148,6 @@ def _play(
 
 
 def _introduce(request: "JoinRequest", provider: str) -> None:
-    from importlib.metadata import version
-
-    from combobot.support.files import sha256
-
     log.info(
         "combobot %s, profile %s, ViZDoom %s, %s",
         *(__version__, request.player.profile_name, version("vizdoom"), provider),

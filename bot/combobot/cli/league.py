@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from combobot.arena.jobs.executor import open_executor
+from combobot.arena.jobs.executor import Executor, open_executor
+from combobot.arena.match.overview import check_length
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, EngineLost
 
 if TYPE_CHECKING:
-    from combobot.arena.jobs.executor import Executor
     from combobot.arena.league.file import League
     from combobot.arena.store import Store
 
@@ -47,7 +47,6 @@ def league(
     from combobot.arena.league.reports import write_reports
     from combobot.arena.league.schedule import match_count
     from combobot.arena.league.store import check_store, open_store, resumed
-    from combobot.arena.match.overview import check_length
 
     folder = out or file.with_name(f"{file.stem}-results")
     plan = resumed(League.read(file), folder)
@@ -84,7 +83,7 @@ def league(
 
 
 def _play(
-    plan: "League", store: "Store", executor: "Executor", mended: set[str], overview: bool
+    plan: "League", store: "Store", executor: Executor, mended: set[str], overview: bool
 ) -> int:
     """Play the matches that the store lacks or `mended` forfeited. Return how many were void."""
     from combobot.arena.league.schedule import match_count, play_scheduled, schedule

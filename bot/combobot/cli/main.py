@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import signal
 import sys
 from collections.abc import Callable
 from importlib.metadata import entry_points
@@ -12,24 +13,13 @@ from typing import Annotated
 import typer
 
 from combobot import __version__
-from combobot.cli import (
-    bench,
-    doctor,
-    evaluate,
-    host,
-    join,
-    league,
-    match,
-    package,
-    play,
-    replay,
-    signals,
-)
+from combobot.cli import bench, doctor, evaluate, host, join, league, match, package, play, replay
 from combobot.support import debug_log, terminal
-from combobot.support.errors import BadInput, CombobotError
+from combobot.support.errors import BadInput, CombobotError, Stopped
 
 # At Python's default of 700, collecting garbage takes a third of the time that torch's import does.
 OBJECTS_PER_COLLECTION = 20_000
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "join": join.join,
@@ -85,13 +75,14 @@ def build_app() -> typer.Typer:
 def main() -> None:
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)  # This spares the collections on the way out.
-    signals.raise_on_signals()
+    for number in _STOPPING:
+        signal.signal(number, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Some names do not fit its encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     terminal.start_logging()
     try:
         sys.exit(build_app()(sys.argv[1:] or ["--help"], "bot", standalone_mode=False))
-    except signals.Stopped as stop:
+    except Stopped as stop:
         sys.exit(stop.exit_status)
     except typer.TyperException as error:
         _fail(BadInput(error.format_message()))
@@ -99,6 +90,12 @@ def main() -> None:
         _fail(error)
     except OSError as error:
         _fail(CombobotError(str(error)))
+
+
+def _stop(number: int, _: object) -> None:
+    for each in _STOPPING:
+        signal.signal(each, lambda *_: None)  # A second signal must not interrupt the clean-up.
+    raise Stopped(number)
 
 
 def _fail(error: CombobotError) -> None:

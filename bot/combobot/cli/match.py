@@ -7,13 +7,17 @@ from typing import Annotated
 from typer import Option
 
 from combobot.cli import scores, showing
+from combobot.cli.setups import GameFlags, with_game_flags
 from combobot.engine.names import DEFAULT_NAME, colour_number
 from combobot.support import options
 from combobot.support.errors import BadInput, EngineLost, OutOfSync
 
 log = logging.getLogger(__name__)
 
+DEFAULT_GAME = GameFlags(minutes=1.0)
 
+
+@with_game_flags
 def match(
     player: Annotated[
         list[str] | None,
@@ -22,16 +26,7 @@ def match(
         ),
     ] = None,
     bots: options.Bots = None,
-    wad: options.WadOption = None,
-    more: options.MoreFiles = None,
-    iwad: options.IwadFile = None,
-    maps: options.MapRotation = None,
-    minutes: options.Minutes = 1.0,
-    respawn_delay: options.RespawnDelay = 10,
-    frag_limit: options.FragLimit = 0,
-    bots_file: options.BotsFile = None,
-    teams: options.Teams = 0,
-    game_args: options.GameArgs = None,
+    game: GameFlags = DEFAULT_GAME,
     colour: options.Colour = None,
     profile: options.ProfileName = None,
     skill: options.SkillName = options.Skill.FULL,
@@ -50,17 +45,11 @@ def match(
     from combobot.arena.match.command import Command
     from combobot.arena.match.entrants import Entrant
     from combobot.arena.match.referee import Match
-    from combobot.cli import setups
-    from combobot.engine.files.organiser import Organiser
 
-    files = Organiser.read().files(options.last_wad(wad), iwad, more)
     own = AgentSpec.checked(profile, models, device.value, skill)
     own_colour = None if colour is None else colour_number(colour)
     others = [Entrant(None, Command.checked(Command.split(c), Path.cwd())) for c in player or ()]
-    rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
-    games = setups.rotation(
-        files, maps, rules, setups.bots_of(bots, bots_file, 1 + len(others), teams)
-    )
+    games = game.rotation(bots, 1 + len(others))
     if len(games) > 1 and (video or record):
         raise BadInput("--video and --record keep one match, so they go with one --map")
 

@@ -1,21 +1,29 @@
 """`bot play`."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Context, Option
 
 from combobot.cli import scores
-from combobot.engine.names import DEFAULT_NAME, Address, Identity, team_number
+from combobot.cli.setups import GameFlags, with_game_flags
+from combobot.engine.names import (
+    DEFAULT_NAME,
+    Address,
+    Identity,
+    checked_name,
+    colour_number,
+    team_number,
+)
+from combobot.engine.setup import GameFiles
 from combobot.engine.window import DEFAULT_SIZE, Window
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, EngineLost
-
-if TYPE_CHECKING:
-    from combobot.engine.setup import GameFiles
+from combobot.view.display import require_display
 
 log = logging.getLogger(__name__)
 
+DEFAULT_GAME = GameFlags(respawn_delay=1)
 _KEYS = "move with W, A, S and D, fire with the mouse, jump with Space, open with E, score on Tab"
 # These set up a match of our own, so they do not go with --host.
 _HOSTING = {
@@ -25,6 +33,7 @@ _HOSTING = {
 _JOINING = {"team", "timeout"}
 
 
+@with_game_flags
 def play(
     context: Context,
     host: Annotated[
@@ -46,16 +55,7 @@ def play(
         ),
     ] = None,
     name: Annotated[str, Option(help="Yours, on the scoreboard.", metavar="N")] = "you",
-    wad: options.WadOption = None,
-    more: options.MoreFiles = None,
-    iwad: options.IwadFile = None,
-    maps: options.MapRotation = None,
-    minutes: options.Minutes = 10.0,
-    respawn_delay: options.RespawnDelay = 1,
-    frag_limit: options.FragLimit = 0,
-    bots_file: options.BotsFile = None,
-    teams: options.Teams = 0,
-    game_args: options.GameArgs = None,
+    game: GameFlags = DEFAULT_GAME,
     colour: options.Colour = None,
     profile: options.ProfileName = None,
     models: options.Models = None,
@@ -67,26 +67,19 @@ def play(
     from combobot.arena.match.entrants import Entrant
     from combobot.arena.match.person import Person
     from combobot.arena.match.referee import Match
-    from combobot.cli import setups
-    from combobot.engine.files.organiser import Organiser
-    from combobot.engine.names import checked_name, colour_number
-    from combobot.view.display import require_display
 
     _check_flags(context, joining=host is not None)
     window = Window.checked(size, mouse_speed, sound)
     own_colour = None if colour is None else colour_number(colour)
-    files = Organiser.read().files(options.last_wad(wad), iwad, more)
     if host is not None:
-        own_team = None if team is None else team_number(team)
+        files, own_team = game.files(), None if team is None else team_number(team)
         address, identity = Address.parse(host), Identity(checked_name(name), own_colour, own_team)
         require_display("`bot play`")
         _visit(window, files, address, identity, timeout, as_json)
         return
 
-    built_in = setups.bots_of(bots if bots_file else bots or 0, bots_file, 1 + copies, teams)
+    games = game.rotation(bots if game.bots_file else bots or 0, 1 + copies)
     player = AgentSpec.checked(profile, models, device, skill)
-    rules = setups.rules_of(minutes, respawn_delay, frag_limit, teams, game_args)
-    games = setups.rotation(files, maps, rules, built_in)
     names = [f"{DEFAULT_NAME}{number + 1 if copies > 1 else ''}" for number in range(copies)]
     person = Entrant(checked_name(name), Person(window), colour=own_colour)
     entrants = (person, *(Entrant(one, player) for one in names))
@@ -114,7 +107,7 @@ def _check_flags(context: Context, joining: bool) -> None:
 
 def _visit(
     window: Window,
-    files: "GameFiles",
+    files: GameFiles,
     address: Address,
     identity: Identity,
     timeout_s: int,
@@ -131,8 +124,4 @@ def _visit(
                     visit.poll(0.2)
                     show(scores.live_text(visit.board))
         finally:
-            board = visit.board
-            players = [
-                {"name": one.name, "frags": one.frags, "deaths": one.deaths} for one in board.scores
-            ]
-            scores.print_scoreboard({"finished": board.final, "players": players}, as_json)
+            scores.print_board({"finished": visit.board.final}, visit.board, as_json)

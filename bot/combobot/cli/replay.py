@@ -10,11 +10,10 @@ from typer import Argument, Option
 
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, CheckFailed
-from combobot.support.extras import require_extra
+from combobot.world.observation import TICS_PER_SECOND
 
 if TYPE_CHECKING:
-    from combobot.view.events import Event
-    from combobot.view.replay import Comparison
+    from combobot.view.replay import Comparison, Event
 
 SHOWN_STRETCHES = 20
 _TIME = re.compile(r"((?P<minutes>\d{1,6}):)?(?P<seconds>\d{1,8}(\.\d*)?|\.\d+)", re.ASCII)
@@ -42,7 +41,6 @@ def replay(
     from combobot.view import replay as replaying
     from combobot.view.outputs import Destinations, Outputs
     from combobot.view.recording import Recording
-    from combobot.world.observation import TICS_PER_SECOND
 
     start_s = 0.0 if start is None else parse_time(start, "--from")
     end_s = math.inf if end is None else parse_time(end, "--to")
@@ -50,8 +48,6 @@ def replay(
         raise BadInput("--to must be later than --from")
     recording = Recording(file)
     header = recording.header
-    if video is not None:
-        require_extra("video")
     if profile is None and names_a_file(header.profile):  # A recording must not run code.
         raise BadInput(f"{file} was played by the file {header.profile}: name it with --profile")
     folder = models or shipped_folder_with(header.models)

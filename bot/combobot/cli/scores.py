@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from combobot.cli.signals import Stopped
 from combobot.engine.names import TEAMS
 from combobot.engine.scoreboard import Scoreboard
 from combobot.support import terminal
-from combobot.support.errors import EngineLost
+from combobot.support.errors import EngineLost, Stopped
+from combobot.world.observation import TICS_PER_SECOND
 
 if TYPE_CHECKING:
     from combobot.arena.match.referee import Match
@@ -19,8 +19,6 @@ _SHOWN_LIVE = 4
 
 
 def clock(tics: int) -> str:
-    from combobot.world.observation import TICS_PER_SECOND
-
     minutes, seconds = divmod(tics // TICS_PER_SECOND, 60)
     return f"{minutes}:{seconds:02}"
 
@@ -45,6 +43,14 @@ def referee_and_print(match: "Match", as_json: bool) -> "MatchResult":
         raise
     print_scoreboard({**referee.result().model_dump(), "finished": True}, as_json)
     return referee.result()
+
+
+def print_board(
+    heading: dict[str, Any], board: Scoreboard, as_json: bool, in_teams: bool = False
+) -> None:
+    keys = ("name", "frags", "deaths", *(["team_kills"] if in_teams else []))
+    players = [{key: getattr(score, key) for key in keys} for score in board.scores]
+    print_scoreboard({**heading, "players": players}, as_json)
 
 
 def print_scoreboard(result: dict[str, Any], as_json: bool) -> None:

@@ -3,22 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from combobot.support.extras import require_extra
-
-if TYPE_CHECKING:
-    from combobot.engine.process.parent import Tap
+from combobot.engine.process.parent import Tap
 
 
 @contextmanager
-def outputs(video: Path | None, record: Path | None, watch: bool) -> Iterator["Tap | None"]:
+def outputs(video: Path | None, record: Path | None, watch: bool) -> Iterator[Tap | None]:
     """Yield the function that receives each tic of our player, or None if nobody is watching."""
     if video is None and record is None and not watch:
         yield None
         return
-    if video is not None:
-        require_extra("video")
     from combobot.view.outputs import BackgroundOutputs, Destinations
 
     with BackgroundOutputs(Destinations(video, record, watch)) as writer:

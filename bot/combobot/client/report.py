@@ -55,10 +55,8 @@ class Tally:
         self._pulled_tic: int | None = None
         self._pressed_tic = 0
         self._bookkeeper = Bookkeeper()
-        self._name = name
-        self._provider = provider
+        self._blank = Report(name, provider=provider, episode=episode)
         self._status = Status()
-        self._episode = episode
         self._carried_over: Status | None = Status() if episode == 1 else None
         self._in_a_team = in_a_team
         self._unseen_deaths = 0
@@ -133,8 +131,8 @@ class Tally:
         self._slowest_ms = max(self._slowest_ms, tick_ms)
 
     def report(self, ended: Ending = "playing") -> Report:
-        return Report(
-            name=self._name,
+        return replace(
+            self._blank,
             frags=self._status.frags,
             deaths=self._status.deaths,
             suicides=self._suicides,
@@ -143,12 +141,10 @@ class Tally:
             missed_tics=self._missed_tics,
             failed_tics=self.failed_tics,
             tick_ms=TickTimes(*(round(self._percentile_ms(p), 2) for p in (0.5, 0.99, 1.0))),
-            provider=self._provider,
             out_of_sync=self.out_of_sync,
             ended=ended,
             ledger=self._bookkeeper.ledger(),
             team_kills=self._team_kills,
-            episode=self._episode,
             lag_tics=_percentile(self._lags, 0.5),
         )
 

@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Self
 
 from combobot.client import diagnosis
 from combobot.client.messages import Connecting, EpisodeOver, JoinRequest, Notice
@@ -44,12 +43,6 @@ class Client:
         self._connecting_since: float | None = None
         self._start = partial(EngineProcess, _play, request, viewer is not None, tap=viewer)
         self._process = self._start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._process.close()

@@ -31,3 +31,10 @@ class EngineLost(CombobotError):
 
 class OutOfSync(CombobotError):
     exit_status = 5
+
+
+class Stopped(BaseException):
+    """SIGINT or SIGTERM, as an exception, so that every `with` block cleans up on the way out."""
+
+    def __init__(self, number: int) -> None:
+        self.exit_status = 128 + number

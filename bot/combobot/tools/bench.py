@@ -23,7 +23,6 @@ from combobot.engine.process import child
 from combobot.engine.setup import Setup
 from combobot.lockstep.loop import play_agent
 from combobot.support.errors import CheckFailed
-from combobot.tools.verdict import Verdict
 from combobot.world.controls import Controls
 from combobot.world.observation import (
     BAND_SHAPE,
@@ -35,6 +34,8 @@ from combobot.world.observation import (
 
 PEER_S = 1.5
 BUSY_SHARE = 0.02  # A thread counts as used if it took this share of the processor time.
+BUDGET_MS = 1000 / TICS_PER_SECOND
+TICK_LIMIT_MS = 20.0  # The engine and the network need the rest of a tic.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,35 @@ class RecordedGame:
                 if band is not None:
                     file.readinto(band.data)
                 yield Observation(tic, frame, status, band=band), controls
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a tick is fast enough for a match, and how many players fit on a core."""
+
+    ok: bool
+    budget_ms: float
+    headroom_ms: float  # This much of a tic is left after 99 ticks in 100.
+    players_per_core: int
+    summary: str
+    fix: str | None
+
+    @classmethod
+    def of(
+        cls, mean_ms: float, p99_ms: float, processor_ms: float, engine_ms: float, fast: bool
+    ) -> "Verdict":
+        """Judge a tick at 35 Hz. `fast` says that the fast models are already in use."""
+        ok, headroom_ms = p99_ms <= TICK_LIMIT_MS, BUDGET_MS - p99_ms
+        players = int(TICK_LIMIT_MS / (processor_ms + engine_ms))
+        summary = (
+            f"{mean_ms:.1f} ms on average ({processor_ms:.1f} of processor time) and "
+            f"{p99_ms:.1f} at p99 leave {headroom_ms:.1f} of a tic's {BUDGET_MS:.1f}. With "
+            f"{engine_ms:.1f} ms for each engine, a core has room for {players} "
+            f"player{'s' * (players != 1)}"
+        )
+        fixes = ["give the bot a core of its own", *["use --models fast"] * (not fast)]
+        fix = None if ok else ", or ".join(fixes)
+        return cls(ok, round(BUDGET_MS, 1), round(headroom_ms, 1), players, summary, fix)
 
 
 def record_game(setup: Setup, player: AgentSpec, tics: int, path: Path) -> RecordedGame:

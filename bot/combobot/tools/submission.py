@@ -3,9 +3,13 @@
 import io
 import json
 import re
+import subprocess
+import sys
+import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 from reportlab.lib.styles import getSampleStyleSheet
@@ -17,12 +21,24 @@ from combobot.agent.spec import AgentSpec
 from combobot.engine.process.parent import call_in_child
 from combobot.support.errors import BadInput
 from combobot.support.files import check_file, make_folder, replacing, sha256, shipped
-from combobot.tools.submission_check import check_contents
 
 _TEAM = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 _OWN = "models/own"  # A user's profile and its files lie here, in the image too.
 _INCLUDE_LIMIT_MB = 1024
 _DOCKER_FILES = ("requirements.txt", "requirements-cpu.txt", "requirements-cuda.txt", "bot")
+_LOAD_LIMIT_S = 300
+# Its arguments are the zip's folder, the profile, and the modules that the image lacks.
+_LOADING = """
+import sys
+_, folder, profile, *lacking = sys.argv
+sys.path.insert(0, f"{folder}/bot")
+sys.modules.update(dict.fromkeys(set(lacking) - set(sys.modules)))
+from combobot import Agent, CombobotError
+try:
+    Agent.load(f"{folder}/{profile}", f"{folder}/models", "cpu")
+except CombobotError as error:
+    sys.exit(str(error).replace(f"{folder}/", ""))
+"""
 
 _ABOUT = (
     "The agent plays from the screen and its own status alone. Convolutional "
@@ -46,7 +62,7 @@ def write_submission(team: str, player: AgentSpec, out: Path, include: Sequence[
     profile = f"{_OWN}/{player.profile_name}" if own else player.profile_name
     contents = _contents(team, player, profile) | own
     if own:
-        check_contents(contents, profile)
+        _check_contents(contents, profile)
     folder = f"{team}_track1n2"
     path = make_folder(out) / f"{folder}.zip"
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
@@ -104,3 +120,37 @@ def _about(team: str, player: AgentSpec) -> bytes:
         ]
     )
     return page.getvalue()
+
+
+def _check_contents(contents: Mapping[str, bytes], profile: str) -> None:
+    """Load a user's profile from the zip's own contents, as its image would."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "app")
+        for name, content in contents.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        words = [sys.executable, "-I", "-c", _LOADING, str(folder), profile, *_lacking(folder)]
+        try:
+            run = subprocess.run(
+                words, cwd=scratch, capture_output=True, errors="replace", timeout=_LOAD_LIMIT_S
+            )
+        except subprocess.TimeoutExpired:
+            raise BadInput(f"the profile did not load from the zip in {_LOAD_LIMIT_S} s") from None
+    if run.returncode:
+        cause = run.stderr.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
+        advice = "Add its files with --include, and find them by Path(__file__).with_name(NAME)"
+        if "ModuleNotFoundError" in cause:
+            advice = "The image has numpy, onnxruntime and OpenCV, but no training library"
+        raise BadInput(f"the profile does not load from the zip: {cause}. {advice}")
+
+
+def _lacking(folder: Path) -> list[str]:
+    """List the modules that are installed here, and not in the image."""
+    pins = "".join(path.read_text() for path in folder.glob("docker/requirements*.txt"))
+    # OpenCV's other builds stand for the headless one.
+    wheels = {"combobot", "opencv-python", *re.findall(r"^[\w-]+(?===)", pins, re.MULTILINE)}
+    return [
+        module
+        for module, owners in packages_distributions().items()
+        if wheels.isdisjoint(re.sub(r"[_.]", "-", owner).lower() for owner in owners)
+    ]

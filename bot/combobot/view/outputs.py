@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from combobot.support.errors import BadInput, CheckFailed
+from combobot.support.extras import require_extra
 from combobot.support.files import creating
 from combobot.view import overlay
 from combobot.view.display import require_display
@@ -42,6 +43,8 @@ class Destinations:
     watch: bool = False
 
     def __post_init__(self) -> None:
+        if self.video:
+            require_extra("video")
         if self.watch:
             require_display("--watch")
         if self.video and self.record and self.video.resolve() == self.record.resolve():

@@ -72,7 +72,7 @@ def _draw_sightings(view: Frame, perception: Perception) -> None:
 
 def _draw_aim(view: Frame, snapshot: Snapshot) -> None:
     controls = snapshot.controls
-    if snapshot.perception and snapshot.perception.scene.enemies:
+    if snapshot.scene and snapshot.scene.enemies:
         point = _project(controls.turn_deg, controls.look_deg)
         colour, thickness = (YELLOW, 2) if controls.attack else (WHITE, 1)
         cv2.drawMarker(view, point, colour, cv2.MARKER_CROSS, 16, thickness)

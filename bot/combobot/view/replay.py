@@ -8,10 +8,10 @@ from combobot.agent.agent import load_agent
 from combobot.agent.restraint import RestrainedAgent
 from combobot.agent.spec import AgentSpec
 from combobot.view.causes import Causes
-from combobot.view.events import Event, event_after
 from combobot.view.recording import RecordedTic, Recording
 from combobot.view.snapshot import Snapshot
 from combobot.world.controls import wrap_deg
+from combobot.world.observation import TICS_PER_SECOND
 
 # Processors round differently, so controls that are closer than this count as the same.
 SAME_DEG = 0.5
@@ -27,6 +27,20 @@ class Stretch:
     recorded: str
     replayed: str
     controls: list[str]  # These are the names of the controls that differ.
+
+
+@dataclass(frozen=True)
+class Event:
+    """A frag or a death, with the player's state just before it."""
+
+    tic: int
+    seconds: float  # This is the time on the match's clock.
+    kind: str  # It is "frag", "death" or "suicide".
+    cause: str  # It is our weapon, or what hit us, or "unknown".
+    health: int
+    weapon: str | None  # A player who is dead by the time its rocket hits has none.
+    enemy_ranges_units: list[int]  # These are the enemies in view, the nearest first.
+    doing: str  # This is what the recorded player did.
 
 
 def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[RecordedTic, Snapshot]]:
@@ -81,16 +95,19 @@ class Review:
 
     def add(self, entry: RecordedTic, snapshot: Snapshot, counts: bool = True) -> None:
         """A tic that does not count only serves as the one before the next."""
-        scene = snapshot.perception.scene if snapshot.perception else None
-        happened = self._causes.follow(entry.status, scene)
+        happened = self._causes.follow(entry.status, snapshot.scene)
         if counts:
             self.comparison.add(entry, snapshot)
             if self._before is not None:
-                earlier_entry, earlier = self._before
-                self.events += (
-                    event_after(earlier, earlier_entry.doing, entry.tic, *one) for one in happened
-                )
+                self.events += (_event_after(*self._before, entry.tic, *one) for one in happened)
         self._before = entry, snapshot
+
+
+def _event_after(entry: RecordedTic, before: Snapshot, tic: int, kind: str, cause: str) -> Event:
+    weapon = before.scene.known.weapon if before.scene else None
+    ranges = sorted(round(one.range_units) for one in before.scene.enemies) if before.scene else []
+    seconds = round(tic / TICS_PER_SECOND, 2)
+    return Event(tic, seconds, kind, cause, entry.status.health, weapon, ranges, entry.doing)
 
 
 def _differ(name: str, old: float, new: float) -> bool:

@@ -43,6 +43,10 @@ class Snapshot:
     choices: tuple[tuple[str, float | None], ...]  # Each has a value if a network chooses.
     perception: Perception | None  # This is None while the player is dead.
 
+    @property
+    def scene(self) -> Scene | None:
+        return self.perception.scene if self.perception else None
+
     @classmethod
     def of(
         cls, agent: LoadedAgent, observation: Observation, controls: Controls, tick_ms: float
