@@ -122,6 +122,19 @@ def test_a_map_needs_a_deathmatch_start(here, form, kind):
             files.require_map("MAP01")
 
 
+@pytest.mark.parametrize(
+    ("lump", "saying"),
+    [
+        (("THINGS", struct.pack("<4h", 0, 0, 0, 11)), "no deathmatch starts"),
+        (("TEXTMAP", b"thing { x = here; type = 11; }"), "damaged start"),
+    ],
+)
+def test_a_start_that_a_host_could_not_read_is_refused_beforehand(here, lump, saying):
+    (here / "a.wad").write_bytes(wad_bytes([("MAP01", b""), lump]))
+    with pytest.raises(BadInput, match=saying):
+        GameFiles.checked(here / "a.wad").require_map("MAP01")
+
+
 @pytest.mark.parametrize("save", SAVED_AS)
 def test_the_organisers_file_is_read_as_the_engine_reads_it(here, save, caplog):
     pk3, wad, patch = write_pack(here)

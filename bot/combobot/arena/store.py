@@ -6,10 +6,11 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Self
 
+from combobot.agent.spec import AgentSpec
 from combobot.arena.match.results import MatchResult
 from combobot.support import formats
 from combobot.support.errors import BadInput
-from combobot.support.files import make_folder, read_text, write_atomically
+from combobot.support.files import make_folder, read_text, sha256, write_atomically
 from combobot.support.locks import lock
 
 
@@ -76,6 +77,11 @@ def open_results(
     folder: Path, command: str, terms: Mapping[str, object]
 ) -> AbstractContextManager[Store]:
     return Store(folder).opened(command, terms)
+
+
+def profile_term(player: AgentSpec) -> str:
+    """A profile is known by its name, or by the content of its file."""
+    return sha256(player.source) if isinstance(player.source, Path) else player.source
 
 
 def _write(path: Path, content: dict[str, object]) -> None:

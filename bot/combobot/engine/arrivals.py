@@ -6,31 +6,15 @@ and hold a built-in bot back while someone is near its start.
 """
 
 import random
-import struct
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from combobot.engine.draws import draws
-from combobot.engine.files.map_lines import text_blocks
-from combobot.engine.files.wad import Wad
 from combobot.engine.witness import Body
 
 TOUCH_UNITS = 33.0  # Two bodies touch if they are nearer than this along both axes.
 THRUST_UNITS = 2.3  # A player gains at most this much speed in a tic.
 SEEDS_TRIED = 500
-_DEATHMATCH_START = 11  # This is its type of thing.
-
-
-def deathmatch_starts(wad: Wad, map_name: str) -> list[complex]:
-    lumps = {lump.name: lump for lump in wad.map_lumps(map_name)}
-    if "TEXTMAP" in lumps:
-        blocks = text_blocks(wad.read(lumps["TEXTMAP"]))["thing"]
-        starts = (one for one in blocks if one.get("type") == str(_DEATHMATCH_START))
-        return [complex(float(one.get("x", 0)), float(one.get("y", 0))) for one in starts]
-    thing = struct.Struct("<2x2h4xh8x" if "BEHAVIOR" in lumps else "<2h2xh2x")  # Hexen's, or Doom's
-    content = wad.read(lumps["THINGS"])
-    things = thing.iter_unpack(content[: len(content) - len(content) % thing.size])
-    return [complex(x, y) for x, y, kind in things if kind == _DEATHMATCH_START]
 
 
 def best_seed(

@@ -32,7 +32,7 @@ class GuestGame:
         self.lag_tics = metronome.LEAST_LAG_TICS  # The player keeps this up to date, for the clock.
         self._game = game
         self._clock_pipe = clock_pipe
-        console = "\n".join(launch.console_lines())
+        console = launch.CONSOLE_FILE.read_text(errors="replace")
         players = re.search(r"(?m)^player \d+ of (\d+)", console)
         # Under `-netmode 1` the host passes on its guests' moves, and garbles their looks.
         self.host_relays_moves = bool(
@@ -85,11 +85,7 @@ def guest_game(
     game.set_ticrate(ticrate)
     clock_pipe = _keep_ahead_of_the_host(game, ticrate) if low_lag and not synchronous else None
     address = address.resolved()
-    launch.enter_network(game, address.network)
-    game.add_game_args(
-        f"-join {address} {launch.identity_args(identity)} {launch.patience(timeout_s)} "
-        f"+logfile {launch.CONSOLE_FILE}"
-    )
+    launch.join(game, address, identity, timeout_s)
     with _farewell_on_a_crash(address), launch.running(game):
         yield GuestGame(game, clock_pipe)
 

@@ -50,11 +50,9 @@ def play(
     game.set_render_crosshair(True)
     game.set_render_messages(True)
     _CONFIG.write_text("".join(f"bind {key} {action}\n" for key, action in _KEYS.items()))
-    game.add_game_args(
-        f"-join {address} {launch.identity_args(identity)} {launch.patience(timeout_s)} "
-        f"+freelook 1 +cl_run 1 +mouse_sensitivity {window.mouse_speed:f} +exec {_CONFIG} "
-        f"+logfile {launch.CONSOLE_FILE} +snd_efx 0"  # Reverberation can abort the engine.
-    )
+    launch.join(game, address, identity, timeout_s)
+    game.add_game_args(f"+freelook 1 +cl_run 1 +mouse_sensitivity {window.mouse_speed:f}")
+    game.add_game_args(f"+exec {_CONFIG} +snd_efx 0")  # Reverberation can abort the engine.
     game.add_game_args(witness_script.write_here())
     with launch.running(game), suppress(vizdoom.ViZDoomUnexpectedExitException):
         _report_scores(game, address)
@@ -62,7 +60,7 @@ def play(
 
 
 def _report_scores(game: vizdoom.DoomGame, address: Address) -> None:
-    board, host_tic, witness = Scoreboard(0, ()), 0, Witness(launch.CONSOLE_FILE)
+    board, host_tic, witness = Scoreboard(), 0, Witness(launch.CONSOLE_FILE)
     while not game.is_episode_finished():
         game.advance_action()
         state = game.get_server_state()

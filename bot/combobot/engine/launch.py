@@ -10,7 +10,7 @@ from pathlib import Path
 import vizdoom
 
 from combobot.engine import witness_script
-from combobot.engine.names import Identity
+from combobot.engine.names import Address, Identity
 from combobot.engine.network import LAUNCHER, Network
 from combobot.engine.process import child, cleanup
 from combobot.engine.scoreboard import Scoreboard
@@ -66,15 +66,17 @@ def patience(timeout_s: float) -> str:
     return f"+viz_connect_timeout {int(timeout_s) + 60}"
 
 
-def identity_args(identity: Identity) -> str:
-    """Return the arguments that give a guest its name, colour and team.
+def join(game: vizdoom.DoomGame, address: Address, identity: Identity, timeout_s: float) -> None:
+    """Have the engine join this host under a name, a colour and a team.
 
     A busy host can take one guest's for another's in the lobby. So a start-up script states them
     again after the lobby, and they reach every player with our first move. The engine puts `test`
     off until then, whereas it would set a variable at once.
     """
     IDENTITY_FILE.write_text(f'test 1 "{identity.console_commands()}"\n')
-    return f"{identity.engine_args()} +exec {IDENTITY_FILE}"
+    enter_network(game, address.network)
+    game.add_game_args(f"-join {address} {identity.engine_args()} +exec {IDENTITY_FILE}")
+    game.add_game_args(f"{patience(timeout_s)} +logfile {CONSOLE_FILE}")
 
 
 def read_scores(game: vizdoom.DoomGame, board: Scoreboard, first_slot: int) -> Scoreboard:
@@ -82,11 +84,6 @@ def read_scores(game: vizdoom.DoomGame, board: Scoreboard, first_slot: int) -> S
     return board.updated(
         state.tic, state.players_names, state.players_frags, state.players_in_game, first_slot
     )
-
-
-def console_lines() -> list[str]:
-    """Return what the engine has printed so far. It must have been started with `+logfile`."""
-    return CONSOLE_FILE.read_text(errors="replace").splitlines()
 
 
 @contextmanager

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import vizdoom
 
 from combobot.engine import launch, player
 from combobot.engine.labels import Labeller, situation
-from combobot.engine.names import DEFAULT_NAME, stranger_error
+from combobot.engine.names import DEFAULT_NAME, LOOPBACK, stranger_error
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup
 from combobot.engine.steward import Steward
-from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby, Turn
+from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby
 from combobot.support.errors import EngineLost
 from combobot.world.controls import Controls
 from combobot.world.detections import Situation, Truth
@@ -30,7 +30,7 @@ class LockstepGame:
         self,
         game: vizdoom.DoomGame,
         labeller: Labeller | None,
-        turn: Turn | None = None,
+        turn: HostsTurn | GuestsTurn | None = None,
         steward: Steward | None = None,
     ) -> None:
         """Only the host has a `steward`."""
@@ -104,19 +104,17 @@ def lockstep_game(
     hears: bool = False,
 ) -> Iterator[LockstepGame]:
     """Host a game."""
-    game = launch.new_hosted_game(setup, slots=1 + (lobby.guests if lobby else 0))
+    guests = lobby.guests if lobby else 0
+    game = launch.new_hosted_game(setup, 1 + guests)
     player.configure(game, rendering, hears)
     game.add_game_args(f"+name {DEFAULT_NAME}")
     if lobby:
         launch.enter_network(game, lobby.network)
         game.add_game_args(f"-port {lobby.port} {launch.patience(lobby.timeout_s)}")
     labeller = Labeller(game, setup, rendering) if with_truth else None
-    steward = Steward(game, setup, lobby.guests if lobby else 0, spectating=False)
-    with ExitStack() as stack:
-        turn = None
-        if lobby:
-            turn = stack.enter_context(closing(HostsTurn(lobby.turn_port, lobby.guests)))
-        stack.enter_context(launch.running(game))
+    steward = Steward(game, setup, guests, spectating=False)
+    turns = closing(HostsTurn(lobby.turn_port, guests)) if lobby else nullcontext()
+    with turns as turn, launch.running(game):
         if lobby:
             _refuse_strangers(game, lobby)
         yield LockstepGame(game, labeller, turn, steward)
@@ -137,7 +135,7 @@ def lockstep_guest(
     launch.enter_network(game, lobby.network)
     name += lobby.badge
     game.add_game_args(
-        f"-join 127.0.0.1:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
+        f"-join {LOOPBACK}:{lobby.port} +name {name} {launch.patience(lobby.timeout_s)}"
     )
     labeller = Labeller(game, setup, rendering) if with_truth else None
     with closing(GuestsTurn(lobby.turn_port)) as turn:

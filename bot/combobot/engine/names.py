@@ -15,6 +15,7 @@ from combobot.support.errors import BadInput, CouldNotConnect, EngineLost
 
 DEFAULT_NAME = "combobot"
 DEFAULT_PORT = 5029
+LOOPBACK = "127.0.0.1"
 MAX_NAME_LENGTH = 64
 # Both are in the order of the engine's numbers for them.
 COLOURS = ("green", "gray", "brown", "red", "light-gray", "light-brown", "light-red", "light-blue")

@@ -122,10 +122,6 @@ def observation_of(game: Game, state: vizdoom.GameState) -> Observation:
     return Observation(state.tic, frame, status(game), (left, right), band)
 
 
-def damage_taken(game: Game) -> int:
-    return int(game.get_game_variable(GameVariable.DAMAGE_TAKEN))
-
-
 def status(game: Game) -> Status:
     def read(variable: GameVariable) -> int:
         return int(game.get_game_variable(variable))

@@ -30,8 +30,7 @@ class ScenarioGame:
         self._game.new_episode()
         if self._bots:
             self._game.send_game_command("removebots")
-        for _ in range(self._bots):
-            self._game.send_game_command("addbot")
+        launch.add_bots(self._game, self._bots)
         while (state := self._game.get_state()) is not None and state.tic <= self._limit_tics:
             self._state = state
             # A scenario's network reads the whole screen, whatever its shape.

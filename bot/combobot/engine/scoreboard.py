@@ -30,8 +30,8 @@ class Score:
 
 @dataclass(frozen=True)
 class Scoreboard:
-    tic: int
-    scores: tuple[Score, ...]
+    tic: int = 0
+    scores: tuple[Score, ...] = ()
     final: bool = False
 
     def updated(

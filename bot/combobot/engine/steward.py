@@ -6,7 +6,7 @@ from itertools import islice
 import vizdoom
 
 from combobot.engine import launch
-from combobot.engine.arrivals import best_seed, clear_starts, count_clashes, deathmatch_starts
+from combobot.engine.arrivals import best_seed, clear_starts, count_clashes
 from combobot.engine.draws import draws
 from combobot.engine.process import child
 from combobot.engine.scoreboard import Scoreboard
@@ -46,7 +46,7 @@ class Steward:
         self._position_tics = position_tics
         self._witness = Witness(launch.CONSOLE_FILE)
         self._wads, maps = setup.files.maps(), (setup.map, *next_maps)
-        self._starts = {name: deathmatch_starts(self._wads[name], name) for name in set(maps)}
+        self._starts = {name: self._wads[name].deathmatch_starts(name) for name in set(maps)}
         starts, players = [self._starts[name] for name in maps], 1 + guests - self._spectators
         seed = best_seed(game.get_seed(), starts, self._spectators, players, setup.bot_count)
         self._draws, self._drawn = draws(seed), list[int]()
@@ -85,7 +85,7 @@ class Steward:
                 break
 
     def _begin(self, map_name: str) -> None:
-        self.board = Scoreboard(0, ())
+        self.board = Scoreboard()
         self.bots_arriving = True
         self._map = map_name
         self._waiting = self._setup.bot_count

@@ -9,11 +9,10 @@ import socket
 import struct
 import time
 from dataclasses import dataclass
-from typing import Protocol
 
+from combobot.engine.names import LOOPBACK
 from combobot.engine.network import Network, private_network
 
-LOOPBACK = "127.0.0.1"
 PATIENCE_S = 0.25  # A guest that has lost a tic is silent in it, so the host waits only this long.
 GONE_TICS = 8  # A guest that has been silent for this many tics has left.
 HEAD_START_S = 0.001  # This lets the last guest's move get through its engine.
@@ -39,30 +38,24 @@ class Lobby:
 
     @classmethod
     def on_free_ports(cls, guests: int) -> "Lobby":
-        with (
-            socket.socket(type=socket.SOCK_DGRAM) as first,
-            socket.socket(type=socket.SOCK_DGRAM) as second,
-        ):
-            first.bind((LOOPBACK, 0))
-            second.bind((LOOPBACK, 0))
+        with _bound(0) as first, _bound(0) as second:
             ports = first.getsockname()[1], second.getsockname()[1]
         return cls(*ports, guests, network=private_network()[0])
 
 
-class Turn(Protocol):
-    def wait(self, tic: int) -> None:
-        """Return when we may answer this tic."""
-
-    def close(self) -> None: ...
+def _bound(port: int) -> socket.socket:
+    new = socket.socket(type=socket.SOCK_DGRAM)
+    new.bind((LOOPBACK, port))
+    return new
 
 
 class GuestsTurn:
     def __init__(self, port: int) -> None:
         self._host = LOOPBACK, port
-        self._socket = socket.socket(type=socket.SOCK_DGRAM)
-        self._socket.bind((LOOPBACK, 0))
+        self._socket = _bound(0)
 
     def wait(self, tic: int) -> None:
+        """Return when we may answer this tic."""
         self._socket.sendto(_MESSAGE.pack(tic, _READY), self._host)
         while _MESSAGE.unpack(self._socket.recv(_MESSAGE.size))[0] < tic:
             pass
@@ -76,8 +69,7 @@ class HostsTurn:
     def __init__(self, port: int, guests: int) -> None:
         self._guests = guests
         self._heard: dict[tuple[str, int], tuple[int, ...]] = {}  # Each guest's last message.
-        self._socket = socket.socket(type=socket.SOCK_DGRAM)
-        self._socket.bind((LOOPBACK, port))
+        self._socket = _bound(port)
 
     def wait(self, tic: int) -> None:
         while len(self._heard) < self._guests:

@@ -7,12 +7,11 @@ from combobot.agent.spec import AgentSpec
 from combobot.arena.jobs.job import STALL_S, JobContext
 from combobot.arena.match.results import MatchResult, PlayerResult
 from combobot.client.report import Report
-from combobot.engine.process.parent import EngineProcess
+from combobot.engine.process.parent import EngineProcess, results_of
 from combobot.engine.scoreboard import Score
 from combobot.engine.setup import Setup
 from combobot.engine.turns import Lobby
 from combobot.lockstep.lag import REAL_LAG_TICS
-from combobot.support.errors import EngineLost
 
 
 @dataclass(frozen=True)
@@ -32,13 +31,7 @@ def play_in_lockstep(melee: Melee, context: JobContext) -> MatchResult:
             stack.enter_context(EngineProcess(_play_one, melee, lobby, number))
             for number in range(len(melee.players))
         ]
-        while waiting := [process for process in processes if not process.finished]:
-            context.check()
-            for process in waiting:
-                process.wait(0.1 / len(waiting))
-            if min(process.silent_s for process in waiting) > STALL_S:
-                raise EngineLost(f"the engine froze for {STALL_S:.0f} s")
-        reports, bots = zip(*(process.result for process in processes), strict=True)
+        reports, bots = zip(*results_of(processes, STALL_S, context.check), strict=True)
     players = [
         PlayerResult(name=one.name, kind="combobot", frags=one.frags, deaths=one.deaths, report=one)
         for one in reports
@@ -47,14 +40,7 @@ def play_in_lockstep(melee: Melee, context: JobContext) -> MatchResult:
         PlayerResult(name=bot.name, kind="built-in", frags=bot.frags, deaths=bot.deaths)
         for bot in bots[melee.host]
     ]
-    setup = melee.setup
-    return MatchResult(
-        map=setup.map,
-        minutes=setup.rules.minutes,
-        seed=setup.seed,
-        mode="lockstep",
-        players=players,
-    )
+    return MatchResult.of(melee.setup, "lockstep", players)
 
 
 def play_melee(melee: Melee, context: JobContext) -> list[Report]:

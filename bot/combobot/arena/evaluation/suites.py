@@ -32,33 +32,19 @@ def experts(count: int) -> tuple[Bot, ...]:
 
 
 _CLASSIC = Rules(minutes=4, respawn_delay_s=0, free_look=False, jumping=False)
+_DUEL = replace(_CLASSIC, respawn_delay_s=2)
+_DEBIAN = "install Debian's freedm"
 _COMMUNITY = "it is a community map that you must bring, as used by alex-petrenko/sample-factory"
 
 SUITES = {
     suite.name: suite
     for suite in (
-        Suite(
-            "validation",
-            "freedm.wad",
-            VALIDATION_MAPS,
-            8,
-            Rules(5),
-            source="install Debian's freedm",
-        ),
+        Suite("validation", "freedm.wad", VALIDATION_MAPS, 8, Rules(5), source=_DEBIAN),
         Suite("wide", "freedoom2.wad", WIDE_MAPS, 5, Rules(5)),
         Suite("unknown", "cig_with_unknown.wad", UNKNOWN_MAPS, 6),
         Suite("rockets", "cig.wad", ("map01",), 4),
         Suite("dwango", "dwango5.wad", ("map01",), 4, _CLASSIC, experts(7), 4, _COMMUNITY),
-        Suite(
-            "duel",
-            "ssl2.wad",
-            ("map01",),
-            4,
-            replace(_CLASSIC, respawn_delay_s=2),
-            experts(1),
-            4,
-            _COMMUNITY,
-        ),
+        Suite("duel", "ssl2.wad", ("map01",), 4, _DUEL, experts(1), 4, _COMMUNITY),
     )
 }
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation import statistics
@@ -17,7 +16,7 @@ from combobot.arena.match.command import Command
 from combobot.arena.match.entrants import Entrant
 from combobot.arena.match.referee import Match, play_match
 from combobot.arena.match.results import MatchResult
-from combobot.arena.store import Store
+from combobot.arena.store import Store, profile_term
 from combobot.engine.names import DEFAULT_NAME
 from combobot.engine.setup import Setup
 from combobot.support.errors import EngineLost
@@ -46,13 +45,11 @@ def play_trial(trial: Trial, context: JobContext) -> MatchResult:
         assert not isinstance(trial.rival, Command)
         players = (trial.player, trial.rival) if trial.rival else (trial.player,)
         return play_in_lockstep(Melee(trial.setup, players, trial.seat, trial.lag_tics), context)
-    if trial.rival is None:
-        return play_match(Match(trial.setup, (Entrant(DEFAULT_NAME, trial.player),)), context)
-    entrants = [Entrant(RIVAL_NAME, trial.rival)]
+    entrants = [Entrant(RIVAL_NAME, trial.rival)] if trial.rival else []
     entrants.insert(trial.seat, Entrant(DEFAULT_NAME, trial.player))
     result = play_match(Match(trial.setup, tuple(entrants)), context)
     result.players.insert(0, result.players.pop(trial.seat))
-    if why := result.players[1].forfeit:  # Such a match would flatter us.
+    if trial.rival and (why := result.players[1].forfeit):  # Such a match would flatter us.
         raise EngineLost(f"the rival forfeits: {why}")
     return result
 
@@ -137,7 +134,7 @@ class Evaluation:
             "minutes": minutes or suite.rules.minutes,
             "seed": seed,
             "mode or lag": self.lag_tics,
-            "profile": [_profile_term(one) for one in players],
+            "profile": [profile_term(one) for one in players],
             "skill": [one.skill for one in players],
             "models": [[sha256(path) for path in one.model_files] for one in players],
         }
@@ -172,9 +169,5 @@ class Evaluation:
 
 def play_alike(one: AgentSpec, other: AgentSpec) -> bool:
     """Tell by their contents whether two specs are the same player."""
-    first, second = ((_profile_term(p), p.skill, p.model_hashes) for p in (one, other))
+    first, second = ((profile_term(p), p.skill, p.model_hashes) for p in (one, other))
     return first == second
-
-
-def _profile_term(player: AgentSpec) -> str:
-    return sha256(player.source) if isinstance(player.source, Path) else player.source

@@ -45,11 +45,11 @@ class Cluster:
         self._client.close()
 
     def call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
-        pickler = _JobPickler()
-        pickled = pickler.pack((function, spec))
+        pickler = _JobPickler(pickled := io.BytesIO())
+        pickler.dump((function, spec))
         try:
             files = [self._send_file(path) for path in pickler.files]
-            future = self._client.submit(_work, pickled, files, pure=False)
+            future = self._client.submit(_work, pickled.getvalue(), files, pure=False)
             while not future.done():
                 time.sleep(0.1)
                 context.check()
@@ -81,14 +81,9 @@ class ClusterLost(CombobotError):
 class _JobPickler(pickle.Pickler):
     """Pickles a job, and lists the files that it names: its models and WADs."""
 
-    def __init__(self) -> None:
+    def __init__(self, buffer: io.BytesIO) -> None:
+        super().__init__(buffer)
         self.files: list[Path] = []
-        self._buffer = io.BytesIO()
-        super().__init__(self._buffer)
-
-    def pack(self, job: object) -> bytes:
-        self.dump(job)
-        return self._buffer.getvalue()
 
     def persistent_id(self, value: object) -> tuple[int, str] | None:
         if not (isinstance(value, Path) and value.is_file()):

@@ -6,11 +6,12 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import psutil
 
@@ -44,7 +45,7 @@ class Outcome(Generic[Spec]):
     error: EngineLost | None = None
 
 
-class Executor:
+class Executor(AbstractContextManager["Executor"]):
     """One thread watches each job, whose work runs in child processes here or on a cluster."""
 
     def __init__(self, workers: int, cluster: "Cluster | None" = None) -> None:
@@ -53,9 +54,6 @@ class Executor:
         self._cancelled = threading.Event()
         self._threads = ThreadPoolExecutor(workers)
         self._folders: set[Path] = set()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._cancelled.set()
@@ -73,17 +71,17 @@ class Executor:
         A lost engine is an outcome; any other failure is raised. Jobs' folders are made in
         `scratch`, so that their files can be renamed into place.
         """
-        _remove_stale_folders(scratch or Path(tempfile.gettempdir()))
+        scratch = Path(scratch or tempfile.gettempdir()).absolute()
+        _remove_stale_folders(scratch)
+        call = partial(self._cluster.call, function) if self._cluster else function
         waiting = iter(specs)
         running: dict[Future[Any], tuple[Spec, Path]] = {}
         while True:
             for spec in islice(waiting, self.workers - len(running)):
-                folder = Path(
-                    tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=scratch)
-                ).absolute()
+                folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=scratch))
                 self._folders.add(folder)
                 context = JobContext(folder, self._cancelled)
-                running[self._threads.submit(self._call, function, spec, context)] = spec, folder
+                running[self._threads.submit(call, spec, context)] = spec, folder
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -95,11 +93,6 @@ class Executor:
                 yield outcome
                 shutil.rmtree(folder, ignore_errors=True)
                 self._folders.remove(folder)
-
-    def _call(self, function: JobFunction, spec: object, context: JobContext) -> Any:
-        if self._cluster:
-            return self._cluster.call(function, spec, context)
-        return function(spec, context)
 
 
 def _remove_stale_folders(scratch: Path) -> None:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from combobot.engine.process.parent import EngineProcess
-from combobot.support.errors import EngineLost
+from combobot.engine.process.parent import EngineProcess, results_of
 
 STALL_S = 60.0
 
@@ -42,12 +41,7 @@ class InChild:
 
     def __call__(self, spec: object, context: JobContext) -> Any:
         with EngineProcess(self.target, spec, context.folder) as process:
-            while not process.finished:
-                context.check()
-                process.wait(timeout_s=0.1)
-                if process.silent_s > STALL_S:
-                    raise EngineLost(f"the engine froze for {STALL_S:.0f} s")
-            return process.result
+            return results_of([process], STALL_S, context.check)[0]
 
 
 JobFunction = Callable[[Any, JobContext], Any]

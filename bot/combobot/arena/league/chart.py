@@ -1,7 +1,6 @@
 """The geometry of the report's chart of frags over time."""
 
 import math
-from dataclasses import dataclass
 
 from combobot.arena.league.standings import Standing
 from combobot.arena.match.results import FRAGS_EVERY_S
@@ -11,23 +10,7 @@ HEIGHT = 260
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f", "#8c564b")
 
 
-@dataclass(frozen=True)
-class Curve:
-    name: str
-    colour: str
-    points: str
-
-
-@dataclass(frozen=True)
-class Chart:
-    curves: list[Curve]
-    x_ticks: list[tuple[float, str]]  # Each is a position and a label.
-    y_ticks: list[tuple[float, str]]
-    width: int = WIDTH
-    height: int = HEIGHT
-
-
-def frag_chart(table: list[Standing], minutes: float) -> Chart:
+def frag_chart(table: list[Standing], minutes: float) -> dict[str, object]:
     """Chart the leaders' mean frags through a match, for as many leaders as there are colours."""
     series = {}
     for row in (row for row in table[: len(COLOURS)] if row.totals.matches):
@@ -43,11 +26,13 @@ def frag_chart(table: list[Standing], minutes: float) -> Chart:
     def y_of(frags: float) -> float:
         return round(HEIGHT * (high - frags) / (high - low), 1)
 
-    return Chart(
-        curves=[
-            Curve(name, colour, " ".join(f"{WIDTH * m / minutes:.1f},{y_of(f)}" for m, f in points))
+    return {
+        "width": WIDTH,
+        "height": HEIGHT,
+        "curves": [
+            (name, colour, " ".join(f"{WIDTH * m / minutes:.1f},{y_of(f)}" for m, f in points))
             for colour, (name, points) in zip(COLOURS, series.items(), strict=False)
         ],
-        x_ticks=[(WIDTH * n / 5, f"{minutes * n / 5:.3g}") for n in range(6)],
-        y_ticks=[(y_of(frags), str(frags)) for frags in range(low, high + 1, step)],
-    )
+        "x_ticks": [(WIDTH * n / 5, f"{minutes * n / 5:.3g}") for n in range(6)],
+        "y_ticks": [(y_of(frags), str(frags)) for frags in range(low, high + 1, step)],
+    }

@@ -10,7 +10,7 @@ from combobot.agent.vision.model_files import models_beside
 from combobot.arena.league.file import MAX_ROUNDS, League
 from combobot.arena.league.schedule import matches_per_map
 from combobot.arena.match.results import MatchResult
-from combobot.arena.store import Store
+from combobot.arena.store import Store, profile_term
 from combobot.support.errors import BadInput
 from combobot.support.files import make_folder, sha256, write_atomically
 
@@ -63,8 +63,7 @@ def _terms(league: League) -> dict[str, object]:
     for name, plays in league.entrants.items():
         described: object = plays if isinstance(plays, int) else "command"
         if isinstance(plays, AgentSpec):
-            source = sha256(plays.source) if isinstance(plays.source, Path) else plays.source
-            described = [source, plays.skill]
+            described = [profile_term(plays), plays.skill]
             terms[f"{_MODELS}{name!r}"] = [sha256(path) for path in plays.model_files]
         terms[f"{_PLAYER}{name!r}"] = described
     return terms

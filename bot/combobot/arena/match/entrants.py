@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.match.command import CLEAN_EXIT, STOP_LIMIT_S, Command, run_command
@@ -26,17 +25,6 @@ class Entrant:
     colour: int | None = None
 
 
-class RunningEntrant(Protocol):
-    @property
-    def report(self) -> Report | None: ...
-
-    def exit_note(self) -> str | None:
-        """Say how its processes ended, once they have."""
-
-    def close(self) -> bytes:
-        """End its processes, and return what they printed."""
-
-
 class _OurPlayer:
     def __init__(self, request: JoinRequest, viewer: Tap | None) -> None:
         self._client = Client(request, viewer)
@@ -46,10 +34,12 @@ class _OurPlayer:
         return self._client.report
 
     def exit_note(self) -> str | None:
+        """Say how its processes ended, once they have."""
         self._client.poll(0.0)
         return str(self._client.failure or "left") if self._client.ended else None
 
     def close(self) -> bytes:
+        """End its processes, and return what they printed."""
         self._client.close()
         return self._client.output
 
@@ -77,6 +67,9 @@ class _OtherPlayer:
     def close(self) -> bytes:
         self._process.close(timeout_s=2 * STOP_LIMIT_S)
         return self._process.output
+
+
+RunningEntrant = _OurPlayer | _OtherPlayer
 
 
 def start_entrant(

@@ -3,8 +3,8 @@
 import socket
 import time
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, Self
+from contextlib import AbstractContextManager, suppress
+from typing import Any
 
 from combobot.arena.match.overview import Overview
 from combobot.engine.network import Network
@@ -45,7 +45,7 @@ def _host(*arguments: Any) -> None:
     host(*arguments)
 
 
-class Host:
+class Host(AbstractContextManager["Host"]):
     """Call `poll` until `finished`. `board` is the latest score, and `overview` is filled in."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Host:
         """The port must be free: see `claim_port`."""
         check_players(guests + setup.bot_count)
         self.port = port
-        self.board = Scoreboard(0, ())
+        self.board = Scoreboard()
         self.final_boards: list[Scoreboard] = []  # There is one for each episode that has ended.
         self._episodes = 1 + len(next_maps)
         self._overview = overview
@@ -71,9 +71,6 @@ class Host:
         self._process = EngineProcess(
             _host, setup, guests, self.port, timeout_s, next_maps, overview is not None, network
         )
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._process.close()

@@ -1,8 +1,9 @@
 """The parent's side of a person's window, in a match of our own or in someone else's game."""
 
 import time
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any
 
 from combobot.client.diagnosis import FILES_ADVICE
 from combobot.client.watchdog import LOBBY_COMPLETE, SILENCE_LIMIT_S
@@ -21,16 +22,14 @@ class Person:
     window: Window = field(default_factory=Window)
 
 
-def play_as_person(
-    window: Window, files: GameFiles, address: Address, identity: Identity, timeout_s: float
-) -> str:
+def play_as_person(*arguments: Any) -> str:
     """Only the child imports the engine's library."""
     from combobot.engine import human
 
-    return human.play(window, files, address, identity, timeout_s)
+    return human.play(*arguments)
 
 
-class Visit:
+class Visit(AbstractContextManager["Visit"]):
     """A person in someone else's game. Call `poll` until `ended`. `board` is the latest score."""
 
     def __init__(
@@ -41,15 +40,12 @@ class Visit:
         identity: Identity,
         timeout_s: float,
     ) -> None:
-        self.board = Scoreboard(0, ())
+        self.board = Scoreboard()
         self._address, self._timeout_s = address, timeout_s
         self._opened_at = time.monotonic()
         self._process = EngineProcess(
             play_as_person, window, files, address.resolved(), identity, timeout_s
         )
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._process.close()

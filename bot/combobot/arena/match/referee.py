@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from combobot.agent.spec import AgentSpec
@@ -46,21 +46,16 @@ class Match:
 @dataclass
 class _Guest:
     number: int  # This is its index among the match's entrants.
+    entrant: Entrant
     connection: Connection
     running: RunningEntrant
     fault: str | None = None
     fault_tic: int = 0
 
-
-@dataclass
-class _Record:
-    """What is known of a match so far."""
-
-    board: Scoreboard = field(default_factory=lambda: Scoreboard(0, ()))
-    guests: list[_Guest] = field(default_factory=list)
-    no_shows: dict[int, str] = field(default_factory=dict)
-    history: list[dict[int, int]] = field(default_factory=list)  # Each has the frags by slot.
-    abandoned: bool = False
+    @property
+    def silent(self) -> bool:
+        """A healthy engine is never silent, since it keeps resending while a game is frozen."""
+        return time.monotonic() - self.connection.heard_at > HANG_LIMIT_S
 
 
 class Referee:
@@ -75,23 +70,27 @@ class Referee:
         self._match = match
         self._setup = match.setup.with_bots_in_teams(len(match.entrants))
         self._watch = watch
-        self._record = _Record()
+        self._board = Scoreboard()
+        self._guests: list[_Guest] = []
+        self._no_shows: dict[int, str] = {}
+        self._history: list[dict[int, int]] = []  # Each has the frags by slot.
+        self._abandoned = False
 
     def play(self) -> None:
         # A host waits for a fixed number of guests, so a no-show means opening a new lobby.
-        while not self._record.board.final:
+        while not self._board.final:
             self._play_lobby_and_match()
 
     def _play_lobby_and_match(self) -> None:
-        match, record = self._match, self._record
-        numbers = [n for n in range(len(match.entrants)) if n not in record.no_shows]
-        record.guests = []
-        for number, why in record.no_shows.items():
+        match = self._match
+        numbers = [n for n in range(len(match.entrants)) if n not in self._no_shows]
+        self._guests = []
+        for number, why in self._no_shows.items():
             if isinstance(match.entrants[number].plays, Person):
                 raise EngineLost(f"the game's window {why}")
-        if record.no_shows and len(numbers) < 2 and not match.setup.bot_count:
+        if self._no_shows and len(numbers) < 2 and not match.setup.bot_count:
             # There is nobody left to fight, so the forfeits alone decide the match.
-            record.board = Scoreboard(0, (), final=True)
+            self._board = Scoreboard(final=True)
             return
         with ExitStack() as stack:
             port = claim_port()
@@ -111,12 +110,12 @@ class Referee:
                 running = start_entrant(
                     entrant, identities[number], connection.address, match.setup.files, timeout_s
                 )
-                record.guests.append(_Guest(number, connection, running))
+                self._guests.append(_Guest(number, entrant, connection, running))
             if self._lobby_fills(host):
                 self._referee(host)
 
     def _lobby_fills(self, host: Host) -> bool:
-        guests, no_shows = self._record.guests, self._record.no_shows
+        guests, no_shows = self._guests, self._no_shows
         while not host.started:
             self._watch(host.board)
             try:
@@ -126,7 +125,8 @@ class Referee:
                     raise EngineLost(
                         "the match is void: a stranger took a seat and froze"
                     ) from None
-                late = [p for p in guests if not p.connection.knocked] or self._silent(guests)
+                absent = [guest for guest in guests if not guest.connection.knocked]
+                late = absent or [guest for guest in guests if guest.silent]
                 if not late:
                     raise EngineLost(str(error)) from None
                 why = f"did not join in {self._match.join_timeout_s:g} s"
@@ -145,19 +145,18 @@ class Referee:
         return True
 
     def _referee(self, host: Host) -> None:
-        record = self._record
-        while not record.board.final:
+        while not self._board.final:
             host.poll(POLL_S)
-            record.board = board = host.board
-            while len(record.history) < board.tic // (FRAGS_EVERY_S * TICS_PER_SECOND):
-                record.history.append({score.slot: score.frags for score in board.scores})
+            self._board = board = host.board
+            while len(self._history) < board.tic // (FRAGS_EVERY_S * TICS_PER_SECOND):
+                self._history.append({score.slot: score.frags for score in board.scores})
             self._watch(board)
             present = {score.slot for score in board.scores if score.present}
-            for guest in record.guests:
+            for guest in self._guests:
                 if guest.fault == _LEFT:  # The host may notice before we learn why.
                     guest.fault = guest.running.exit_note() or _LEFT
-            playing = [guest for guest in record.guests if guest.fault is None]
-            hanging = self._silent([guest for guest in playing if guest.connection.slot in present])
+            playing = [guest for guest in self._guests if guest.fault is None]
+            hanging = [one for one in playing if one.connection.slot in present and one.silent]
             for guest in playing:
                 fault = guest.running.exit_note()
                 if guest in hanging:
@@ -167,12 +166,12 @@ class Referee:
                 if fault is not None:
                     guest.fault, guest.fault_tic = fault, board.tic
                     guest.connection.disconnect()
-                    if isinstance(self._match.entrants[guest.number].plays, Person):
-                        record.abandoned = not self._ends_by_itself(host)
-                        record.board = replace(host.board, final=True)
+                    if isinstance(guest.entrant.plays, Person):
+                        self._abandoned = not self._ends_by_itself(host)
+                        self._board = replace(host.board, final=True)
                         return
         deadline = time.monotonic() + EXIT_WAIT_S
-        while time.monotonic() < deadline and not all(p.running.exit_note() for p in record.guests):
+        while time.monotonic() < deadline and not all(p.running.exit_note() for p in self._guests):
             time.sleep(POLL_S / 2)
 
     @staticmethod
@@ -183,42 +182,33 @@ class Referee:
             host.poll(POLL_S)
         return host.finished
 
-    @staticmethod
-    def _silent(guests: list[_Guest]) -> list[_Guest]:
-        """Find who has stopped sending. While a game is frozen, healthy engines keep resending."""
-        return [p for p in guests if time.monotonic() - p.connection.heard_at > HANG_LIMIT_S]
-
     def _stop_entrants(self) -> None:
-        guests = self._record.guests
         with ThreadPoolExecutor() as threads:
-            self.outputs.update(threads.map(lambda one: (one.number, one.running.close()), guests))
+            outputs = threads.map(lambda one: (one.number, one.running.close()), self._guests)
+            self.outputs.update(outputs)
 
     def names_by_slot(self) -> dict[int, str]:
         """The entrants' own names, which the engine may have changed or may not know."""
-        return {
-            guest.connection.slot: name
-            for guest in self._record.guests
-            if guest.connection.slot is not None
-            and (name := self._match.entrants[guest.number].name)
-        }
+        seats = ((guest.connection.slot, guest.entrant.name) for guest in self._guests)
+        return {slot: name for slot, name in seats if slot is not None and name}
 
     def result(self) -> MatchResult:
-        match, record = self._match, self._record
-        scores = {score.slot: score for score in record.board.scores}
-        guests = {guest.number: guest for guest in record.guests}
+        match = self._match
+        scores = {score.slot: score for score in self._board.scores}
+        guests = {guest.number: guest for guest in self._guests}
         players = []
         for number, entrant in enumerate(match.entrants):
             player = PlayerResult(
                 name=entrant.name or f"player {number + 1}",
                 kind=_KINDS[type(entrant.plays)],
-                forfeit=record.no_shows.get(number),
+                forfeit=self._no_shows.get(number),
                 team=match.setup.rules.team_of(number),
             )
             if (guest := guests.get(number)) and guest.connection.slot in scores:
                 score = scores.pop(guest.connection.slot)
                 player.name, player.report = entrant.name or score.name, guest.running.report
                 self._fill_in(player, score)
-                if record.board.tic - guest.fault_tic > LAST_MOMENT_TICS:
+                if self._board.tic - guest.fault_tic > LAST_MOMENT_TICS:
                     player.forfeit = guest.fault
             players.append(player)
         setup = self._setup
@@ -227,25 +217,20 @@ class Referee:
             team = teams.get(score.name) if setup.rules.teams else None
             bot = PlayerResult(name=score.name, kind="built-in", team=team)
             players.append(self._fill_in(bot, score))
-        return MatchResult(
-            map=setup.map,
-            minutes=setup.rules.minutes,
-            seed=setup.seed,
-            mode="real",
-            players=players,
-            abandoned=record.abandoned,
-        )
+        result = MatchResult.of(setup, "real", players)
+        result.abandoned = self._abandoned
+        return result
 
     def _fill_in(self, player: PlayerResult, score: Score) -> PlayerResult:
         player.frags = score.frags
         player.deaths = (
             player.report.deaths if player.report and score.deaths is None else score.deaths
         )
-        player.frags_over_time = [frags.get(score.slot, 0) for frags in self._record.history]
+        player.frags_over_time = [frags.get(score.slot, 0) for frags in self._history]
         rules = self._setup.rules
         if rules.teams:
             player.team_kills = score.team_kills
-        if rules.frag_limit and self._record.board.final:  # The match may have ended early.
+        if rules.frag_limit and self._board.final:  # The match may have ended early.
             missing = int(rules.minutes * 60 / FRAGS_EVERY_S) - len(player.frags_over_time)
             player.frags_over_time += [score.frags] * missing
         return player

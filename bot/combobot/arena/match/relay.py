@@ -14,16 +14,15 @@ import selectors
 import socket
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Self
 
 from combobot.engine import packets
-from combobot.engine.names import Address
+from combobot.engine.names import LOOPBACK, Address
 from combobot.engine.network import private_network
 
-LOOPBACK = "127.0.0.1"
 _MAX_PACKET = 65536
 
 
@@ -160,13 +159,10 @@ class Relay:
     def _forward(self) -> None:
         with selectors.DefaultSelector() as selector:
             for connection in self.connections:
-                handlers: dict[socket.socket, Callable[[], None]] = {
-                    stand_in: partial(connection.to_entrant, beside_host)
-                    for beside_host, stand_in in connection.stand_ins.items()
-                }
-                handlers[connection.entrant_side] = connection.to_host
-                for one, handler in handlers.items():
-                    selector.register(one, selectors.EVENT_READ, handler)
+                selector.register(connection.entrant_side, selectors.EVENT_READ, connection.to_host)
+                for beside_host, stand_in in connection.stand_ins.items():
+                    handler = partial(connection.to_entrant, beside_host)
+                    selector.register(stand_in, selectors.EVENT_READ, handler)
             while not self._closing.is_set():
                 for key, _ in selector.select(timeout=0.1):
                     with suppress(OSError):  # The other end is not there yet, or is gone.

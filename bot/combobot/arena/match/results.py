@@ -1,12 +1,14 @@
 """The result of one match, as it is printed and stored."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
 from combobot.client.report import Report
+from combobot.engine.setup import Setup
 
 FRAGS_EVERY_S = 10
+Mode = Literal["real", "lockstep"]
 
 
 class PlayerResult(BaseModel):
@@ -25,6 +27,11 @@ class MatchResult(BaseModel):
     map: str
     minutes: float
     seed: int | None
-    mode: Literal["real", "lockstep"]
+    mode: Mode
     players: list[PlayerResult]  # The entrants come in their order, then the built-in bots.
     abandoned: bool = Field(default=False, exclude=True)  # A person closed the window early.
+
+    @classmethod
+    def of(cls, setup: Setup, mode: Mode, players: list[PlayerResult]) -> Self:
+        minutes = setup.rules.minutes
+        return cls(map=setup.map, minutes=minutes, seed=setup.seed, mode=mode, players=players)

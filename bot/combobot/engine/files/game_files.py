@@ -89,7 +89,7 @@ class GameFiles:
         maps = self.maps()
         if not maps:
             raise BadInput(f"{self._names()} holds no map")
-        playable = [name for name, wad in maps.items() if wad.has_deathmatch_start(name)]
+        playable = [name for name, wad in maps.items() if wad.deathmatch_starts(name)]
         if not playable:
             raise BadInput(f"no map of {self._names()} has deathmatch starts")
         return playable
@@ -105,7 +105,7 @@ class GameFiles:
         if (wad := maps.get(name.lower())) is None:
             others = ", ".join(maps) or "none"
             raise BadInput(f"{self._names()} has no map {name!r}: it has {others}")
-        if not wad.has_deathmatch_start(name):
+        if not wad.deathmatch_starts(name):
             raise BadInput(f"{name.lower()} of {wad.path} has no deathmatch starts")
         return name.lower()
 

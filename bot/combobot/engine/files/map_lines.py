@@ -3,29 +3,17 @@
 The engine lists each sector's lines too, but not on which side of them the sector lies.
 """
 
-import re
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from combobot.engine.files.wad import Wad
+from combobot.engine.files.wad import text_blocks as text_blocks
 
 VOID = -1
 _NO_SIDE = 0xFFFF
 _BLOCKING = 1
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_BLOCK = re.compile(r"(\w+)\s*\{([^}]*)\}")
-_FIELD = re.compile(r"(\w+)\s*=\s*([^;]*?)\s*;")
-
-
-def text_blocks(textmap: bytes) -> dict[str, list[dict[str, str]]]:
-    """The fields of each block of a map in the text format (UDMF), by the kind of block."""
-    blocks = defaultdict(list)
-    for kind, body in _BLOCK.findall(_COMMENT.sub("", textmap.decode("latin-1").lower())):
-        blocks[kind].append(dict(_FIELD.findall(body)))
-    return blocks
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,12 @@ class Organiser:
         last = {option: words[0] for option, words in options if words}
         host, port = first.get("-join"), first.get("-port")
         wad, iwad = located_files(text, path)
+        more = (
+            _located(name, path, assets.scenario(""), _FILE_SUFFIXES[option])
+            for option, names in options
+            if option in _FILE_SUFFIXES
+            for name in names
+        )
         if _plain(values.get("windowvisible", "")) in ("false", "0"):
             del values["windowvisible"]  # We never open a window, so this is obeyed.
         ignored = [spellings[key] for key in values if key not in _KEYS]
@@ -74,7 +80,7 @@ class Organiser:
             wad=wad,
             iwad=iwad or _located(first.get("-iwad"), path, assets.freedoom().parent),
             synchronous=synchronous,
-            more=_more_files(text, path),
+            more=tuple(filter(None, more)),
             ticrate=_ticrate(values["ticrate"]) if "ticrate" in values else None,
             colour=colour_number(last["+colorset"]) if "+colorset" in last else None,
             team=team_number(last["+team"]) if "+team" in last else None,
@@ -108,17 +114,6 @@ def located_files(text: str, path: Path) -> tuple[Path | None, Path | None]:
         _located(values.get("doomscenariopath"), path, assets.scenario("")),
         _located(values.get("doomgamepath"), path, assets.freedoom().parent),
     )
-
-
-def _more_files(text: str, path: Path) -> tuple[Path, ...]:
-    """Find the files that `-file`, `-deh` and `-bex` name in `game_args`."""
-    found = (
-        _located(name, path, assets.scenario(""), _FILE_SUFFIXES[option])
-        for option, names in _options(_settings(text)[0].get("gameargs", ""))
-        if option in _FILE_SUFFIXES
-        for name in names
-    )
-    return tuple(filter(None, found))
 
 
 def _plain(text: str) -> str:

@@ -6,6 +6,7 @@ import re
 import struct
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,10 +22,11 @@ LIMIT_LUMPS = 200_000
 
 _HEADER = struct.Struct("<4sii")  # kind, number of lumps, offset of the directory
 _ENTRY = struct.Struct("<ii8s")  # offset, size, name
+_DOOM_THING, _HEXEN_THING = struct.Struct("<2h2xh2x"), struct.Struct("<2x2h4xh8x")  # x, y, type
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 _DEATHMATCH_START = 11  # This is its type of thing.
-_TEXT_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TEXT_START = re.compile(rb"\bthing\s*\{[^{}]*?\btype\s*=\s*11\s*;", re.IGNORECASE)
+_TEXT_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TEXT_FIELD = re.compile(r"\b(\w+)\s*=\s*([^;]*?)\s*;")
 _FIRST_MAP_LUMPS = ("THINGS", "TEXTMAP")
 _BINARY_MAP_LUMPS = frozenset(
     (
@@ -96,16 +98,19 @@ class Wad:
             raise BadInput(f"WAD {self.path} has no map {name!r}: it has {', '.join(maps)}")
         return maps[0] if name is None else name.lower()
 
-    def has_deathmatch_start(self, name: str) -> bool:
+    def deathmatch_starts(self, name: str) -> list[complex]:
         lumps = {lump.name: lump for lump in self.map_lumps(name)}
         if "TEXTMAP" in lumps:
-            return bool(_TEXT_START.search(_TEXT_COMMENT.sub(b"", self.read(lumps["TEXTMAP"]))))
-        things = self.read(lumps["THINGS"])
-        size, type_at = (20, 10) if "BEHAVIOR" in lumps else (10, 6)  # Hexen's format, or Doom's
-        return any(
-            int.from_bytes(things[at : at + 2], "little") == _DEATHMATCH_START
-            for at in range(type_at, len(things), size)
-        )
+            blocks = text_blocks(self.read(lumps["TEXTMAP"]), "thing")["thing"]
+            starts = (one for one in blocks if one.get("type") == str(_DEATHMATCH_START))
+            try:
+                return [complex(float(one.get("x", 0)), float(one.get("y", 0))) for one in starts]
+            except ValueError:
+                raise BadInput(f"{name} of {self.path} has a damaged start") from None
+        thing = _HEXEN_THING if "BEHAVIOR" in lumps else _DOOM_THING
+        content = self.read(lumps["THINGS"])
+        things = thing.iter_unpack(content[: len(content) - len(content) % thing.size])
+        return [complex(x, y) for x, y, kind in things if kind == _DEATHMATCH_START]
 
     def without_art(self, folder: Path) -> Path:
         """Return this file or, if it is a whole game, a copy of its maps alone in `folder`."""
@@ -182,6 +187,14 @@ def _unpacked(path: Path) -> tuple[tuple[Lump, ...], dict[str, bytes]]:
             if len(found) > LIMIT_LUMPS:
                 raise BadInput(f"archive {path} is over the limit of {LIMIT_LUMPS} lumps")
     return tuple(found), inner_wads
+
+
+def text_blocks(textmap: bytes, kinds: str = r"\w+") -> dict[str, list[dict[str, str]]]:
+    """The fields of each block of a map in the text format (UDMF), by the kind of block."""
+    blocks, text = defaultdict(list), _TEXT_COMMENT.sub("", textmap.decode("latin-1").lower())
+    for kind, body in re.findall(rf"\b({kinds})\s*\{{([^}}]*)", text):
+        blocks[kind].append(dict(_TEXT_FIELD.findall(body)))
+    return blocks
 
 
 def wad_bytes(lumps: Iterable[tuple[str, bytes]]) -> bytes:

@@ -15,19 +15,12 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from combobot.engine.process import cleanup
-from combobot.engine.process.child import (
-    Circumstances,
-    EngineRefused,
-    EngineStarted,
-    EngineStopped,
-    Returned,
-)
+from combobot.engine.process import child, cleanup
 from combobot.engine.process.output import Output
 from combobot.support.errors import BadInput, CombobotError, EngineLost
 
@@ -35,6 +28,7 @@ CALL_LIMIT_S = 120.0
 _ENTRY = "from combobot.engine.process.child import main; main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _PIPE_CLOSED = object()
+_ENGINE_FAILURES = child.EngineStopped, child.EngineRefused
 _CRASH_BANNER = b"*** Fatal Error ***"  # An engine that is killed from outside does not print it.
 # Even a silent engine starts OpenAL, whose probe for a JACK server leaves /dev/shm/jack_db-*.
 ENGINE_ENVIRONMENT = {"ALSOFT_DRIVERS": "-jack,"}
@@ -45,7 +39,7 @@ OWN_PROCESS_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 Tap = Callable[[object], bool]
 
 
-class EngineProcess:
+class EngineProcess(AbstractContextManager["EngineProcess"]):
     """Calls `target` with `arguments` in a child.
 
     Both are pickled, so `target` must be defined at the top level of a module.
@@ -92,9 +86,6 @@ class EngineProcess:
         self.send(path)
         self.send((target, arguments))
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -132,15 +123,15 @@ class EngineProcess:
             timeout_s = 0.0
             if self._log.closed and (message is _PIPE_CLOSED or isinstance(message, EngineLost)):
                 return  # We ended the child ourselves.
-            if message is _PIPE_CLOSED or isinstance(message, EngineStopped | EngineRefused):
+            if message is _PIPE_CLOSED or isinstance(message, _ENGINE_FAILURES):
                 raise self._engine_failure(message)
             if isinstance(message, CombobotError):
                 raise message
-            if isinstance(message, Returned):
+            if isinstance(message, child.Returned):
                 self.finished, self.result = True, message.value
-            elif isinstance(message, Circumstances):
+            elif isinstance(message, child.Circumstances):
                 self._circumstances = message.text
-            elif not isinstance(message, EngineStarted):
+            elif not isinstance(message, child.EngineStarted):
                 yield message
 
     def wait(self, timeout_s: float) -> None:
@@ -171,9 +162,9 @@ class EngineProcess:
             cleanup.require_shared_memory()
         if self._circumstances and _CRASH_BANNER in self.output:
             return EngineLost(f"the engine crashed {self._circumstances}")
-        if isinstance(message, EngineRefused):
+        if isinstance(message, child.EngineRefused):
             return EngineLost(f"the engine stopped: {message}")
-        if isinstance(message, EngineStopped):
+        if isinstance(message, child.EngineStopped):
             return EngineLost(f"the engine stopped{self.last_words() or f': {message}'}")
         return EngineLost(f"the engine crashed{self.last_words()}")
 
@@ -183,18 +174,27 @@ class EngineProcess:
             while True:
                 message = pickle.load(reports)
                 self._heard_at = time.monotonic()
-                if isinstance(message, EngineStarted):
+                if isinstance(message, child.EngineStarted):
                     self.instance_id = message.instance_id
                 if self._tap is None or not self._tap(message):
                     self._inbox.put(message)
         self._inbox.put(_PIPE_CLOSED)
 
 
+def results_of(
+    processes: Sequence[EngineProcess], stall_s: float, check: Callable[[], None] = lambda: None
+) -> list[Any]:
+    """Wait for all the children, unless they all fall silent for `stall_s`, or `check` raises."""
+    while waiting := [process for process in processes if not process.finished]:
+        check()
+        for process in waiting:
+            process.wait(0.1 / len(waiting))
+        if min(process.silent_s for process in waiting) > stall_s:
+            raise EngineLost(f"the engine or a model stalled for {stall_s:.0f} s")
+    return [process.result for process in processes]
+
+
 def call_in_child(target: Callable[..., object], *arguments: object) -> Any:
     """Call a function that loads vizdoom or onnxruntime. A slow one must report now and then."""
     with EngineProcess(target, *arguments) as process:
-        while not process.finished:
-            process.wait(1.0)
-            if process.silent_s > CALL_LIMIT_S:
-                raise EngineLost(f"the engine or a model stalled for {CALL_LIMIT_S:.0f} s")
-        return process.result
+        return results_of([process], CALL_LIMIT_S)[0]
