@@ -5,7 +5,7 @@ In team play the engine dyes each player's chest and thighs in the colour of the
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -68,18 +68,12 @@ def is_rival(frame: Frame, box: Detection, team: int) -> bool:
     return bool(theirs >= MIN_SHARE and theirs > RIVAL_MARGIN * shares[team])
 
 
-@dataclass
-class _Mate:
-    seen: Enemy
-    age_tics: int = 0
-
-
 class TeamPlay:
     """On each tic, pass the scene through `without_mates` and the controls through `hold_fire`."""
 
     def __init__(self, team: int) -> None:
         self._team = team
-        self._mates: list[_Mate] = []
+        self._mates: list[Enemy] = []
 
     def reset(self) -> None:
         self._mates = []
@@ -87,18 +81,15 @@ class TeamPlay:
     def without_mates(self, scene: Scene, frame: Frame, boxes: Sequence[Detection]) -> Scene:
         players = (box for box in boxes if box.kind == ENEMY)
         mates = [locate(box) for box in players if not is_rival(frame, box, self._team)]
-        self._mates += map(_Mate, mates)
+        self._mates += mates
         return replace(scene, enemies=tuple(one for one in scene.enemies if one not in mates))
 
     def hold_fire(self, scene: Scene, controls: Controls) -> Controls:
         for mate in self._mates:  # The engine turns before it fires.
-            bearing_deg = wrap_deg(mate.seen.bearing_deg - controls.turn_deg)
-            mate.seen, mate.age_tics = (
-                replace(mate.seen, bearing_deg=bearing_deg),
-                mate.age_tics + 1,
-            )
-        self._mates = [mate for mate in self._mates if mate.age_tics <= REMEMBERED_TICS]
-        if controls.attack and any(_in_danger(m.seen, scene.known.weapon) for m in self._mates):
+            mate.bearing_deg = wrap_deg(mate.bearing_deg - controls.turn_deg)
+            mate.unseen_tics += 1
+        self._mates = [mate for mate in self._mates if mate.unseen_tics <= REMEMBERED_TICS]
+        if controls.attack and any(_in_danger(mate, scene.known.weapon) for mate in self._mates):
             return replace(controls, attack=False)
         return controls
 

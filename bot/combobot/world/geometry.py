@@ -34,7 +34,7 @@ def bearing_of(place: complex) -> float:
 @compilable
 def direction_of(offset: complex) -> complex:
     """Return the vector of length 1 that points the same way, or straight ahead for no offset."""
-    units = abs(offset)
+    units = math.sqrt(offset.real**2 + offset.imag**2)  # Compiled, `abs` is several times slower.
     return offset * (1 / units) if units > 1e-6 else 1 + 0j
 
 

@@ -10,7 +10,13 @@ from combobot.agent.memory import life as memory
 from combobot.agent.memory import surroundings
 from combobot.world.controls import held_legs
 from combobot.world.detections import DEPTH_PASS_TICS
-from combobot.world.geometry import LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG, clamped, vector
+from combobot.world.geometry import (
+    LOOK_DOWN_LIMIT_DEG,
+    LOOK_UP_LIMIT_DEG,
+    clamped,
+    direction_of,
+    vector,
+)
 from combobot.world.observation import SPAWN_FREEZE_TICS
 from combobot.world.weapons import (
     ROCKET_LAUNCHER,
@@ -19,7 +25,7 @@ from combobot.world.weapons import (
     WEAPON_COUNT,
     WEAPON_SLOTS,
 )
-from combobot_training.ace.sandbox.compiling import compiled, unit
+from combobot_training.ace.sandbox.compiling import compiled
 from combobot_training.ace.sandbox.sensors import detections, free_space, status
 from combobot_training.ace.sandbox.state import (
     JUMPS,
@@ -115,7 +121,7 @@ def act(game: Record, client: Record, missed: bool) -> None:
             pilot.steer(life.pilot, scene, client.gunnery)
         memory.acted(scene, client.match, buttons)
         legs = complex(buttons.forward, buttons.right)
-        life.facing = unit(life.facing * vector(buttons.turn_deg))
+        life.facing = direction_of(life.facing * vector(buttons.turn_deg))
         if not game.rules.auto_aim:
             pitch_deg = life.pitch_deg + buttons.look_deg
             life.pitch_deg = clamped(pitch_deg, -LOOK_DOWN_LIMIT_DEG, LOOK_UP_LIMIT_DEG)

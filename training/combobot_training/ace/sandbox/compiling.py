@@ -57,17 +57,6 @@ def rough_length(vector: complex) -> float:
 
 
 @compiled
-def unit(vector: complex) -> complex:
-    size = length(vector)
-    return vector * (1 / size) if size > 1e-6 else 1 + 0j
-
-
-@compiled
-def rotation(angle_deg: float) -> complex:
-    return complex(math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg)))
-
-
-@compiled
 def roll(sides: int) -> int:
     """A die's throw, from 1 to `sides`."""
     return 1 + int(random.random() * sides)

@@ -21,23 +21,8 @@ from combobot_training.ace.sandbox.world.weapons import NO_AMMO, ROCKETS
 class Variety:
     """What the matches are like. Each tuple is drawn from evenly, so repeats give weight."""
 
-    learners: tuple[int, ...] = (
-        1,
-        2,
-        1,
-        2,
-        1,
-        4,
-        1,
-        2,
-        1,
-        2,
-        1,
-        6,
-        1,
-        2,
-        1,
-    )  # Games go round these.
+    # The games go round these.
+    learners: tuple[int, ...] = (1, 2, 1, 2, 1, 4, 1, 2, 1, 2, 1, 6, 1, 2, 1)
     botless_share: float = 0.7  # Of the matches of several learners, which have no built-in bots.
     players: tuple[int, ...] = (2, 2, 4, 8, 8, 8, 8, 8)
     duel_map_draws: int = 2  # A duel gets the smallest of this many maps, as a host would choose.

@@ -98,12 +98,8 @@ class Terrain:
         things, types = np.nonzero(kinds[:, None] == DOOM_NUMBER)
         order = np.sort(np.argsort(KIND[types] == BONUS, kind="stable")[: state.ITEMS])
         things, items = things[order], level["items"][: len(order)]
-        level["item_count"], items["type"], items["place"] = (
-            len(order),
-            types[order],
-            places[things],
-        )
-        items["height"] = heights[things]
+        level["item_count"], items["type"] = len(order), types[order]
+        items["place"], items["height"] = places[things], heights[things]
         return cls.finish(cells, level, corner)
 
     @classmethod
@@ -174,11 +170,8 @@ def _line_cells(blueprint: Blueprint, sectors: Records, angles_deg: Records) -> 
     cells = np.zeros(len(left), state.CELL)
     cells["floor"] = np.maximum(left["floor"], right["floor"])
     cells["ceiling"] = np.minimum(left["ceiling"], right["ceiling"])
-    cells["mirror"] = blueprint.mirrors
-    cells["door"], cells["lift"] = (
-        np.maximum(left["door"], right["door"]),
-        left["lift"] | right["lift"],
-    )
+    cells["mirror"], cells["lift"] = blueprint.mirrors, left["lift"] | right["lift"]
+    cells["door"] = np.maximum(left["door"], right["door"])
     cells["wall_deg"] = angles_deg.round() % 180
     cells["teleport_way"] = ((angles_deg - 90) * 256 / 360).round() % 256
     return cells

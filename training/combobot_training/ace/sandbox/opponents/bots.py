@@ -5,21 +5,14 @@ hardly aim: a bot with a gun stops turning once its enemy is roughly ahead, and 
 crosses its line. One with a rocket launcher does not turn at all.
 """
 
-import cmath
 import math
 import random
 
 import numpy as np
 
+from combobot.world.geometry import bearing_of, clamped, direction_of, vector
 from combobot.world.weapons import BFG, FIST, PISTOL, PLASMA_RIFLE, ROCKET_LAUNCHER
-from combobot_training.ace.sandbox.compiling import (
-    compiled,
-    length,
-    roll,
-    rotation,
-    rough_length,
-    unit,
-)
+from combobot_training.ace.sandbox.compiling import compiled, length, roll, rough_length
 from combobot_training.ace.sandbox.opponents import routes
 from combobot_training.ace.sandbox.state import MISSILES, NOBODY, Record, Records
 from combobot_training.ace.sandbox.world.damage import MOST_PAIN_TICS
@@ -87,14 +80,14 @@ def think(game: Record, cells: Records, seat: int) -> None:
         bot.aim, legs = routes.heading(game, cells, player), 1 + 0j
         bot.reacted = bot.reacted and bot.enemy != NOBODY
     if _may_turn(game, player, fighting and bot.dodged == NOBODY):
-        turn_deg = min(max(TURN_SHARE * _off_deg(player, bot.aim), -MAX_TURN_DEG), MAX_TURN_DEG)
-        command.facing = unit(command.facing * rotation(turn_deg))
+        turn_deg = clamped(TURN_SHARE * _off_deg(player, bot.aim), -MAX_TURN_DEG, MAX_TURN_DEG)
+        command.facing = direction_of(command.facing * vector(turn_deg))
     command.thrust, bot.last_place = command.facing * legs, player.place
 
 
 @compiled
 def _off_deg(player: Record, offset: complex) -> float:
-    return math.degrees(cmath.phase(offset * player.command.facing.conjugate()))
+    return bearing_of(offset * player.command.facing.conjugate())
 
 
 @compiled
@@ -181,7 +174,7 @@ def _aim(game: Record, player: Record) -> None:
     if SPEED[weapon]:
         bot.aim += enemy.velocity * (MISSILE_LEAD * units / SPEED[weapon])
         return
-    bot.aim *= rotation(bot.sway * SWAY_DEG)
+    bot.aim *= vector(bot.sway * SWAY_DEG)
     if abs(_off_deg(player, bot.aim)) < SWAY_REACHED_DEG:
         bot.sway = -bot.sway
 

@@ -6,8 +6,9 @@ after a few seconds for the second. So bots gather in a few places. They have no
 
 import math
 
+from combobot.world.geometry import direction_of, vector
 from combobot.world.weapons import HEALTH, PISTOL
-from combobot_training.ace.sandbox.compiling import compiled, length, roll, rotation, unit
+from combobot_training.ace.sandbox.compiling import compiled, length, roll
 from combobot_training.ace.sandbox.state import CELL_UNITS, HEIGHT_UNITS, NOBODY, Record, Records
 from combobot_training.ace.sandbox.world.pickups import ARMOR_GIVEN, HEALTH_GIVEN, KIND, would_take
 from combobot_training.ace.sandbox.world.rays import admits, body_cell, is_shut, sight_cell
@@ -72,7 +73,7 @@ def makes_detour(game: Record, player: Record) -> bool:
 @compiled
 def _looks_reachable(game: Record, cells: Records, start: complex, goal: complex) -> bool:
     """It judges by a thin line, and so may then slide along a wall."""
-    way, limit_units = unit(goal - start), length(goal - start) - CELL_UNITS
+    way, limit_units = direction_of(goal - start), length(goal - start) - CELL_UNITS
     units, floor = CELL_UNITS, sight_cell(game, cells, start).floor
     while units < limit_units:
         cell = sight_cell(game, cells, start + way * units)
@@ -102,12 +103,12 @@ def _new_course(game: Record, cells: Records, player: Record) -> complex:
     across, along = math.copysign(1, offset.real) + 0j, 1j * math.copysign(1, offset.imag)
     if abs(offset.imag) > abs(offset.real) or roll(5) == 1:
         across, along = along, across
-    for course in (unit(across + along), across, along, old):
+    for course in (direction_of(across + along), across, along, old):
         if length(course + old) > 0.1 and _is_free(game, cells, player, course):
             return complex(course)
     side = 2 * roll(2) - 3
     for eighth in range(8):
-        course = rotation(45.0 * side * eighth)
+        course = vector(45.0 * side * eighth)
         if length(course + old) > 0.1 and _is_free(game, cells, player, course):
             return course
     return complex(-old)

@@ -5,9 +5,10 @@ import math
 from combobot.agent.ace.choices import place_of
 from combobot.agent.ace.features import nearness
 from combobot.agent.ace.features_6 import near_miss
+from combobot.world.geometry import direction_of
 from combobot.world.observation import PROTECTED_TICS
 from combobot.world.weapons import PISTOL, PLASMA_RIFLE
-from combobot_training.ace.sandbox.compiling import compiled, length, unit
+from combobot_training.ace.sandbox.compiling import compiled, length
 from combobot_training.ace.sandbox.state import MISSILES, NOBODY, PLAYERS, Record, Records
 from combobot_training.ace.sandbox.world.weapons import READY, SPEED
 
@@ -31,6 +32,8 @@ def tell_critic(game: Record, client: Record, out: Records) -> None:
         _tell_players(game, client.seat, out)
         _tell_targets(game, client, out[7:])
         _tell_missiles(game, client.seat, out[21:])
+    else:
+        out[31] = (game.players[client.seat].spawn_tic - game.tic) / 175
 
 
 @compiled
@@ -44,9 +47,9 @@ def _tell_players(game: Record, seat: int, out: Records) -> None:
             out[0] = max(out[0], 2 * near)
             out[1] += 2 * near**2 * (1 - _protection(game, other))
             out[2] += 2 * near**2 * _frailty(other)
-            out[3] += near**2 * (player.velocity * unit(offset).conjugate()).real / 4
+            out[3] += near**2 * (player.velocity * direction_of(offset).conjugate()).real / 4
             out[4] += 2 / PLAYERS
-            aim = (other.command.facing * -unit(offset).conjugate()).real
+            aim = (other.command.facing * -direction_of(offset).conjugate()).real
             threat = 3 * near * max(0.0, 8 * aim - 7) * (other.gun.weapon > PISTOL)
             if number < rules.learners:
                 out[26] += near * aim

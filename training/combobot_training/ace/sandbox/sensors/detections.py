@@ -11,10 +11,10 @@ import numpy as np
 
 from combobot.agent.memory.percept import THINGS
 from combobot.world.detections import DEPTH_PASS_TICS
-from combobot.world.geometry import HALF_VIEW_DEG, bearing_of, clamped
+from combobot.world.geometry import HALF_VIEW_DEG, bearing_of, clamped, vector
 from combobot.world.observation import OWN_STEP_LAG_TICS
 from combobot.world.weapons import BFG, HEALTH, PLASMA, ROCKET, ROCKET_LAUNCHER, SHOTGUN
-from combobot_training.ace.sandbox.compiling import compiled, length, noise, rotation
+from combobot_training.ace.sandbox.compiling import compiled, length, noise
 from combobot_training.ace.sandbox.state import (
     HEIGHT_UNITS,
     MISSILES,
@@ -149,7 +149,7 @@ def _add_enemy(
 def _imagine_enemy(game: Record, life: Record, eye: complex) -> None:
     if game.tic >= life.false_alarm_tic and random.random() < FALSE_ALARM_CHANCE:
         tics = 1 + int(FALSE_ALARM_TICS * random.random() ** FALSE_ALARM_POWER)
-        way = life.facing * rotation(random.uniform(-HALF_VIEW_DEG, HALF_VIEW_DEG))
+        way = life.facing * vector(random.uniform(-HALF_VIEW_DEG, HALF_VIEW_DEG))
         life.false_alarm_place = eye + way * random.uniform(120, 900)
         life.false_alarm_tic, life.false_alarm_score = game.tic + tics, random.uniform(0.2, 0.95)
     offset = (life.false_alarm_place - eye) * life.facing.conjugate()

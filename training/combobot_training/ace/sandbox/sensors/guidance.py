@@ -9,8 +9,9 @@ import math
 
 from combobot.agent.ace.choices import BACKS, DIRECTIONS
 from combobot.agent.memory.pickups import FORGET_TICS
+from combobot.world.geometry import direction_of
 from combobot.world.weapons import AMMO, HEALTH
-from combobot_training.ace.sandbox.compiling import compiled, length, unit
+from combobot_training.ace.sandbox.compiling import compiled, length
 from combobot_training.ace.sandbox.state import Record, Records
 from combobot_training.ace.sandbox.world import pickups
 from combobot_training.ace.sandbox.world.pickups import AMMO_GIVEN, KIND, LIMIT, is_wanted
@@ -35,10 +36,10 @@ def tell_progress(game: Record, cells: Records, client: Record, out: Records) ->
             continue
         offset = item.place - player.place
         units = length(offset) - pickups.REACH_UNITS
-        walkable = walk_units(game, cells, player.place, unit(offset), units) >= units
+        walkable = walk_units(game, cells, player.place, direction_of(offset), units) >= units
         if walkable and not body_cell(game, cells, item.place).burn:
             pull = _worth(player, item.type) * math.exp(-units / PULL_UNITS)
-            way = unit(offset - COASTING_TICS * player.velocity) * life.facing.conjugate()
+            way = direction_of(offset - COASTING_TICS * player.velocity) * life.facing.conjugate()
             for direction in range(DIRECTIONS):
                 out[direction] += pull * max(0.0, (way * BACKS[direction]).real) ** 2
             total += pull

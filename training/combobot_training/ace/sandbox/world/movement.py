@@ -3,7 +3,8 @@
 import random
 
 from combobot.agent.memory.odometer import FRICTION, THRUST_UNITS
-from combobot_training.ace.sandbox.compiling import compiled, length, rotation, unit
+from combobot.world.geometry import direction_of, vector
+from combobot_training.ace.sandbox.compiling import compiled, length
 from combobot_training.ace.sandbox.state import (
     HEIGHT_UNITS,
     RADIUS_UNITS,
@@ -56,7 +57,7 @@ def move(game: Record, cells: Records, seat: int) -> None:
         if body_cell(game, cells, player.place + lean).floor > player.height:
             _try_step(game, cells, seat, lean)
     if game.tic <= player.frozen_tic:
-        player.turned = unit(player.frozen_facing * player.command.facing.conjugate())
+        player.turned = direction_of(player.frozen_facing * player.command.facing.conjugate())
         player.command.facing = player.frozen_facing
     cell = body_cell(game, cells, player.place)
     if riding:
@@ -102,7 +103,7 @@ def _try_step(game: Record, cells: Records, seat: int, step: complex) -> bool:
     if game.tic < player.bot.wary_tic and cell.floor < here.floor - STEP_UNITS:
         return False
     arrives = cell.teleport and not here.teleport
-    if arrives and (step * rotation(cell.teleport_way * -360 / 256)).real > 0:
+    if arrives and (step * vector(cell.teleport_way * -360 / 256)).real > 0:
         place, player.velocity = game.level.teleport_places[cell.teleport], 0j
         player.height, player.fall_speed = body_cell(game, cells, place).floor, 0.0
         player.frozen_tic = game.tic + TELEPORT_FREEZE_TICS
@@ -130,7 +131,7 @@ def _meets_someone(game: Record, seat: int, place: complex) -> bool:
 @compiled
 def _press(game: Record, cells: Records, player: Record, step: complex) -> bool:
     """Open the door that is in the way. Returns whether a lift is carrying the player up."""
-    if (unit(step) * player.command.facing.conjugate()).real < PRESSING_COSINE:
+    if (direction_of(step) * player.command.facing.conjugate()).real < PRESSING_COSINE:
         return False
     cell = body_cell(game, cells, player.place + step)
     if is_shut(game, cell):
@@ -147,9 +148,9 @@ def _slide(game: Record, cells: Records, seat: int, share: float) -> None:
     """
     player = game.players[seat]
     velocity = player.velocity
-    wall = rotation(float(body_cell(game, cells, player.place + velocity * share).wall_deg))
+    wall = vector(float(body_cell(game, cells, player.place + velocity * share).wall_deg))
     along = wall * (velocity * wall.conjugate()).real
-    away = unit(along - velocity) * min(NUDGE_UNITS, length(along) * share)
+    away = direction_of(along - velocity) * min(NUDGE_UNITS, length(along) * share)
     left = random.random() if length(along - velocity) > IMPACT_SPEED else 1.0
     for kept, nudge in (
         (along, 0j),

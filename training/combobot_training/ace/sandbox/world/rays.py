@@ -1,7 +1,7 @@
 """Looking up a map's cells, and following rays through them and off their mirrors."""
 
-from combobot.world.geometry import WALK_LIMIT_UNITS
-from combobot_training.ace.sandbox.compiling import compiled, length, rotation
+from combobot.world.geometry import WALK_LIMIT_UNITS, vector
+from combobot_training.ace.sandbox.compiling import compiled, length
 from combobot_training.ace.sandbox.state import (
     BARRELS,
     CELL_UNITS,
@@ -129,7 +129,7 @@ def _is_mirror(game: Record, cell: Record, place: complex) -> bool:
 @compiled
 def _into_wall(cell: Record, way: complex) -> complex:
     """The direction straight into the wall that this way has met."""
-    normal = 1j * rotation(float(cell.wall_deg))
+    normal = 1j * vector(float(cell.wall_deg))
     return normal if (way * normal.conjugate()).real > 0 else -normal
 
 

@@ -5,7 +5,7 @@ import random
 from combobot.world.weapons import FIST, PISTOL, ROCKET_LAUNCHER
 from combobot_training.ace.sandbox.compiling import compiled, rough_length
 from combobot_training.ace.sandbox.state import FAR_AWAY, MISSILES, NOBODY, Record, Records
-from combobot_training.ace.sandbox.world import blasts, damage, weapons
+from combobot_training.ace.sandbox.world import damage, weapons
 from combobot_training.ace.sandbox.world.movement import move
 from combobot_training.ace.sandbox.world.pickups import pick_up
 from combobot_training.ace.sandbox.world.rays import body_cell
@@ -26,7 +26,7 @@ def play_commands(game: Record, cells: Records) -> None:
     for number in range(MISSILES):
         if game.missiles[number].weapon:
             weapons.fly(game, cells, game.missiles[number])
-    blasts.burst_barrels(game, cells)
+    damage.burst_barrels(game, cells)
 
 
 @compiled

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from combobot.agent.shooting.aim import AUTO_AIM_DEG
+from combobot.world.geometry import vector
 from combobot.world.weapons import (
     BFG,
     CHAINGUN,
@@ -13,8 +15,10 @@ from combobot.world.weapons import (
     ROCKET_LAUNCHER,
     SHOTGUN,
     SUPER_SHOTGUN,
+    WEAPON_ROUNDS,
+    WEAPON_SPEEDS,
 )
-from combobot_training.ace.sandbox.compiling import compiled, length, roll, rotation, spread
+from combobot_training.ace.sandbox.compiling import compiled, length, roll, spread
 from combobot_training.ace.sandbox.state import (
     HEIGHT_UNITS,
     MISSILES,
@@ -34,26 +38,26 @@ from combobot_training.ace.sandbox.world.aiming import (
     in_sight,
     place_of,
 )
-from combobot_training.ace.sandbox.world.blasts import burst_rocket
-from combobot_training.ace.sandbox.world.damage import strike
+from combobot_training.ace.sandbox.world.damage import burst_rocket, strike
 from combobot_training.ace.sandbox.world.rays import body_cell, flight_units, sight_cell
 
 NO_AMMO, BULLETS, SHELLS, ROCKETS, CELLS = range(5)
 
-# Each row is a weapon, in the order of `features.WEAPONS`. A held trigger repeats after the cycle,
+# Each row is a weapon, in the order of `WEAPON_STATS`. A held trigger repeats after the cycle,
 # and a released one leaves the weapon ready after the recovery too.
-AMMO_TYPE, ROUNDS, WINDUP_TICS, CYCLE_TICS, RECOVERY_TICS, PELLETS, SPEED, DICE = np.array(
+AMMO_TYPE, WINDUP_TICS, CYCLE_TICS, RECOVERY_TICS, PELLETS, DICE = np.array(
     [
-        (NO_AMMO, 0, 4, 17, 5, 1, 0, 0),
-        (BULLETS, 1, 4, 14, 5, 1, 0, 0),
-        (SHELLS, 1, 3, 37, 7, 7, 0, 0),
-        (SHELLS, 2, 3, 51, 6, 20, 0, 0),  # A later pull has a second chance at tic 57.
-        (BULLETS, 1, 0, 8, 0, 1, 0, 0),
-        (ROCKETS, 1, 8, 20, 0, 0, 20, 20),
-        (CELLS, 1, 0, 3, 20, 0, 25, 5),
-        (CELLS, 40, 30, 40, 20, 0, 25, 100),
+        (NO_AMMO, 4, 17, 5, 1, 0),
+        (BULLETS, 4, 14, 5, 1, 0),
+        (SHELLS, 3, 37, 7, 7, 0),
+        (SHELLS, 3, 51, 6, 20, 0),  # A later pull has a second chance at tic 57.
+        (BULLETS, 0, 8, 0, 1, 0),
+        (ROCKETS, 8, 20, 0, 0, 20),
+        (CELLS, 0, 3, 20, 0, 5),
+        (CELLS, 30, 40, 20, 0, 100),
     ]
 ).T.copy()
+ROUNDS, SPEED = np.array(WEAPON_ROUNDS), np.array(WEAPON_SPEEDS)
 SAW_CYCLE_TICS = 4  # A chainsaw takes the fist's place, and cuts with no windup or recovery.
 # An empty weapon is changed for the first of these that is loaded.
 PREFERRED = (PLASMA_RIFLE, SUPER_SHOTGUN, CHAINGUN, SHOTGUN, PISTOL, ROCKET_LAUNCHER, BFG)
@@ -68,7 +72,6 @@ FIST_UNITS = 64.0 + RADIUS_UNITS
 BULLET_UNITS = 2048.0
 CHEST_UNITS = 32.0
 MUZZLE_UNITS = 36.0  # Auto-aim reckons its slope from this height.
-AUTO_AIM_DEG = 5.6
 AUTO_AIM_SLOPE = math.tan(math.radians(35))
 MISSILE_RADIUS_UNITS = 12.0
 MISSILE_EDGE_UNITS = 7.0  # This is less than the radius, since the grid thickens every wall.
@@ -155,7 +158,7 @@ def _fire_bullets(game: Record, cells: Records, seat: int) -> None:
         spread_deg = 0.0
     targets = in_sight(game, cells, seat, view, spread_deg)
     for _ in range(PELLETS[weapon] if targets else 0):
-        way = view * rotation(spread_deg * spread())
+        way = view * vector(spread_deg * spread())
         hit = in_line(game, seat, way, FIST_UNITS if weapon == FIST else BULLET_UNITS, targets)
         if hit == NOBODY:
             continue
@@ -172,13 +175,13 @@ def _launch(game: Record, cells: Records, seat: int) -> None:
     if game.rules.auto_aim:  # The engine tries straight ahead, and then a little to each side.
         targets, slope = in_sight(game, cells, seat, way, AUTO_AIM_DEG), 0.0
         for angle_deg in (0.0, -AUTO_AIM_DEG, AUTO_AIM_DEG):
-            hit = in_line(game, seat, way * rotation(angle_deg), SPRAY_UNITS, targets)
+            hit = in_line(game, seat, way * vector(angle_deg), SPRAY_UNITS, targets)
             if hit == NOBODY:
                 continue
             rise_units = height_of(game, hit) + HEIGHT_UNITS / 2 - player.height - MUZZLE_UNITS
             units = length(place_of(game, hit) - player.place)
             if abs(rise_units) - HEIGHT_UNITS / 2 < AUTO_AIM_SLOPE * units:
-                way, slope = way * rotation(angle_deg), rise_units / units
+                way, slope = way * vector(angle_deg), rise_units / units
                 break
     for number in range(MISSILES):
         missile = game.missiles[number]
@@ -255,7 +258,7 @@ def _spray(game: Record, cells: Records, missile: Record) -> None:
     """The BFG's rays leave its owner, in a quarter circle round the way that the ball flew."""
     targets = in_sight(game, cells, missile.owner, missile.way, 45.0)
     for ray in range(SPRAY_RAYS):
-        way = missile.way * rotation(90 * ray / SPRAY_RAYS - 45)
+        way = missile.way * vector(90 * ray / SPRAY_RAYS - 45)
         hit = in_line(game, missile.owner, way, SPRAY_UNITS, targets)
         if hit != NOBODY:
             strike(game, hit, missile.owner, 50 + roll(35), way)
