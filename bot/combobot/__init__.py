@@ -6,28 +6,17 @@ from typing import TYPE_CHECKING, Any
 from gymnasium import register as _register
 
 if TYPE_CHECKING:
-    from combobot.agent.profiles import Profile
-    from combobot.agent.vision.detector import Detector
-    from combobot.api.agent import Agent
-    from combobot.api.environment import DeathmatchEnv, parallel_env
-    from combobot.support.errors import CombobotError
-    from combobot.world.controls import Controls
-    from combobot.world.detections import Detection
-    from combobot.world.scene import Scene
+    from combobot.agent.profiles import Profile as Profile
+    from combobot.agent.vision.detector import Detector as Detector
+    from combobot.api.agent import Agent as Agent
+    from combobot.api.environment import DeathmatchEnv as DeathmatchEnv
+    from combobot.api.environment import parallel_env as parallel_env
+    from combobot.support.errors import CombobotError as CombobotError
+    from combobot.world.controls import Controls as Controls
+    from combobot.world.detections import Detection as Detection
+    from combobot.world.scene import Scene as Scene
 
 __version__ = "0.1.0"
-__all__ = [
-    "Agent",
-    "CombobotError",
-    "Controls",
-    "DeathmatchEnv",
-    "Detection",
-    "Detector",
-    "Profile",
-    "Scene",
-    "parallel_env",
-]
-
 # The entry point is a string, so that the environment is imported only when someone makes one.
 _register("combobot/Deathmatch-v0", "combobot.api.environment:DeathmatchEnv")
 _register("combobot/Sandbox-v0", vector_entry_point="combobot_training.ace.environment:make")
@@ -45,6 +34,7 @@ _MODULES = {
     "Scene": "combobot.world.scene",
     "parallel_env": "combobot.api.environment",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

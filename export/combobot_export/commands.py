@@ -31,8 +31,6 @@ def export(
     from combobot_export.export import export_models
 
     errors = export_models(checkpoints, out, ensemble)
-    if as_json:
-        terminal.print_json({"out": str(out), "max_error": errors})
-    else:
-        rows = [(out / f"{name}.onnx", f"{error:.1e}") for name, error in errors.items()]
-        terminal.print_table(("model", "largest difference from torch"), rows)
+    result = {"out": str(out), "max_error": errors}
+    rows = [(out / f"{name}.onnx", f"{error:.1e}") for name, error in errors.items()]
+    terminal.print_result(as_json, result, ("model", "largest difference from torch"), rows)

@@ -2,12 +2,14 @@
 
 import logging
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import torch
 
+from combobot.agent.vision.camera import sight_inputs
 from combobot.agent.vision.model import Model
 from combobot.agent.vision.model_files import (
     JOINT_NETWORKS,
@@ -15,19 +17,21 @@ from combobot.agent.vision.model_files import (
     Q_NETWORKS,
     RPNMINI,
     SEPARATE_NETWORKS,
+    has_hash,
     shipped_models,
     vision_paths,
 )
 from combobot.support.errors import BadInput, CheckFailed
-from combobot.support.files import make_folder, replacing
+from combobot.support.files import make_folder, replacing, sha256
 from combobot.world.observation import Frame
-from combobot_export import refiners
 from combobot_export.graphs import Graph, load_graph, write_onnx
-from combobot_export.parity import check_parity, real_frames
+from combobot_export.parity import TOLERANCE, check_parity, real_frames
 from combobot_export.quantise import add_int8
 from combobot_training.common.checkpoint import Checkpoint, checkpoint_path, find_snapshots
 
 log = logging.getLogger(__name__)
+
+COMPARED_FRAMES = 4
 
 
 def export_models(checkpoints: Path, out: Path, ensemble: int | None = None) -> dict[str, float]:
@@ -90,10 +94,13 @@ def _with_its_refiner(
     out: Path,
     frames: Sequence[Frame],
 ) -> dict[str, Path]:
-    """Give the sight network the refiner that fits it, or none, and say so if it gets none."""
-    sight, pairs = wanted["sight"], list(refiners.pairs_in(out))
+    """Give the sight network the refiner that fits it, or none, and say so if it gets none.
+
+    Only one that was trained on the same boxes fits.
+    """
+    sight, pairs = wanted["sight"], list(_pairs_in(out))
     if refiner := new.get("refiner"):
-        partner = refiners.trained_for(refiner, new.get("sight"), out)
+        partner = _trained_for(refiner, new.get("sight"), out)
         if partner is None and "sight" in new:
             # Another release's export of the same checkpoint has another hash.
             written = [checkpoints[name].stat().st_mtime for name in JOINT_NETWORKS]
@@ -102,7 +109,7 @@ def _with_its_refiner(
             pairs.insert(0, (partner, refiner))
             if "sight" not in new and not (out / "sight.onnx").exists():
                 sight = partner
-    fitting = next((one for its, one in pairs if refiners.same_boxes(its, sight, frames)), None)
+    fitting = next((one for its, one in pairs if _same_boxes(its, sight, frames)), None)
     if refiner and fitting != refiner:
         stale = f"{checkpoints['refiner']} was trained for another sight network"
         if len(new) == 1:
@@ -113,6 +120,47 @@ def _with_its_refiner(
         log.warning("%s plays without a refiner: `bot train refiner --models` makes one", out)
         return others
     return others | {"refiner": fitting}
+
+
+def _pairs_in(out: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield the sight networks that already have a refiner, each with it: ours, then shipped."""
+    for folder in (out, shipped_models(), shipped_models() / "fast"):
+        sight, refiner = folder / "sight.onnx", folder / "refiner.onnx"
+        if sight.exists() and refiner.exists():
+            yield sight, refiner
+
+
+def _trained_for(refiner: Path, sight: Path | None, out: Path) -> Path | None:
+    """Find the sight network that a refiner was trained for: `sight`, or one in a known folder."""
+    digest = _trained_on(refiner)
+    for known in (sight, out / "sight.onnx"):
+        if known and known.exists() and has_hash(known, digest):
+            return known
+    # A sight network's file changes with its layers for free space, and keeps its refiner.
+    for known, beside in _pairs_in(out):
+        if has_hash(known, digest) or digest == _trained_on(beside):
+            return known
+    return None
+
+
+def _same_boxes(first: Path, second: Path, frames: Sequence[Frame]) -> bool:
+    """Whether two sight networks propose the same boxes, with the same scores."""
+    if sha256(first) == sha256(second):
+        return True
+    one, other = (Model(path, "sight", "cpu-float") for path in (first, second))
+    if one.metadata.inputs != other.metadata.inputs:
+        return False
+    for frame in frames[:: max(1, len(frames) // COMPARED_FRAMES)]:
+        inputs = sight_inputs(frame, None, (one.frame_height, one.frame_width))
+        for ours, theirs in zip(one(**inputs)[:2], other(**inputs)[:2], strict=True):
+            if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCE, TOLERANCE):
+                return False
+    return True
+
+
+def _trained_on(refiner: Path) -> str:
+    """Return the SHA-256 of the sight network that the refiner's recipe names."""
+    return str(Model(refiner, "refiner", "cpu").metadata.recipe["sight"])
 
 
 def _write_folder(out: Path, wanted: dict[str, Path]) -> None:

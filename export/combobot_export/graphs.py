@@ -5,11 +5,9 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import onnx
 import torch
-from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -34,8 +32,6 @@ OPSET = 18  # It is pinned because onnx's default is newer than onnxruntime acce
 USUAL_CROPS = 4  # The refiner's GFLOP are counted for this many.
 USUAL_ENEMIES = 2  # The sparks network's are counted for this many.
 
-Design = TypeVar("Design")
-
 
 @dataclass(frozen=True)
 class Graph:
@@ -57,7 +53,7 @@ def load_graph(*checkpoints: Checkpoint) -> Graph:
         example = _frame(*shape.frame_size), status, members.blank_state
         return Graph(checkpoints, members, example, labels, shape.senses)
     if last.network == "ace":
-        design = _design(last, ace.Design)
+        design = last.design(ace.Design)
         model = ace.ActorCritic(design)
         last.restore("network", model)
         inputs = torch.zeros(2, features_6.SIZE), torch.zeros(2, design.memory)
@@ -73,29 +69,25 @@ def _vision_module(checkpoint: Checkpoint) -> tuple[nn.Module, tuple[Tensor, ...
     """Return the module to export, still with random weights, its example inputs and its labels."""
     match checkpoint.network:
         case "sight":
-            joint = sight.SightNetwork(_design(checkpoint, sight.Design))
+            joint = sight.SightNetwork(checkpoint.design(sight.Design))
             pictures = _frame(*joint.design.frame_size), _frame(*joint.design.band_size)
             return sight.FrameSight(joint), pictures, KINDS
         case "refiner":
-            boxes = refiner.BoxRefiner(refiner.RefinerNetwork(_design(checkpoint, refiner.Design)))
+            boxes = refiner.BoxRefiner(refiner.RefinerNetwork(checkpoint.design(refiner.Design)))
             crops = torch.stack([_frame(CROP_PX, CROP_PX)] * USUAL_CROPS)
             return boxes, (crops, torch.ones(USUAL_CROPS, 5)), boxes.labels
         case "sparks":
-            specks = sparks.SparksNetwork(_design(checkpoint, sparks.Design))
+            specks = sparks.SparksNetwork(checkpoint.design(sparks.Design))
             patches = _frame(PATCH_PX, PATCH_PX).repeat(USUAL_ENEMIES, SPECKS, 1, 1, 1)
             places = torch.ones(USUAL_ENEMIES, SPECKS, PLACE_SIZE)
             return sparks.ProtectionChance(specks), (patches, places), ()
         case "detector":
-            rpn = detector.RpnMini(_design(checkpoint, detector.Design))
+            rpn = detector.RpnMini(checkpoint.design(detector.Design))
             size = FRAME_HEIGHT, FRAME_WIDTH
             return detector.FrameDetector(rpn, *size), (_frame(*size),), rpn.design.kinds
         case _:
             network = depth.DESIGNS[checkpoint.recipe["design"]]()
             return depth.FrameDepth(network), (_frame(*network.input_size),), ()
-
-
-def _design(checkpoint: Checkpoint, kind: type[Design]) -> Design:
-    return TypeAdapter(kind).validate_python(checkpoint.recipe["design"])
 
 
 def to_onnx(

@@ -1,4 +1,4 @@
-"""Rewrites a vision network's graph so that its convolutions work on bytes.
+"""Rewrites a graph so that a vision network's convolutions, or a policy's products, work on bytes.
 
 The heads still answer in floating point, and the boxes are decoded by the same nodes as before.
 """
@@ -14,12 +14,14 @@ from onnx import helper, numpy_helper
 from onnxscript.optimizer import remove_unused_nodes
 
 from combobot.agent.vision.sessions import ROOT_STEP
-from combobot_export.calibration import Calibration, Scale, attributes
+from combobot_export.calibration import LARGEST_WEIGHT, Calibration, Scale, attributes
 
 MICROSOFT = "com.microsoft"  # These are onnxruntime's own operators.
 GROUP_BYTES = 12  # onnxruntime's fast convolution reads four bytes at a time: here, four pixels.
 EDGE_BYTES = 6  # Two black pixels go on each side of a picture.
 _LAST, _FIRST = [0, 2, 3, 1], [0, 3, 1, 2]  # These move the channels there.
+
+LEAST_WEIGHTS = 2**14  # A smaller layer would gain less than the rounding of its inputs costs.
 
 
 def in_bytes(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProto:
@@ -35,6 +37,34 @@ def in_bytes(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProt
     rewritten = helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version)
     remove_unused_nodes(rewritten)
     return rewritten
+
+
+def products_in_bytes(model: onnx.ModelProto) -> onnx.ModelProto | None:
+    """Return a policy's new graph, or None if no layer is large enough.
+
+    A decision reads each weight once, so its time is that of fetching them. Inputs are rounded as
+    they come, by their own range, which needs no calibration.
+    """
+    rewritten = onnx.ModelProto.FromString(model.SerializeToString())
+    graph, changed = rewritten.graph, False
+    constants = {one.name: numpy_helper.to_array(one) for one in graph.initializer}
+    for node in graph.node:
+        weights = constants.get(node.input[1]) if node.op_type in ("Gemm", "MatMul") else None
+        if weights is None or weights.size < LEAST_WEIGHTS:
+            continue
+        weights = weights.T if attributes(node).get("transB") else weights
+        steps = np.maximum(np.abs(weights).max(0), 1e-12) / LARGEST_WEIGHT
+        parts = (weights / steps).round().astype(np.int8), steps, np.zeros(len(steps), np.int8)
+        names = [f"{node.output[0]}_{part}" for part in ("weights", "steps", "zeros")]
+        graph.initializer.extend(map(numpy_helper.from_array, parts, names))
+        inputs, changed = [node.input[0], *names, *node.input[2:]], True
+        node.CopyFrom(
+            helper.make_node("DynamicQuantizeMatMul", inputs, node.output, domain=MICROSOFT)
+        )
+    rewritten.opset_import.append(helper.make_opsetid(MICROSOFT, 1))
+    del rewritten.metadata_props[:], graph.value_info[:]
+    remove_unused_nodes(rewritten)
+    return rewritten if changed else None
 
 
 def split_off_space(sight: onnx.ModelProto) -> tuple[onnx.ModelProto, onnx.ModelProto]:

@@ -23,8 +23,7 @@ from combobot.world.detections import Detection
 from combobot.world.kinds import ENEMY, PICKUPS
 from combobot.world.observation import Frame
 from combobot_export.calibration import Calibration
-from combobot_export.int8 import allow_any_width, in_bytes, split_off_space
-from combobot_export.int8_products import products_in_bytes
+from combobot_export.int8 import allow_any_width, in_bytes, products_in_bytes, split_off_space
 from combobot_training.common.maps import training_maps
 from combobot_training.vision.data.collect import collect, plan
 from combobot_training.vision.data.shard import find_shards

@@ -126,7 +126,7 @@ def test_a_lockstep_game_on_an_open_network_names_a_stranger_too():
 @needs_namespaces
 def test_a_lockstep_lobby_cannot_be_reached_from_outside():
     with EngineProcess(meet_in_lockstep, SHORT, lobby := Lobby.on_free_ports(1), True) as host:
-        wait_until(lambda: host.has_said("Waiting for players"), "the lobby")
+        wait_until(lambda: host.log.has_said("Waiting for players"), "the lobby")
         assert claim_port(lobby.port) == lobby.port  # Nothing listens there.
         call_in_child(meet_in_lockstep, SHORT, lobby, False)
 

@@ -10,9 +10,8 @@ from combobot.arena.evaluation.statistics import Estimate
 from combobot.engine.files.scenario_file import CENTER, Scenario
 from combobot.support.errors import BadInput
 from combobot_experiments import center, curves, eight_agents, skills
-from combobot_experiments.budget import LEAST, MOST, SHORTEST_MINUTES, Budget, Games
 from combobot_experiments.findings import Table
-from combobot_experiments.lab import Lab, chosen
+from combobot_experiments.lab import LEAST, MOST, SHORTEST_MINUTES, Budget, Games, Lab, chosen
 from combobot_training.drqn.scenario import Episodes
 from combobot_training.drqn.settings import LearnerSettings
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from builders import wad_bytes
-from combobot.arena.store import open_results
+from combobot.arena.store import Store
 from combobot.support.errors import BadInput, WriteFailed
 from combobot.support.files import replacing, write_atomically
 from combobot_training.common import curves
@@ -66,10 +66,10 @@ def test_a_link_inside_a_results_folder_is_refused_and_the_folder_may_be_one(nam
         Path(folder).mkdir()
     Path("out").symlink_to("disk")
     Path("out", name).symlink_to("../notes")
-    with pytest.raises(BadInput, match="is a link"), open_results(Path("out"), "eval", {}):
+    with pytest.raises(BadInput, match="is a link"), Store(Path("out")).opened("eval", {}):
         pass
     Path("out", name).unlink()
-    with open_results(Path("out"), "eval", {}):
+    with Store(Path("out")).opened("eval", {}):
         assert Path("disk/terms.json").exists() and not list(Path("notes").iterdir())
 
 

@@ -2,17 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from statistics import fmean, pstdev
 
+import torch
 from matplotlib.figure import Figure
+from torch.nn import functional
 
+from combobot.agent.combos.features import status_input
+from combobot.agent.vision.camera import resized
+from combobot.arena.evaluation.suites import match_seed
 from combobot.arena.jobs.job import InChild
 from combobot.engine.files.scenario_file import CENTER, Scenario
-from combobot_experiments.center_games import CheckpointGames, play_checkpoints
+from combobot.engine.process import child
+from combobot.engine.scenario import ScenarioGame, scenario_game
 from combobot_experiments.findings import Cell, Findings, Table, panels
 from combobot_experiments.lab import Lab, chosen
-from combobot_training.common.checkpoint import find_snapshots, milestone_path
+from combobot_training.common.checkpoint import Checkpoint, find_snapshots, milestone_path
 from combobot_training.common.journal import Journal
+from combobot_training.drqn.actor import load_ensemble
 from combobot_training.drqn.network import Design
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.scenario import Episodes
@@ -91,9 +100,9 @@ def _curve(lab: Lab, variant: str, seed: int, test_games: int) -> Curve:
     snapshots = tuple(find_snapshots(folder, "drqn"))
     everyone = [*candidates.items(), *([(ENSEMBLE, snapshots)] if snapshots else [])]
     # An engine and torch take seconds to start, so candidates share a job.
-    jobs = {f"part {n + 1}": CheckpointGames(dict(everyone[n::2]), test_games) for n in range(2)}
+    jobs = {f"part {n + 1}": dict(everyone[n::2]) for n in range(2)}
     parts = Journal(folder, "tests", {"games": test_games}).results(
-        InChild(play_checkpoints), jobs, lab.executor, dict
+        InChild(partial(play_checkpoints, test_games)), jobs, lab.executor, dict
     )
     found = {name: figures for part in parts.values() for name, figures in part.items()}
     losses = [found[name]["enemy_loss"] for name in candidates]
@@ -105,6 +114,42 @@ def _curve(lab: Lab, variant: str, seed: int, test_games: int) -> Curve:
         [loss for loss in losses if loss is not None],
         found[ENSEMBLE]["kills"] if snapshots else None,
     )
+
+
+def play_checkpoints(
+    games: int, candidates: dict[str, tuple[Path, ...]], folder: Path
+) -> dict[str, dict[str, float | None]]:
+    """Play the same games with each candidate, in an `EngineProcess`'s child.
+
+    Returns its mean `kills`, and the `enemy_loss` of its first member. Several make an ensemble.
+    """
+    loaded = {
+        name: [Checkpoint.load(p, "drqn") for p in paths] for name, paths in candidates.items()
+    }
+    labels = next(iter(loaded.values()))[0].recipe["labels"]
+    with scenario_game(Scenario.find(CENTER), labels, with_labels=True) as game:
+        return {name: _play(game, members, games) for name, members in loaded.items()}
+
+
+@torch.inference_mode()
+def _play(game: ScenarioGame, members: list[Checkpoint], games: int) -> dict[str, float | None]:
+    network, kills, losses = load_ensemble(members), [], []
+    for number in range(games):
+        state, frames, statuses, in_view = network.blank_state, [], [], []
+        for observation in game.episode(match_seed(0, number)):
+            frames.append(torch.tensor(resized(observation.frame, *network.design.frame_size)))
+            statuses.append(torch.tensor(status_input(observation.status)))
+            in_view.append(float(bool(game.situation().enemy_ids)))
+            q, state = network(frames[-1], statuses[-1], state)
+            game.act(int(q.argmax()), members[0].recipe["frame_skip"])
+        kills.append(game.kills)
+        whole = torch.stack(frames)[None], torch.stack(statuses)[None], network.blank_state[0]
+        if (logits := network.members[0](*whole)[1]) is not None:
+            losses += functional.binary_cross_entropy_with_logits(
+                logits[0], torch.tensor(in_view), reduction="none"
+            ).tolist()
+        child.report(number)
+    return {"kills": fmean(kills), "enemy_loss": fmean(losses) if losses else None}
 
 
 def _row(curve: Curve) -> tuple[Cell, ...]:

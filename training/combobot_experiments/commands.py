@@ -1,4 +1,4 @@
-"""`bot experiment`. Importing this loads no torch."""
+"""`bot experiment` and `bot tune`. Importing this loads no torch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,10 +10,9 @@ from typer import Option, Typer
 
 from combobot.arena.jobs.executor import open_executor
 from combobot.support import options, terminal
+from combobot.support.errors import BadInput
 from combobot.support.extras import require_extra
-from combobot_experiments.budget import Budget
-from combobot_experiments.tune_command import tune
-from combobot_training.commands.shared import RUNS, Assignments, Threads, with_option_group
+from combobot_training.commands.shared import RUNS, Assignments, Maps, Threads, Wads
 
 if TYPE_CHECKING:
     from combobot_experiments.findings import Findings
@@ -44,7 +43,7 @@ class Experiment:
         return {}
 
     def conduct(self, out: Path, run: Callable[["Lab"], "Findings"]) -> None:
-        from combobot_experiments.lab import Lab
+        from combobot_experiments.lab import Budget, Lab
 
         budget = Budget(self.budget)
         with TemporaryDirectory() as scratch, open_executor(self.workers, self.cluster) as executor:
@@ -65,7 +64,7 @@ class Learning(Experiment):
     """The options of an experiment that trains."""
 
     assignments: Assignments = None
-    device: options.DeviceName = options.Device.AUTO
+    device: options.DeviceName = "auto"
     threads: Threads = None
 
     def for_training(self) -> dict[str, Any]:
@@ -118,9 +117,55 @@ def skills(
     given.conduct(out, lambda lab: run(lab, variants or (), models))
 
 
+def tune(
+    profile: Annotated[
+        str, Option(help="A name or a .py file.", metavar="P")
+    ] = "champion-scripted",
+    settings: Annotated[
+        list[str] | None,
+        Option("--setting", help="Repeatable. Default: twelve of the champion's.", metavar="NAME"),
+    ] = None,
+    wad: Wads = None,
+    more: options.MoreFiles = None,
+    iwad: options.IwadFile = None,
+    map_names: Maps = None,
+    models: options.Models = None,
+    generations: Annotated[int, Option(min=1, max=10**4, metavar="N")] = 27,
+    population: Annotated[
+        int, Option(min=4, max=1000, help="Games in a generation.", metavar="N")
+    ] = 16,
+    minutes: Annotated[float, Option(help="Of a game.", metavar="X")] = 1.0,
+    out: Annotated[Path, Option(help="For tuned.py and the journal.", metavar="DIR")] = Path(
+        "tuning"
+    ),
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search for better settings of a profile. Run the same command again to resume."""
+    require_extra("tune")
+    from combobot.agent.spec import AgentSpec
+    from combobot_experiments import tuning
+    from combobot_training.common.maps import default_wads, training_maps
+
+    player = AgentSpec.checked(profile, models, "cpu")
+    if player.source == (out / "tuned.py").absolute():
+        raise BadInput(f"{profile} would be overwritten: choose another --out")
+    names = dict.fromkeys(name.lower() for name in settings or tuning.DEFAULT_SETTINGS)
+    search = tuning.Search(tuple(names), population, minutes, seed)
+    with TemporaryDirectory() as scratch, open_executor(workers, cluster) as executor:
+        wads = wad or default_wads(deathmatch_only=True)
+        maps = training_maps(wads, map_names or (), iwad, Path(scratch), more or ())
+        tuned = tuning.tune(player, maps, search, generations, out, executor)
+    result = {**vars(tuned), "path": str(tuned.path)}
+    rows = [(name, tuned.before[name], value) for name, value in tuned.after.items()]
+    terminal.print_result(as_json, result, (str(tuned.path), "before", "after"), rows)
+
+
 experiment = Typer(help="The papers' experiments, and ours. Run the same command again to resume.")
 for command in (center, curves, eight_agents, self_play, skills):
-    experiment.command()(with_option_group(command))
+    experiment.command()(options.with_option_group(command))
 app = Typer()
 app.add_typer(experiment, name="experiment")
 app.command()(tune)

@@ -12,9 +12,8 @@ from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.statistics import estimate
 from combobot.arena.evaluation.suites import PreparedSuite
 from combobot.support.files import write_atomically
-from combobot_experiments.budget import Games
 from combobot_experiments.findings import Findings, Table, panels
-from combobot_experiments.lab import Lab, chosen
+from combobot_experiments.lab import Games, Lab, chosen
 from combobot_export.graphs import load_graph, write_onnx
 from combobot_training.common.checkpoint import Checkpoint, milestone_path
 from combobot_training.common.maps import TrainingMap

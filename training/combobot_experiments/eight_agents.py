@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.statistics import Estimate, estimate
-from combobot_experiments.budget import Games
-from combobot_experiments.findings import Findings, Table, panels, radius
-from combobot_experiments.lab import Lab
+from combobot_experiments.findings import Findings, Table, bars, panels
+from combobot_experiments.lab import Games, Lab
 
 GAMES = Games(16, 1.25)
 # Each switch adds this to a profile's name when it is off.
@@ -69,8 +68,7 @@ def _effects(
 def _plot(names: list[str], means: dict[str, list[Estimate]]) -> Figure:
     figure, row = panels([f"{key.capitalize()} per 10 minutes" for key in means])
     for axes, (key, ours) in zip(row, means.items(), strict=True):
-        errors = [*map(radius, ours)]
-        axes.barh(names, [one.mean for one in ours], xerr=errors, label="ours, with 95% intervals")
+        bars(axes, names, ours, "ours, with 95% intervals")
         axes.plot(PAPER[key], names, "D", color="C1", label="the paper's")
     row[0].invert_yaxis()
     figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

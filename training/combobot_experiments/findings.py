@@ -60,9 +60,9 @@ def panels(titles: Sequence[str], shared: bool = True) -> tuple[Figure, list[Axe
     return figure, row
 
 
-def radius(one: Estimate) -> float:
-    """Return half the length of an error bar."""
-    return 0.0 if one.high is None else one.high - one.mean
+def bars(axes: Axes, names: Sequence[str], values: Sequence[Estimate], label: str = "") -> None:
+    radii = [0.0 if one.high is None else one.high - one.mean for one in values]
+    axes.barh(names, [one.mean for one in values], xerr=radii, label=label)
 
 
 def _text(cell: Cell) -> str:

@@ -1,22 +1,20 @@
 """What every experiment works with: a folder, a budget, an executor, and saved results."""
 
 import logging
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from combobot.agent.spec import AgentSpec
-from combobot.arena.evaluation.lockstep_matches import Melee, play_melee
+from combobot.arena.evaluation.lockstep_matches import Melee, play_in_lockstep
 from combobot.arena.evaluation.suites import PreparedSuite
-from combobot.arena.evaluation.trials import Trial, play_trial
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.files import assets
 from combobot.engine.setup import Setup
-from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.support.errors import BadInput
 from combobot.support.files import sha256
-from combobot_experiments.budget import Budget, Games
 from combobot_training.common.journal import Journal
 
 if TYPE_CHECKING:
@@ -27,6 +25,40 @@ log = logging.getLogger(__name__)
 
 PER_MINUTES = 10.0
 KEPT = ("frags", "hits", "deaths", "tics", "missed_tics")  # These fields of a report are saved.
+
+LEAST, MOST = 0.001, 1000.0
+SHORTEST_MINUTES = 0.03
+
+
+@dataclass(frozen=True)
+class Games:
+    count: int
+    minutes: float
+
+    def __str__(self) -> str:
+        return f"{self.count} game{'s' * (self.count != 1)} of {self.minutes:g} min"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """One factor that scales all of an experiment's games."""
+
+    factor: float
+
+    def __post_init__(self) -> None:
+        if not LEAST <= self.factor <= MOST:
+            raise BadInput(f"--budget lies between {LEAST:g} and {MOST:g}, not {self.factor:g}")
+
+    def count(self, usual: int, least: int = 1) -> int:
+        return max(least, round(usual * self.factor))
+
+    def games(self, usual: Games, least: int = 1) -> Games:
+        """Scale the number of games. Once that is down to `least`, shorten the games instead."""
+        count = self.count(usual.count, least)
+        if count > least:
+            return Games(count, usual.minutes)
+        minutes = usual.minutes * min(1.0, usual.count * self.factor / count)
+        return Games(count, max(SHORTEST_MINUTES, math.floor(100 * minutes) / 100))
 
 
 @dataclass(frozen=True)
@@ -86,15 +118,9 @@ class Lab:
         self, name: str, seats: Mapping[str, tuple[Setup, AgentSpec]], minutes: float
     ) -> dict[str, dict[str, float]]:
         """Return `frags` and `deaths` per 10 minutes, for each game against built-in bots."""
-        trials = {
-            key: Trial(number, 0, setup, player, REAL_LAG_TICS)
-            for number, (key, (setup, player)) in enumerate(seats.items())
-        }
-        found = self._journal(name, [player for _, player in seats.values()], minutes).results(
-            play_trial,
-            trials,
-            self.executor,
-            lambda result: {key: getattr(result.players[0], key) for key in ("frags", "deaths")},
+        melees = {key: Melee(setup, (player,)) for key, (setup, player) in seats.items()}
+        found = self._play(
+            name, melees, minutes, lambda r: _fields(r.players[0], ("frags", "deaths"))
         )
         scale = PER_MINUTES / minutes
         return {
@@ -117,11 +143,8 @@ class Lab:
             )
             for n in range(games.count)
         }
-        found = self._journal(name, players, games.minutes).results(
-            play_melee,
-            melees,
-            self.executor,
-            lambda reports: [{key: getattr(one, key) for key in KEPT} for one in reports],
+        found = self._play(
+            name, melees, games.minutes, lambda r: [_fields(one.report, KEPT) for one in r.players]
         )
         scale = PER_MINUTES / games.minutes
         return {
@@ -129,9 +152,17 @@ class Lab:
             for figure in ("frags", "hits")
         }
 
-    def _journal(self, name: str, players: Collection[AgentSpec], minutes: float) -> Journal:
+    def _play(
+        self, name: str, melees: Mapping[str, Melee], minutes: float, kept: Callable[[Any], object]
+    ) -> dict[str, Any]:
+        players = (player for melee in melees.values() for player in melee.players)
         files = dict.fromkeys(path for player in players for path in player.model_files)
-        return Journal(self.out, name, {"minutes": minutes, "models": [*map(sha256, files)]})
+        journal = Journal(self.out, name, {"minutes": minutes, "models": [*map(sha256, files)]})
+        return journal.results(play_in_lockstep, melees, self.executor, kept)
+
+
+def _fields(record: object, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
 
 
 def chosen(wanted: Sequence[str], names: Collection[str]) -> list[str]:

@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model_files import shipped_models
 from combobot.arena.evaluation.statistics import estimate, verdict
-from combobot_experiments.budget import Games
 from combobot_experiments.findings import Cell, Findings, Table, panels
-from combobot_experiments.lab import Lab
+from combobot_experiments.lab import Games, Lab
 from combobot_export.export import export_models
 from combobot_training.common.checkpoint import Checkpoint, checkpoint_path
 from combobot_training.common.maps import default_wads, training_maps

@@ -17,9 +17,8 @@ from numpy.typing import NDArray
 from combobot.agent.profiles import CHAMPION, SWITCHES
 from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.statistics import Estimate, student_t
-from combobot_experiments.budget import Games
-from combobot_experiments.findings import Findings, Table, panels, radius
-from combobot_experiments.lab import Lab, chosen
+from combobot_experiments.findings import Findings, Table, bars, panels
+from combobot_experiments.lab import Games, Lab, chosen
 
 BLOCKS = Games(64, 2.0)
 BLOCK_GAMES = 5
@@ -96,6 +95,6 @@ def _plot(names: list[str], changes: Mapping[str, list[Estimate] | None]) -> Fig
     figure, row = panels([f"Change in {key} per 10 minutes" for key in changes])
     for axes, found in zip(row, changes.values(), strict=True):
         if found:
-            axes.barh(names, [one.mean for one in found], xerr=[*map(radius, found)])
+            bars(axes, names, found)
     row[0].invert_yaxis()
     return figure

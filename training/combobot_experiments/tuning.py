@@ -12,11 +12,10 @@ from cmaes import CMA
 from numpy.typing import NDArray
 
 from combobot.agent.spec import AgentSpec
+from combobot.arena.evaluation.lockstep_matches import Melee, play_in_lockstep
 from combobot.arena.evaluation.suites import match_seed
-from combobot.arena.evaluation.trials import Trial, play_trial
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.setup import Rules, Setup
-from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.support.dotted_keys import read
 from combobot.support.errors import BadInput
 from combobot.support.files import read_text, sha256, write_atomically
@@ -80,11 +79,8 @@ def tune(
         setup = Setup(one.files, one.name, rules, seed=match_seed(search.seed, generation))
         points = [optimiser.ask() for _ in range(search.population)]
         players = (replace(player, changes=tuple(_scaled(before, x).items())) for x in points)
-        trials = {
-            f"{generation + 1}/{number + 1}": Trial(generation, number, setup, who, REAL_LAG_TICS)
-            for number, who in enumerate(players)
-        }
-        scores = journal.results(play_trial, trials, executor, lambda r: r.players[0].frags)
+        games = {f"{generation + 1}/{n + 1}": Melee(setup, (who,)) for n, who in enumerate(players)}
+        scores = journal.results(play_in_lockstep, games, executor, lambda r: r.players[0].frags)
         optimiser.tell([(x, -score) for x, score in zip(points, scores.values(), strict=True)])
         means.append(optimiser.mean.copy())
         frags.append(fmean(scores.values()))

@@ -4,19 +4,24 @@ An outside player is steered from the parent: at each step it reports a `View` a
 `Order`. The other players are copies of our bot.
 """
 
+import random
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from combobot.agent.ace import features_6
 from combobot.agent.ace.choices import CHOICES
-from combobot.agent.agent import load_agent, load_sight
+from combobot.agent.ace.policy import AcePolicy
+from combobot.agent.agent import LoadedAgent, load_agent, load_sight
 from combobot.agent.memory.memory import Memory
 from combobot.agent.memory.tracker import TrackerSettings
+from combobot.agent.profiles import ACE
+from combobot.agent.shooting.shoot import Gunnery
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
-from combobot.api.choosing import Chooser
 from combobot.api.frame_skip import tracker_for
 from combobot.api.scene_vector import scene_vector
 from combobot.api.spaces import View
@@ -28,6 +33,10 @@ from combobot.lockstep.lag import Lag
 from combobot.lockstep.loop import play, play_agent
 from combobot.world.controls import Controls
 from combobot.world.observation import PLAIN, Observation, Status
+from combobot.world.scene import Scene
+
+# It is given the features, whether the player waits, and whether a new life starts.
+Ask = Callable[[NDArray[np.float32], bool, bool], list[int]]
 
 
 @dataclass(frozen=True)
@@ -184,3 +193,52 @@ class _Outsider:
     def _this_episodes(self, now: Status) -> Status:
         counters = ("deaths", "hits", "damage", "damage_taken", "hits_taken")
         return replace(now, **{n: getattr(now, n) - getattr(self._start, n) for n in counters})
+
+
+class Chooser:
+    """The ace's sight, memory and Shoot, for an outside player who chooses once in each step.
+
+    It asks in the first tic of every step, also when the player cannot move.
+    """
+
+    def __init__(self, sight: Sight, seed: int, correct: Callable[[Scene], Scene]) -> None:
+        rng = random.Random(seed)
+        self._outside, self._correct = _StandIn(), correct
+        self._agent = LoadedAgent(ACE, sight, _SteppedPolicy(self._outside, rng), rng)
+
+    def act(self, observation: Observation, ask: Ask | None) -> Controls:
+        """`ask` is given when a step starts."""
+        self._outside.ask = ask
+        controls = self._agent.act(observation, correct=self._correct)
+        if self._outside.ask is not None:
+            self._outside.ask(np.zeros(features_6.SIZE, np.float32), True, False)
+        return controls
+
+
+class _StandIn:
+    """It stands in the place of the ace's network."""
+
+    def __init__(self) -> None:
+        self.logits = np.zeros(sum(CHOICES), np.float32)
+        self.ask: Ask | None = None
+        self._new_life = True
+
+    def reset(self) -> None:
+        self._new_life = True
+
+    def choose(self, inputs: NDArray[np.float32]) -> list[int]:
+        ask, new_life, self.ask, self._new_life = self.ask, self._new_life, None, False
+        assert ask is not None
+        return ask(inputs, False, new_life)
+
+
+class _SteppedPolicy(AcePolicy):
+    """All outside players decide in the same tics, whenever their lives began."""
+
+    def __init__(self, outside: _StandIn, rng: random.Random) -> None:
+        assert isinstance(ACE.shoot, Gunnery)
+        super().__init__(outside, ACE.shoot, ACE.combos, ACE.script, rng)
+        self._outside = outside
+
+    def _decision_is_due(self, tic: int) -> bool:
+        return self._outside.ask is not None

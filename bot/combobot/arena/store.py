@@ -10,7 +10,7 @@ from combobot.agent.spec import AgentSpec
 from combobot.arena.match.results import MatchResult
 from combobot.support import formats
 from combobot.support.errors import BadInput
-from combobot.support.files import make_folder, read_text, sha256, write_atomically
+from combobot.support.files import make_folder, read_text, sha256
 from combobot.support.locks import lock
 
 
@@ -22,7 +22,7 @@ class Store:
         return self.path(number).exists()
 
     def save(self, number: int, result: MatchResult) -> None:
-        _write(self.path(number), result.model_dump(mode="json"))
+        formats.LEAGUE_RESULTS.write(self.path(number), result.model_dump(mode="json"))
 
     def stored_terms(self) -> dict[str, object]:
         path = self.folder / "terms.json"
@@ -59,7 +59,7 @@ class Store:
         make_folder(self.folder, "matches")
         with lock(self.folder / ".lock", f"`bot {command}`"):
             self.check_terms(command, terms)
-            _write(self.folder / "terms.json", {"command": command, **terms})
+            formats.LEAGUE_RESULTS.write(self.folder / "terms.json", {"command": command, **terms})
             yield self
 
     def results(self, count: int) -> Iterator[tuple[int, MatchResult]]:
@@ -73,21 +73,9 @@ class Store:
         return self.folder / "matches" / f"{number + 1:06}.json"
 
 
-def open_results(
-    folder: Path, command: str, terms: Mapping[str, object]
-) -> AbstractContextManager[Store]:
-    return Store(folder).opened(command, terms)
-
-
 def profile_term(player: AgentSpec) -> str:
     """A profile is known by its name, or by the content of its file."""
     return sha256(player.source) if isinstance(player.source, Path) else player.source
-
-
-def _write(path: Path, content: dict[str, object]) -> None:
-    write_atomically(
-        path, json.dumps({"format": formats.LEAGUE_RESULTS.version, **content}).encode()
-    )
 
 
 def _reading(path: Path) -> AbstractContextManager[dict[str, object]]:

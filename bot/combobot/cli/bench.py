@@ -16,7 +16,7 @@ from combobot.support.extras import require_extra
 def bench(
     profile: options.ProfileName = None,
     models: options.Models = None,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     suite: Annotated[
         str | None, Option(help="Play on this suite's maps, by its rules.", metavar="S")
     ] = None,
@@ -41,7 +41,7 @@ def bench(
         raise BadInput(f"--fail-over-ms must be a positive number, not {fail_over_ms:g}")
     if peers:
         require_extra("train")
-    player = AgentSpec.checked(profile, models, device.value)
+    player = AgentSpec.checked(profile, models, device)
     with tempfile.TemporaryDirectory(prefix="combobot-") as scratch, terminal.status_line() as show:
         if suite or wads:
             course = PreparedSuite.prepare(suite, options.last_wad(wads), None, (), Path(scratch))

@@ -1,6 +1,7 @@
 """`bot eval --suite center`, which has no opponents, maps or profiles."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from combobot.arena.jobs.executor import Executor
@@ -24,30 +25,23 @@ def evaluate(
 
     model = model_path(models, "drqn")
     seeds = [match_seed(seed, number) for number in range(games)]
-    jobs = [
-        (model, device, seeds[start : start + GAMES_PER_JOB])
-        for start in range(0, len(seeds), GAMES_PER_JOB)
-    ]
+    jobs = [seeds[start : start + GAMES_PER_JOB] for start in range(0, games, GAMES_PER_JOB)]
     rows: list[dict[str, int]] = []
     with terminal.progress_bar(NAME, len(jobs)) as advance:
-        for outcome in executor.run(InChild(play), jobs):
+        for outcome in executor.run(InChild(partial(play, model, device)), jobs):
             if outcome.error is not None:
                 raise outcome.error
             rows += outcome.value
             advance(f"{len(rows)} games")
     kills = [row["score"] for row in rows]
-    if as_json:
-        heading = {"suite": NAME, "unit": UNIT, "mode": "single player", "seed": seed}
-        terminal.print_json(
-            {
-                **heading,
-                "models": {model.name: sha256(model)},
-                "score": asdict(estimate(kills)),
-                "worst": min(kills),
-                "count": len(rows),
-                "matches": sorted(rows, key=lambda row: seeds.index(row["seed"])),
-            }
-        )
-    else:
-        row = NAME, len(rows), estimate(kills), min(kills), max(kills)
-        terminal.print_table(("suite", "games", f"{UNIT} (95%)", "worst", "best"), [row])
+    result = {
+        **{"suite": NAME, "unit": UNIT, "mode": "single player", "seed": seed},
+        "models": {model.name: sha256(model)},
+        "score": asdict(estimate(kills)),
+        "worst": min(kills),
+        "count": len(rows),
+        "matches": sorted(rows, key=lambda row: seeds.index(row["seed"])),
+    }
+    headers = "suite", "games", f"{UNIT} (95%)", "worst", "best"
+    row = NAME, len(rows), estimate(kills), min(kills), max(kills)
+    terminal.print_result(as_json, result, headers, [row])

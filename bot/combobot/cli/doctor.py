@@ -12,7 +12,7 @@ def doctor(
     iwad: options.IwadFile = None,
     profile: options.ProfileName = None,
     models: options.Models = None,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Check that this machine can play, and say what to fix."""
@@ -23,7 +23,7 @@ def doctor(
     find_profile(profile)
     findings = []
     files = Organiser.read().files(options.last_wad(wad), iwad, more)
-    for finding in examine(files, profile, models, device.value):
+    for finding in examine(files, profile, models, device):
         findings.append(finding)
         if not as_json:
             mark = "ok" if finding.ok else "FAIL"

@@ -7,7 +7,7 @@ import time
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -41,7 +41,7 @@ def evaluate(
         list[str] | None, Option("--map", help="Of your own WAD; repeatable.", metavar="M")
     ] = None,
     profile: options.ProfileName = None,
-    skill: options.SkillName = options.Skill.FULL,
+    skill: options.SkillName = "full",
     models: options.Models = None,
     against_profile: Annotated[
         str | None, Option(help="Compare with this profile.", metavar="P")
@@ -94,7 +94,7 @@ def evaluate(
         Option(min=1, max=MOST_LAG_TICS, help="In lockstep: 1 is none. Default: 2.", metavar="N"),
     ] = None,
     seed: options.Seed = 0,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     workers: Annotated[
         int | None,
         Option(min=1, max=1024, help="Matches at once. Default: a player a core.", metavar="N"),
@@ -109,30 +109,25 @@ def evaluate(
     from combobot.agent.spec import AgentSpec
     from combobot.arena.evaluation.suites import PreparedSuite
     from combobot.arena.evaluation.trials import Evaluation, play_alike
-    from combobot.arena.store import Store, open_results
+    from combobot.arena.store import Store
     from combobot.cli.evaluation_tables import print_results
     from combobot.lockstep.lag import REAL_LAG_TICS
 
     wad = options.last_wad(wads)
     compares = any((against_profile, against_skill, against_models))
     faces = rival is not None or rival_models is not None
-    rules = {
-        "respawn_delay_s": respawn_delay,
-        "frag_limit": frag_limit or None,
-        "teams": teams or None,
-    }
     if all_pairs and not compares:
         raise BadInput("--all-pairs goes with one of the --against options")
     if (suite or "").lower() == center.NAME:
         others = (wad, more, iwad, map_names, profile, minutes, lag, out, bots, bots_file)
-        given = any(value is not None for value in (*others, game_args, *rules.values()))
-        if given or compares or faces or skill != options.Skill.FULL:
+        given = any(value is not None for value in (*others, game_args, respawn_delay))
+        if given or frag_limit or teams or compares or faces or skill != "full":
             raise BadInput(
                 "the center suite takes no maps, profile, skill, comparison, rival, rules, "
                 "minutes, lag or --out"
             )
         with open_executor(workers, cluster) as executor:
-            center.evaluate(models, device.value, matches or center.GAMES, seed, executor, as_json)
+            center.evaluate(models, device, matches or center.GAMES, seed, executor, as_json)
         return
     if lag is not None and not lockstep:
         raise BadInput("--lag goes with --lockstep: a real match has its own")
@@ -140,17 +135,17 @@ def evaluate(
         raise BadInput("--teams needs real matches: leave out --lockstep")
     if faces and compares:
         raise BadInput("--rival plays in the same matches and --against in others: choose one")
-    players = [AgentSpec.checked(profile, models, device.value, skill)]
+    players = [AgentSpec.checked(profile, models, device, skill)]
     if compares:
         second = against_profile or profile, against_models or models
-        players.append(AgentSpec.checked(*second, device.value, against_skill or skill))
+        players.append(AgentSpec.checked(*second, device, against_skill or skill))
         if play_alike(*players):
             raise BadInput(
                 "both sides are the same player, since the second has the first's --profile, "
                 "--skill and --models unless an --against option differs. For the shipped "
                 "networks, pass --against-models default"
             )
-    opponent = _rival(rival, profile, rival_models, device.value, lockstep) if faces else None
+    opponent = _rival(rival, profile, rival_models, device, lockstep) if faces else None
     if lockstep and lag is None:  # A run that is resumed keeps its lag.
         stored = Store(out).stored_terms().get("mode or lag") if out else None
         lag = stored if isinstance(stored, int) and 1 <= stored <= MOST_LAG_TICS else REAL_LAG_TICS
@@ -158,7 +153,8 @@ def evaluate(
         prepared = PreparedSuite.prepare(
             suite, wad, iwad, map_names or (), Path(scratch), more or ()
         )
-        plan = _changed(prepared.suite, rules, game_args, bots, bots_file, 1 + faces)
+        rules = prepared.suite.rules.with_flags(respawn_delay, frag_limit, teams, game_args)
+        plan = _with_bots(replace(prepared.suite, rules=rules), bots, bots_file, 1 + faces)
         # With a rival, each map is played from both seats.
         usual = MOST_PAIRS if compares else max(plan.matches, 2 * len(plan.maps) * faces)
         count = matches or usual
@@ -167,7 +163,7 @@ def evaluate(
         per_core, started = 1 / 2 if faces and not lockstep else 1, time.monotonic()
         try:
             with (
-                open_results(out, "eval", evaluation.terms(seed, minutes))
+                Store(out).opened("eval", evaluation.terms(seed, minutes))
                 if out
                 else nullcontext() as store,
                 open_executor(workers, cluster, per_core) as executor,
@@ -205,19 +201,10 @@ def _rival(
     return command
 
 
-def _changed(
-    suite: "Suite",
-    rules: dict[str, Any],
-    game_args: list[str] | None,
-    bots: int | None,
-    bots_file: Path | None,
-    players: int,
-) -> "Suite":
-    """Return the suite with the rules and the bots that were given in place of its own."""
+def _with_bots(suite: "Suite", bots: int | None, bots_file: Path | None, players: int) -> "Suite":
+    """Return the suite with the bots that were given in place of its own."""
     from combobot.arena.evaluation.suites import experts
 
-    given = {key: value for key, value in rules.items() if value is not None}
-    suite = replace(suite, rules=replace(suite.rules, **given, game_args=" ".join(game_args or ())))
     if bots is None and bots_file is None:
         return suite
     chosen = bots_of(bots, bots_file, players, suite.rules.teams)

@@ -10,7 +10,7 @@ from typer import Option
 from combobot.arena.match.host import Host, claim_port
 from combobot.arena.match.overview import Overview, check_length
 from combobot.cli import scores
-from combobot.cli.setups import GameFlags, with_game_flags
+from combobot.cli.setups import GameFlags
 from combobot.engine.names import DEFAULT_PORT
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 DEFAULT_GAME = GameFlags()
 
 
-@with_game_flags
+@options.with_option_group
 def host(
     players: Annotated[int, Option(min=0, help="How many will join.", metavar="N")] = 1,
     bots: options.Bots = None,

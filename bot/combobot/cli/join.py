@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from combobot import __version__
-from combobot.cli import scores, showing
+from combobot.cli import scores
 from combobot.engine.process.parent import Tap
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, CombobotError
@@ -98,7 +98,7 @@ def join(
     if (settings.forever or settings.episodes > 1) and (video or record):
         flag = "--forever" if settings.forever else "--episodes"
         raise BadInput(f"--video and --record keep one match, so they do not go with {flag}")
-    with showing.outputs(video, record, watch) as viewer:
+    with scores.outputs(video, record, watch) as viewer:
         failure = _play(request, viewer, settings.touch_heartbeat, as_json, introduce=True)
         pause_s = FIRST_PAUSE_S
         while settings.forever:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from combobot.cli import scores, showing
-from combobot.cli.setups import GameFlags, with_game_flags
+from combobot.cli import scores
+from combobot.cli.setups import GameFlags
 from combobot.engine.names import DEFAULT_NAME, colour_number
 from combobot.support import options
 from combobot.support.errors import BadInput, EngineLost, OutOfSync
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 DEFAULT_GAME = GameFlags(minutes=1.0)
 
 
-@with_game_flags
+@options.with_option_group
 def match(
     player: Annotated[
         list[str] | None,
@@ -29,9 +29,9 @@ def match(
     game: GameFlags = DEFAULT_GAME,
     colour: options.Colour = None,
     profile: options.ProfileName = None,
-    skill: options.SkillName = options.Skill.FULL,
+    skill: options.SkillName = "full",
     models: options.Models = None,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     timeout: Annotated[
         int, Option(min=1, max=10**6, help="Seconds that a rival has to join.", metavar="S")
     ] = 60,
@@ -46,7 +46,7 @@ def match(
     from combobot.arena.match.entrants import Entrant
     from combobot.arena.match.referee import Match
 
-    own = AgentSpec.checked(profile, models, device.value, skill)
+    own = AgentSpec.checked(profile, models, device, skill)
     own_colour = None if colour is None else colour_number(colour)
     others = [Entrant(None, Command.checked(Command.split(c), Path.cwd())) for c in player or ()]
     games = game.rotation(bots, 1 + len(others))
@@ -54,7 +54,7 @@ def match(
         raise BadInput("--video and --record keep one match, so they go with one --map")
 
     out_of_sync = False
-    with showing.outputs(video, record, watch) as viewer:
+    with scores.outputs(video, record, watch) as viewer:
         entrants = (Entrant(DEFAULT_NAME, own, viewer, own_colour), *others)
         for setup in games:
             result = scores.referee_and_print(Match(setup, entrants, timeout), as_json)

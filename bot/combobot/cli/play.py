@@ -1,12 +1,12 @@
 """`bot play`."""
 
 import logging
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
 from combobot.cli import scores
-from combobot.cli.setups import GameFlags, with_game_flags
+from combobot.cli.setups import GameFlags
 from combobot.engine.names import (
     DEFAULT_NAME,
     Address,
@@ -15,11 +15,13 @@ from combobot.engine.names import (
     colour_number,
     team_number,
 )
-from combobot.engine.setup import GameFiles
 from combobot.engine.window import DEFAULT_SIZE, Window
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, EngineLost
-from combobot.view.display import require_display
+from combobot.support.extras import require_display
+
+if TYPE_CHECKING:
+    from combobot.arena.match.person import Visit
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ _HOSTING = {
 _JOINING = {"team", "timeout"}
 
 
-@with_game_flags
+@options.with_option_group
 def play(
     context: Context,
     host: Annotated[
@@ -47,7 +49,7 @@ def play(
     mouse_speed: Annotated[float, Option(help="2 turns twice as fast.", metavar="X")] = 1.0,
     sound: Annotated[bool, Option(help="Play sound, where there is a device for it.")] = True,
     copies: Annotated[int, Option(min=1, help="Of the bot, to fight.", metavar="N")] = 1,
-    skill: options.SkillName = options.Skill.MEDIUM,
+    skill: options.SkillName = "medium",
     bots: Annotated[
         int | None,
         Option(
@@ -59,13 +61,13 @@ def play(
     colour: options.Colour = None,
     profile: options.ProfileName = None,
     models: options.Models = None,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Fight the bot yourself in a window, or join someone's game."""
     from combobot.agent.spec import AgentSpec
     from combobot.arena.match.entrants import Entrant
-    from combobot.arena.match.person import Person
+    from combobot.arena.match.person import Visit
     from combobot.arena.match.referee import Match
 
     _check_flags(context, joining=host is not None)
@@ -75,13 +77,13 @@ def play(
         files, own_team = game.files(), None if team is None else team_number(team)
         address, identity = Address.parse(host), Identity(checked_name(name), own_colour, own_team)
         require_display("`bot play`")
-        _visit(window, files, address, identity, timeout, as_json)
+        _visit(Visit(window, files, address, identity, timeout), address, timeout, as_json)
         return
 
     games = game.rotation(bots if game.bots_file else bots or 0, 1 + copies)
     player = AgentSpec.checked(profile, models, device, skill)
     names = [f"{DEFAULT_NAME}{number + 1 if copies > 1 else ''}" for number in range(copies)]
-    person = Entrant(checked_name(name), Person(window), colour=own_colour)
+    person = Entrant(checked_name(name), window, colour=own_colour)
     entrants = (person, *(Entrant(one, player) for one in names))
     require_display("`bot play`")
     log.info(_KEYS)
@@ -105,22 +107,13 @@ def _check_flags(context: Context, joining: bool) -> None:
             raise BadInput(f"{option.opts[0]} goes with --host")
 
 
-def _visit(
-    window: Window,
-    files: GameFiles,
-    address: Address,
-    identity: Identity,
-    timeout_s: int,
-    as_json: bool,
-) -> None:
-    from combobot.arena.match.person import Visit
-
-    with Visit(window, files, address, identity, timeout_s) as visit:
+def _visit(visit: "Visit", address: Address, timeout_s: int, as_json: bool) -> None:
+    with visit:
         log.info("waiting up to %d s for a match at %s", timeout_s, address)
         log.info(_KEYS)
         try:
             with terminal.status_line() as show:
-                while not visit.ended:
+                while not visit.finished:
                     visit.poll(0.2)
                     show(scores.live_text(visit.board))
         finally:

@@ -25,7 +25,7 @@ def replay(
         str | None, Option(help="A name or a .py file. Default: the recorded one.", metavar="P")
     ] = None,
     models: options.Models = None,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     video: options.VideoFile = None,
     start: Annotated[
         str | None,

@@ -1,9 +1,12 @@
-"""Showing a match's score, live and at its end."""
+"""Showing a match: its score, live and at its end, and `--video`, `--record` and `--watch`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from combobot.engine.names import TEAMS
+from combobot.engine.process.parent import Tap
 from combobot.engine.scoreboard import Scoreboard
 from combobot.support import terminal
 from combobot.support.errors import EngineLost, Stopped
@@ -91,3 +94,15 @@ def print_ledger(report: "Report") -> None:
             terminal.print_text(f"{heading}: {', '.join(f'{k} {n}' for k, n in counts.items())}")
     if report.team_kills:
         terminal.print_text(f"team kills: {report.team_kills}")
+
+
+@contextmanager
+def outputs(video: Path | None, record: Path | None, watch: bool) -> Iterator[Tap | None]:
+    """Yield the function that receives each tic of our player, or None if nobody is watching."""
+    if video is None and record is None and not watch:
+        yield None
+        return
+    from combobot.view.outputs import BackgroundOutputs, Destinations
+
+    with BackgroundOutputs(Destinations(video, record, watch)) as writer:
+        yield writer.offer

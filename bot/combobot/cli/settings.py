@@ -34,6 +34,7 @@ from combobot.engine.names import (
     team_number,
 )
 from combobot.support.errors import BadInput
+from combobot.support.options import Device, Skill
 from combobot.support.toml_files import TomlModel, listed, lowered, read_toml, validated
 from combobot.world.observation import TICS_PER_SECOND
 
@@ -62,9 +63,9 @@ class JoinSettings(TomlModel):
     sync: bool | None = None
     low_lag: bool = True
     profile: str | None = None
-    skill: Annotated[Literal["easy", "medium", "hard", "full"], BeforeValidator(lowered)] = "full"
+    skill: Annotated[Skill, BeforeValidator(lowered)] = "full"
     models: Path | None = None
-    device: Annotated[Literal["auto", "cpu", "cuda"], BeforeValidator(lowered)] = "auto"
+    device: Annotated[Device, BeforeValidator(lowered)] = "auto"
     timeout: float = Field(300.0, gt=0, le=10**6)
     forever: bool = False
     heartbeat: Path | None = None

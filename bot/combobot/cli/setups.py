@@ -1,11 +1,7 @@
 """The flags that `host`, `match` and `play` share, and the games that are made of them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
-from inspect import signature
 from pathlib import Path
-from typing import Any
 
 from combobot.arena.match.host import MAX_PLAYERS, check_players, default_bots
 from combobot.engine.files.bots_file import Bot, read_bots
@@ -33,30 +29,11 @@ class GameFlags:
 
     def rotation(self, bot_count: int | None, players: int) -> list[Setup]:
         """Make a setup for each map. All of them are checked before the first is played."""
-        files, further = self.files(), " ".join(self.game_args or ())
-        limit, teams = self.frag_limit, self.teams
-        rules = Rules(
-            self.minutes, self.respawn_delay, frag_limit=limit, teams=teams, game_args=further
-        )
-        bots = bots_of(bot_count, self.bots_file, players, teams)
+        files, rules = self.files(), Rules(self.minutes)
+        rules = rules.with_flags(self.respawn_delay, self.frag_limit, self.teams, self.game_args)
+        bots = bots_of(bot_count, self.bots_file, players, self.teams)
         names = [files.require_map(name) for name in self.maps or ()] or [files.require_map(None)]
         return [Setup(files, name, rules, bots) for name in names]
-
-
-def with_game_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer has no groups of options, so it is shown the fields of `game` in that one's place."""
-    whole, flags = signature(command), signature(GameFlags).parameters
-    parameters, game = list(whole.parameters.values()), whole.parameters["game"]
-    place, defaults = parameters.index(game), vars(game.default)
-    parameters[place : place + 1] = (flags[name].replace(default=defaults[name]) for name in flags)
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        chosen = {name: given.pop(name) for name in flags}
-        command(game=GameFlags(**chosen), **given)
-
-    run.__signature__ = whole.replace(parameters=parameters)  # type: ignore[attr-defined]
-    return run
 
 
 def bots_of(

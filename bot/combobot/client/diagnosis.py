@@ -1,6 +1,8 @@
 """The likely causes of what can go wrong with someone else's host."""
 
 from combobot.client.report import Report
+from combobot.engine.names import Address
+from combobot.support.errors import CouldNotConnect, EngineLost
 
 MISSED_SHARE = 0.1  # Missing more of the tics than this earns a warning.
 MIN_TICS = 35
@@ -45,3 +47,13 @@ def out_of_sync(host_relays_moves: bool) -> str:
             "down causes that. It needs -netmode 0 or +sv_nofreelook 1, unless the WADs differ"
         )
     return "the match is out of sync: most likely our WAD, or a rival's, is not the host's"
+
+
+def not_joined(host: Address, timeout_s: float) -> CouldNotConnect:
+    why = "no host is there, its lobby did not fill, or its match is already running"
+    return CouldNotConnect(f"could not join {host} in {timeout_s:g} s: {why}")
+
+
+def stood_still(host: Address, seconds: float) -> EngineLost:
+    why = "the host or a rival is dead or frozen"
+    return EngineLost(f"the game at {host} stood still for {seconds:.0f} s: {why}")

@@ -5,7 +5,7 @@ import queue
 import random
 import threading
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 from combobot.agent.agent import LoadedAgent, load_agent, load_sight
@@ -77,43 +77,39 @@ def play(request: JoinRequest, watched: bool) -> Report:
             return _Session(request, game, agent, outbox, watched).play()
 
 
+@dataclass
 class _Session:
     """One connection to a host, which may play several episodes."""
 
-    def __init__(
-        self,
-        request: JoinRequest,
-        game: GuestGame,
-        agent: LoadedAgent,
-        outbox: Outbox,
-        watched: bool,
-    ) -> None:
-        self._request = request
-        self._game = game
-        self._agent = agent
-        self._restrained = RestrainedAgent(agent, request.identity.team, not game.host_relays_moves)
-        self._outbox = outbox
-        self._watched = watched
+    request: JoinRequest
+    game: GuestGame
+    agent: LoadedAgent
+    outbox: Outbox
+    watched: bool
+
+    def __post_init__(self) -> None:
+        may_look = not self.game.host_relays_moves
+        self._restrained = RestrainedAgent(self.agent, self.request.identity.team, may_look)
         self._banner = BannerWatch()
         self._warned: set[str] = set()
 
     def play(self) -> Report:
-        if self._game.host_relays_moves:
+        if self.game.host_relays_moves:
             self._warn("netmode", "the host uses -netmode 1: to stay in sync, we keep a level view")
         report = self._play_episode(1)
-        while report.episode < self._request.episodes and report.ended == "finished":
-            self._outbox.send(EpisodeOver(report))
+        while report.episode < self.request.episodes and report.ended == "finished":
+            self.outbox.send(EpisodeOver(report))
             shortest_tics, number = min(FALSE_START_TICS, report.tics // 2), report.episode + 1
             while True:
-                self._game.next_episode()
-                self._agent.start_over()
+                self.game.next_episode()
+                self.agent.start_over()
                 report = self._play_episode(number)
                 if report.tics >= shortest_tics or report.ended != "finished":
                     break
         return report
 
     def _play_episode(self, number: int) -> Report:
-        game, agent, request = self._game, self._agent, self._request
+        game, agent, request = self.game, self.agent, self.request
         tally = Tally(
             request.identity.name, agent.sight.provider, number, request.identity.team is not None
         )
@@ -133,8 +129,8 @@ class _Session:
             scored = tally.count(observation, agent.scene, controls, tick_ms)
             if agent.scene is not None:
                 game.lag_tics = agent.scene.motion.lag_tics
-            if self._watched:
-                self._outbox.offer(Snapshot.of(agent, observation, controls, tick_ms))
+            if self.watched:
+                self.outbox.offer(Snapshot.of(agent, observation, controls, tick_ms))
 
             if scored or tic - checked_tic >= CHECK_EVERY_TICS:
                 checked_tic = tic
@@ -142,7 +138,7 @@ class _Session:
                     host_tic = tic
                     self._check_sync(tally)
                     seconds = time.monotonic() - began
-                    self._outbox.send(report := tally.report())
+                    self.outbox.send(report := tally.report())
                     if report.tics >= PACE_AFTER_TICS:
                         self._check_pace(report, seconds)
                 elif request.synchronous and host_tic > CHECK_EVERY_TICS:
@@ -167,17 +163,17 @@ class _Session:
         except Exception as error:
             self._warn("tick", f"a tick failed with {error!r}; more are only counted")
             tally.failed_tics += 1
-            self._agent.reset()
+            self.agent.reset()
             return Controls()
         return controls
 
     def _check_sync(self, tally: Tally) -> None:
-        if not tally.out_of_sync and self._banner.sees_it(self._game.screen):
+        if not tally.out_of_sync and self._banner.sees_it(self.game.screen):
             tally.out_of_sync = True
-            self._warn("sync", f"{diagnosis.out_of_sync(self._game.host_relays_moves)}. Playing on")
+            self._warn("sync", f"{diagnosis.out_of_sync(self.game.host_relays_moves)}. Playing on")
 
     def _check_pace(self, report: Report, seconds: float) -> None:
-        request = self._request
+        request = self.request
         if text := diagnosis.missed_tics(report, seconds, request.ticrate, request.synchronous):
             self._warn("pace", text)
 
@@ -185,4 +181,4 @@ class _Session:
         """Each subject is warned of once."""
         if subject not in self._warned:
             self._warned.add(subject)
-            self._outbox.send(Notice(text))
+            self.outbox.send(Notice(text))

@@ -17,17 +17,11 @@ log = logging.getLogger(__name__)
 LOAD_LIMIT_S = 120.0
 SILENCE_LIMIT_S = 10.0  # We wait out a shorter pause of the host.
 CRASH_CHECK_S = 3.0
+_PLAY = "combobot.client.loop:play"
 
 # The engine prints these when a lobby turns it away, and when a lobby is complete.
 _TURNED_AWAY = ("host cancelled the game", "game is full")
 LOBBY_COMPLETE = ("Exchanging game information", "Found ")
-
-
-def _play(request: JoinRequest, watched: bool) -> Report:
-    """Only the child imports the loop, so that the watchdog never loads vizdoom."""
-    from combobot.client.loop import play
-
-    return play(request, watched)
 
 
 class Client:
@@ -41,7 +35,7 @@ class Client:
         self._request = request
         self._out_of_sync = False
         self._connecting_since: float | None = None
-        self._start = partial(EngineProcess, _play, request, viewer is not None, tap=viewer)
+        self._start = partial(EngineProcess, _PLAY, request, viewer is not None, tap=viewer)
         self._process = self._start()
 
     def close(self) -> None:
@@ -57,11 +51,6 @@ class Client:
         return self.report.ended != "playing"
 
     @property
-    def output(self) -> bytes:
-        """What the player printed. It is known once the client is closed."""
-        return self._process.output
-
-    @property
     def loaded(self) -> bool:
         return self._connecting_since is not None
 
@@ -75,7 +64,7 @@ class Client:
         except CouldNotConnect as error:
             self._end("no_connection", error)
         except EngineLost as error:
-            if not self.joined and any(map(self._process.has_said, _TURNED_AWAY)):
+            if not self.joined and self._process.log.has_said(*_TURNED_AWAY):
                 log.info(
                     "the lobby at %s closed or is full: waiting for the next", self._request.address
                 )
@@ -83,7 +72,7 @@ class Client:
                 self._process = self._start()
                 self._check_progress()
                 return
-            if not self.joined and any(map(self._process.has_said, LOBBY_COMPLETE)):
+            if not self.joined and self._process.log.has_said(*LOBBY_COMPLETE):
                 error = EngineLost(f"{diagnosis.FILES_ADVICE} (after the lobby, {error})")
             elif "Could not find map" in str(error):  # The host has changed its map.
                 error = EngineLost(f"{diagnosis.FILES_ADVICE} ({error})")
@@ -121,18 +110,15 @@ class Client:
                 # The library does not notice a crash that leaves its message queue locked.
                 self._end("engine_lost", EngineLost("the engine crashed"))
             elif self._process.silent_s > SILENCE_LIMIT_S:
-                why = f"the game at {address} stood still for {SILENCE_LIMIT_S:.0f} s"
-                self._end("host_lost", EngineLost(f"{why}: the host or a rival is dead or frozen"))
+                self._end("host_lost", diagnosis.stood_still(address, SILENCE_LIMIT_S))
         elif self._connecting_since is None:
             if self._process.silent_s > LOAD_LIMIT_S:
                 self._end("engine_lost", EngineLost(f"loading took over {LOAD_LIMIT_S:.0f} s"))
         elif (waited_s := time.monotonic() - self._connecting_since) > timeout_s:
-            starting = any(map(self._process.has_said, LOBBY_COMPLETE))
+            starting = self._process.log.has_said(*LOBBY_COMPLETE)
             if starting and waited_s < timeout_s + SILENCE_LIMIT_S:
                 return  # Leaving now would take a player from a match that is about to begin.
-            why = "no host is there, its lobby did not fill, or its match is already running"
-            error = CouldNotConnect(f"could not join {address} in {timeout_s:g} s: {why}")
-            self._end("no_connection", error)
+            self._end("no_connection", diagnosis.not_joined(address, timeout_s))
 
     def _end(self, ending: Ending, failure: CombobotError | None) -> None:
         self.report, self.failure = replace(self.report, ended=ending), failure

@@ -36,6 +36,14 @@ class Rules:
             raise BadInput(f"a match has 2 to {len(TEAMS)} teams, not {self.teams}")
         check_game_args(self.game_args)
 
+    def with_flags(
+        self, delay_s: int | None, frag_limit: int, teams: int, game_args: list[str] | None
+    ) -> "Rules":
+        """Apply a command's flags. Without a respawn delay, ours stays."""
+        text = " ".join(game_args or ())
+        rules = replace(self, frag_limit=frag_limit, teams=teams, game_args=text)
+        return rules if delay_s is None else replace(rules, respawn_delay_s=delay_s)
+
     def engine_args(self) -> str:
         return (
             f"-deathmatch -nomonsters +timelimit {self.minutes:f} +sv_forcerespawn 1 "

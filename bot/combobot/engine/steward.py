@@ -6,8 +6,7 @@ from itertools import islice
 import vizdoom
 
 from combobot.engine import launch
-from combobot.engine.arrivals import best_seed, clear_starts, count_clashes
-from combobot.engine.draws import draws
+from combobot.engine.arrivals import best_seed, clear_starts, count_clashes, draws
 from combobot.engine.process import child
 from combobot.engine.scoreboard import Scoreboard
 from combobot.engine.setup import Setup

@@ -1,5 +1,8 @@
 """Failures that reach the user as one line and an exit status."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CombobotError(Exception):
     """A failure whose message names the cause in one line."""
@@ -38,3 +41,12 @@ class Stopped(BaseException):
 
     def __init__(self, number: int) -> None:
         self.exit_status = 128 + number
+
+
+@contextmanager
+def naming(*places: object) -> Iterator[None]:
+    """Say where a mistake in the block lies, such as a file and its key."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(": ".join(map(str, (*places, error)))) from None

@@ -1,5 +1,7 @@
-"""Commands that need an optional part of the package say how to install it."""
+"""Commands that need an optional part of the package, or a display, say what is missing."""
 
+import os
+import sys
 from importlib.util import find_spec
 
 from combobot.support.errors import BadInput
@@ -24,3 +26,8 @@ def require_extra(extra: str) -> None:
             f"this needs the `{extra}` extra ({missing[0]} is missing): "
             f"in combobot's source folder, run pip install '.[{extra}]'"
         )
+
+
+def require_display(wanted_by: str) -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+        raise BadInput(f"{wanted_by} needs a display, and DISPLAY is not set")

@@ -1,13 +1,14 @@
 """The versions of the stored formats, and the one check of them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from combobot.support.errors import BadInput
+from combobot.support.files import write_atomically
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Format:
     def check(self, found: object, path: Path) -> None:
         if found not in range(1, self.version + 1):
             raise BadInput(f"{path} has format {found}, and this release reads {self.version}")
+
+    def write(self, path: Path, content: Mapping[str, object], indent: int | None = None) -> None:
+        text = json.dumps({"format": self.version, **content}, indent=indent)
+        write_atomically(path, text.encode())
 
     @contextmanager
     def reading(self, text: str | bytes, path: Path, complaint: str) -> Iterator[dict[str, Any]]:

@@ -1,27 +1,19 @@
 """Options that several commands share."""
 
 import logging
-from enum import StrEnum
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 log = logging.getLogger(__name__)
 
-
-class Device(StrEnum):
-    AUTO = "auto"
-    CPU = "cpu"
-    CUDA = "cuda"
-
-
-class Skill(StrEnum):
-    EASY = "easy"
-    MEDIUM = "medium"
-    HARD = "hard"
-    FULL = "full"
-
+Device = Literal["auto", "cpu", "cuda"]
+Skill = Literal["easy", "medium", "hard", "full"]
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 # It is a list only so that `last_wad` can warn of a second one.
@@ -109,3 +101,27 @@ def last_wad(wads: list[Path] | None) -> Path | None:
     if wads and len(wads) > 1:
         log.warning("only the last --wad, %s, is loaded: name further files with --file", wads[-1])
     return wads[-1] if wads else None
+
+
+def with_option_group(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so it is shown the fields of the one dataclass parameter.
+
+    With a default, they stand in that parameter's place and take its values. Without, they go last.
+    """
+    own = list(signature(command).parameters.values())
+    (group,) = (one for one in own if is_dataclass(one.annotation))
+    shared, place = list(signature(group.annotation).parameters.values()), len(own)
+    if group.default is not group.empty:
+        shared = [one.replace(default=getattr(group.default, one.name)) for one in shared]
+        place = own.index(group)
+    own.remove(group)
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        chosen = {one.name: given.pop(one.name) for one in shared}
+        command(**given, **{group.name: group.annotation(**chosen)})
+
+    flat = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own[:place], *shared, *own[place:])]
+    run.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in flat}
+    return run

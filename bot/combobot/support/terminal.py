@@ -15,6 +15,8 @@ from combobot.support import formats
 
 LOG_EVERY_S = 30.0  # Where there is no terminal, progress is logged this often.
 
+Rows = Iterable[Sequence[object]]
+
 # No markup: players' names and paths are text.
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -47,13 +49,22 @@ def print_text(text: str) -> None:
     Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(one_line(text))
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(headers: Sequence[str], rows: Rows) -> None:
     table = Table(box=None, pad_edge=False)
     for index, header in enumerate(headers):
         table.add_column(header, justify="right" if index else "left", overflow="fold")
     for row in rows:
         table.add_row(*("-" if cell is None else one_line(str(cell)) for cell in row))
     Console(markup=False, highlight=False, emoji=False).print(table)
+
+
+def print_result(
+    as_json: bool, result: Mapping[str, object], headers: Sequence[str], rows: Rows
+) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        print_table(headers, rows)
 
 
 def _sparse_log() -> Callable[[str], None]:

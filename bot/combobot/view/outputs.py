@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from combobot.support.errors import BadInput, CheckFailed
-from combobot.support.extras import require_extra
+from combobot.support.extras import require_display, require_extra
 from combobot.support.files import creating
 from combobot.view import overlay
-from combobot.view.display import require_display
 from combobot.view.recording import Recorder
 from combobot.view.snapshot import Header, Snapshot
 from combobot.world.observation import Frame

@@ -31,7 +31,7 @@ def assess(
     minutes: Annotated[
         float, Option(help="Of play on each map, to count false enemies.", metavar="X")
     ] = 2.0,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -41,15 +41,13 @@ def assess(
     from combobot.arena.evaluation.suites import PreparedSuite
     from combobot_training.vision.assessment.assess import assess as figures_of
 
-    player = AgentSpec.checked("champion", models, device.value)
+    player = AgentSpec.checked("champion", models, device)
     with tempfile.TemporaryDirectory() as scratch, open_executor(workers, None) as executor:
         wad = options.last_wad(wads)
         course = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch), more or ())
         figures = figures_of(course, player, enemies, minutes, out, executor)
-    if as_json:
-        terminal.print_json({"suite": course.suite.name, "out": str(out), **figures})
-    else:
-        terminal.print_table((course.suite.name, ""), _flattened(figures))
+    result = {"suite": course.suite.name, "out": str(out), **figures}
+    terminal.print_result(as_json, result, (course.suite.name, ""), _flattened(figures))
 
 
 def _flattened(figures: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:

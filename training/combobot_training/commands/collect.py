@@ -48,8 +48,6 @@ def collect(
         recordings = list(collecting.plan(maps, frames, seed, player, remix=not plain))
         crashed = collecting.collect(recordings, make_folder(out), executor)
     splits = dict(zip(("train", "check"), map(describe, open_shards(out)), strict=True))
-    if as_json:
-        terminal.print_json({"out": str(out), **splits, "crashed": crashed})
-    else:
-        rows = [(name, split["maps"], split["frames"]) for name, split in splits.items()]
-        terminal.print_table(("split", "maps", "frames"), rows)
+    result = {"out": str(out), **splits, "crashed": crashed}
+    rows = [(name, split["maps"], split["frames"]) for name, split in splits.items()]
+    terminal.print_result(as_json, result, ("split", "maps", "frames"), rows)

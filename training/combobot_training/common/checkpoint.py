@@ -1,7 +1,7 @@
 """A run's one file: safetensors with the recipe, and the optimiser's state until it is finished."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -90,6 +90,9 @@ class Checkpoint:
             return TypeAdapter(kind).validate_python(self.recipe)
         except ValidationError:
             raise BadInput(f"the {self.network} checkpoint's recipe is damaged") from None
+
+    def design(self, kind: type[Settings]) -> Settings:
+        return replace(self, recipe=self.recipe["design"]).settings(kind)
 
     def save(self, folder: Path) -> None:
         self.save_as(checkpoint_path(folder, self.network))

@@ -9,7 +9,7 @@ from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import JobFunction
 from combobot.support import formats
 from combobot.support.errors import EngineLost
-from combobot.support.files import check_file, make_folder, write_atomically
+from combobot.support.files import check_file, make_folder
 from combobot.support.locks import lock_until_exit
 from combobot.support.terminal import progress_bar
 from combobot_training.common.resuming import require_same
@@ -42,17 +42,14 @@ class Journal:
                 key = keys[id(outcome.spec)]
                 if outcome.error is None:
                     self._results[key] = kept(outcome.value)
-                    self._write()
+                    content = {"plan": self._plan, "results": self._results}
+                    formats.JOURNAL.write(self._path, content)
                 else:
                     lost.append(f"{key}: {outcome.error}")
                 advance(key)
         if lost:
             raise EngineLost(f"lost the game {lost[0]}; run the command again to repeat it")
         return {key: self._results[key] for key in jobs}
-
-    def _write(self) -> None:
-        content = {"format": formats.JOURNAL.version, "plan": self._plan, "results": self._results}
-        write_atomically(self._path, json.dumps(content).encode())
 
     def _read(self) -> dict[str, Any]:
         check_file(self._path, "journal", LIMIT_MB)

@@ -9,7 +9,6 @@ from typing import Protocol
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import TypeAdapter
 
 from combobot.agent.vision.camera import resized
 from combobot.world.detections import Situation
@@ -49,11 +48,6 @@ class Environment(Protocol):
         """Play the games in an engine's child process, and save their decisions in `folder`."""
 
 
-def play(job: tuple[Environment, GameRequest], folder: Path) -> dict[int, Scores]:
-    environment, request = job
-    return environment.play(request, folder)
-
-
 def game_file(folder: Path, number: int) -> Path:
     return folder / f"{number:07}.npy"
 
@@ -61,8 +55,7 @@ def game_file(folder: Path, number: int) -> Path:
 def load_ensemble(checkpoints: Sequence[Checkpoint]) -> Ensemble:
     members = []
     for checkpoint in checkpoints:
-        design = TypeAdapter(Design).validate_python(checkpoint.recipe["design"])
-        members.append(QNetwork(len(checkpoint.recipe["labels"]), design))
+        members.append(QNetwork(len(checkpoint.recipe["labels"]), checkpoint.design(Design)))
         checkpoint.restore("network", members[-1])
     return Ensemble(members).eval()
 

@@ -28,7 +28,7 @@ from combobot_training.common.checkpoint import (
 from combobot_training.common.curves import open_curves
 from combobot_training.common.memory_limit import require_memory
 from combobot_training.common.run import Run
-from combobot_training.drqn.actor import Environment, GameRequest, Scores, game_file, play
+from combobot_training.drqn.actor import Environment, GameRequest, Scores, game_file
 from combobot_training.drqn.learner import Learner
 from combobot_training.drqn.network import QNetwork
 from combobot_training.drqn.settings import LearnerSettings
@@ -116,10 +116,10 @@ def _play_round(
     name, size, out = environment.network, settings.games_per_job, run.out.absolute()
     weights, snapshots = checkpoint_path(out, name), tuple(find_snapshots(out, name))
     parts = (numbers[start : start + size] for start in range(0, len(numbers), size))
-    jobs = [(environment, GameRequest(name, part, settings, weights, snapshots)) for part in parts]
-    for outcome in executor.run(InChild(play), jobs, stored):
+    jobs = [GameRequest(name, part, settings, weights, snapshots) for part in parts]
+    for outcome in executor.run(InChild(environment.play), jobs, stored):
         if outcome.error is not None:
-            log.warning("skipping game %d: %s", outcome.spec[1].numbers[0], outcome.error)
+            log.warning("skipping game %d: %s", outcome.spec.numbers[0], outcome.error)
         for number, scores in (outcome.value or {}).items():
             game_file(outcome.folder, number).replace(game_file(stored, number))
             yield number, scores

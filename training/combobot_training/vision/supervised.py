@@ -2,14 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
 
 from combobot.support.errors import CheckFailed
 from combobot.support.terminal import progress_bar
@@ -26,6 +28,9 @@ READ_LOSS_EVERY_STEPS = 20  # Each reading waits until a GPU has caught up.
 
 Network = TypeVar("Network", bound=nn.Module)
 BatchLoss = Callable[[int, np.random.Generator], Tensor]
+
+Order = TypeVar("Order")
+Batch = TypeVar("Batch")
 
 
 @dataclass(frozen=True)
@@ -147,3 +152,32 @@ def _optimisers(network: nn.Module, schedule: Schedule) -> dict[str, torch.optim
     if not inner:
         return {"adamw": adamw}
     return {"adamw": adamw, "muon": Muon(inner, schedule.muon_rate, decay)}
+
+
+class _Maker(Dataset[Batch], Generic[Order, Batch]):
+    def __init__(self, make: Callable[[Order], Batch]) -> None:
+        self._make = make
+
+    def __getitem__(self, order: Order) -> Batch:
+        return self._make(order)
+
+
+def parallel_batches(
+    make: Callable[[Order], Batch], orders: Iterable[Order], run: Run
+) -> Iterator[Batch]:
+    """Yield each order's batch in turn. Each worker prepares two batches ahead.
+
+    One process alone would leave a GPU idle most of the time.
+    """
+    if not run.workers:
+        yield from map(make, orders)
+        return
+    cv2.setNumThreads(0)  # OpenCV's thread pool does not survive a fork.
+    yield from DataLoader(
+        _Maker(make),
+        batch_size=None,
+        sampler=orders,
+        num_workers=run.workers,
+        pin_memory=run.device.type == "cuda",
+        multiprocessing_context="fork",  # Forked workers share the memory-mapped frames.
+    )

@@ -11,9 +11,8 @@ from combobot.engine.scenario import scenario_game
 from combobot.support.errors import BadInput
 
 
-def play(job: tuple[Path, str, list[int]], folder: Path) -> list[dict[str, int]]:
+def play(path: Path, device: str, seeds: list[int], folder: Path) -> list[dict[str, int]]:
     """Play in an `EngineProcess`'s child. The network sees the screen, health and ammunition."""
-    path, device, seeds = job
     model = Model(path, "drqn", device)
     frame_skip = model.metadata.recipe.get("frame_skip")
     if not isinstance(frame_skip, int) or frame_skip < 1:

@@ -43,11 +43,6 @@ def play_in_lockstep(melee: Melee, context: JobContext) -> MatchResult:
     return MatchResult.of(melee.setup, "lockstep", players)
 
 
-def play_melee(melee: Melee, context: JobContext) -> list[Report]:
-    """Return each player's own report, in the players' order."""
-    return [one.report for one in play_in_lockstep(melee, context).players if one.report]
-
-
 def _play_one(melee: Melee, lobby: Lobby | None, number: int) -> tuple[Report, list[Score]]:
     """The host also gives the built-in bots' scores. Only the child loads the engine's library."""
     from combobot.agent.agent import load_agent

@@ -54,32 +54,26 @@ def play_trial(trial: Trial, context: JobContext) -> MatchResult:
     return result
 
 
+@dataclass
 class Evaluation:
     """`rows` and `void` hold all that was played, also when `run` is cut short."""
 
-    def __init__(
-        self,
-        prepared: PreparedSuite,
-        players: Sequence[AgentSpec],
-        lag_tics: int | None,
-        all_pairs: bool = False,
-        rival: AgentSpec | Command | None = None,
-    ) -> None:
-        """A comparison that plays `all_pairs` needs no allowance for stopping early."""
-        self.rows: list[dict[int, MatchRow]] = [{} for _ in players]  # Each side's, by number.
+    prepared: PreparedSuite
+    players: Sequence[AgentSpec]
+    lag_tics: int | None
+    all_pairs: bool = False  # A comparison that plays them all needs no allowance for stopping.
+    rival: AgentSpec | Command | None = None
+
+    def __post_init__(self) -> None:
+        self.rows: list[dict[int, MatchRow]] = [{} for _ in self.players]  # By side and number.
         self.void: list[dict[str, object]] = []  # These lost their engine, and have no score.
         self.differences: list[float] = []  # Each pair has one: the first score less the second.
-        self.prepared = prepared
-        self.players = players
-        self.lag_tics = lag_tics
-        self.rival = rival
-        self._all_pairs = all_pairs
         self._void_numbers: set[int] = set()
         self._next_pair = 0
 
     @property
     def difference(self) -> Estimate | None:
-        interval = statistics.estimate if self._all_pairs else statistics.running_estimate
+        interval = statistics.estimate if self.all_pairs else statistics.running_estimate
         return interval(self.differences) if self.differences else None
 
     def run(
@@ -162,7 +156,7 @@ class Evaluation:
             self._next_pair += 1
             if n not in self._void_numbers:
                 self.differences.append(ours[n].score - theirs[n].score)
-                if not self._all_pairs and statistics.verdict(self.difference) != "undecided":
+                if not self.all_pairs and statistics.verdict(self.difference) != "undecided":
                     return True
         return False
 

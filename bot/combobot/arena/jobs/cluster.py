@@ -107,25 +107,14 @@ class _JobUnpickler(pickle.Unpickler):
         return path
 
 
-class _Unwanted:
-    """This flag is set once the job's client has closed or died.
-
-    The scheduler then cancels the job, but Dask leaves its thread running.
-    """
-
-    def __init__(self) -> None:
-        worker = distributed.get_worker()
-        self._task = worker.state.tasks[worker.get_current_task()]
-
-    def is_set(self) -> bool:
-        return bool(self._task.state == "cancelled")
-
-
 def _work(pickled: bytes, files: list[bytes]) -> tuple[Any, dict[str, bytes]]:
     """Run a job on a worker. Return its value and the files that it wrote."""
-    with tempfile.TemporaryDirectory(dir=distributed.get_worker().local_directory) as scratch:
+    worker = distributed.get_worker()
+    # If the client closes or dies, the scheduler cancels this, but Dask leaves our thread running.
+    task = worker.state.tasks[worker.get_current_task()]
+    with tempfile.TemporaryDirectory(dir=worker.local_directory) as scratch:
         function, spec = _JobUnpickler(pickled, files, Path(scratch).absolute()).load()
         folder = Path(scratch, "out").absolute()
         folder.mkdir()
-        value = function(spec, JobContext(folder, _Unwanted()))
+        value = function(spec, JobContext(folder, lambda: task.state == "cancelled"))
         return value, {path.name: path.read_bytes() for path in folder.iterdir()}

@@ -80,7 +80,7 @@ class Executor(AbstractContextManager["Executor"]):
             for spec in islice(waiting, self.workers - len(running)):
                 folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=scratch))
                 self._folders.add(folder)
-                context = JobContext(folder, self._cancelled)
+                context = JobContext(folder, self._cancelled.is_set)
                 running[self._threads.submit(call, spec, context)] = spec, folder
             if not running:
                 return

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from combobot.engine.process.parent import EngineProcess, results_of
 
@@ -14,19 +14,15 @@ class Cancelled(Exception):
     """The executor no longer wants this job's result."""
 
 
-class Flag(Protocol):
-    def is_set(self) -> bool: ...
-
-
 @dataclass(frozen=True)
 class JobContext:
     """What an executor gives a job."""
 
     folder: Path  # It starts empty, and what the job writes here comes back with its result.
-    cancelled: Flag
+    cancelled: Callable[[], bool]
 
     def check(self) -> None:
-        if self.cancelled.is_set():
+        if self.cancelled():
             raise Cancelled
 
 

@@ -1,8 +1,6 @@
 """A league's TOML file. Every mistake in it is found here, before any match starts."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -29,7 +27,7 @@ from combobot.engine.setup import (
     GameFiles,
     Rules,
 )
-from combobot.support.errors import BadInput
+from combobot.support.errors import BadInput, naming
 from combobot.support.toml_files import TomlModel, listed, read_toml, validated
 
 MAX_ENTRANTS = 256
@@ -140,15 +138,15 @@ class League:
                 return assets.scenario(str(name))
             return name and folder / name
 
-        with _key(path, "iwad"):
+        with naming(path, "iwad"):
             GameFiles.checked(iwad=beside(settings.iwad))
-        with _key(path, "wad"):
+        with naming(path, "wad"):
             GameFiles.checked(beside(settings.wad), beside(settings.iwad))
-        with _key(path, "file"):
+        with naming(path, "file"):
             more = [beside(name) or name for name in settings.file]
             files = GameFiles.checked(beside(settings.wad), beside(settings.iwad), more)
         names = settings.maps or settings.rules.map or []
-        with _key(path, "rules.map" if settings.rules.map else "maps" if names else "wad"):
+        with naming(path, "rules.map" if settings.rules.map else "maps" if names else "wad"):
             if settings.maps and settings.rules.map:
                 raise BadInput("`maps` names the maps too: keep one of the two")
             maps = tuple(map(files.require_map, names)) or (files.require_map(None),)
@@ -160,21 +158,21 @@ class League:
             if isinstance(entrant.skill, int):
                 entrants[entrant.name] = entrant.skill
             elif entrant.command is not None:
-                with _key(path, f"{key}.command"):
+                with naming(path, f"{key}.command"):
                     entrants[entrant.name] = Command.checked(entrant.command, folder)
             else:
-                with _key(path, f"{key}.profile"):
+                with naming(path, f"{key}.profile"):
                     profile = profile_beside(folder, entrant.profile or DEFAULT_PROFILE)
                     find_profile(profile)
-                with _key(path, f"{key}.models"):
+                with naming(path, f"{key}.models"):
                     player = AgentSpec.checked(
                         profile, models_beside(folder, entrant.models), skill=entrant.skill or FULL
                     )
                     call_in_child(check_agent, player)
                 entrants[entrant.name] = player
-        with _key(path, "rules"):
+        with naming(path, "rules"):
             rules = Rules(**settings.rules.model_dump(include={one.name for one in fields(Rules)}))
-        with _key(path, "rules.bots_file"):
+        with naming(path, "rules.bots_file"):
             bots_file = settings.rules.bots_file
             bots = read_bots(folder / bots_file, rules.teams) if bots_file else ()
             for bot in bots:
@@ -182,11 +180,3 @@ class League:
                     raise BadInput(f"the name {bot.name!r} is an entrant's: rename that bot")
         title = settings.name or path.stem
         return cls(title, folder, settings, files, maps, rules, entrants, bots)
-
-
-@contextmanager
-def _key(path: Path, key: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{path}: {key}: {error}") from None

@@ -3,16 +3,17 @@
 import csv
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jinja2
 
-from combobot.arena.league.chart import frag_chart
 from combobot.arena.league.file import League
 from combobot.arena.league.schedule import log_name, match_count, overview_name
-from combobot.arena.league.standings import standings
+from combobot.arena.league.standings import Standing, standings
 from combobot.arena.league.store import MATCH_FILES
+from combobot.arena.match.results import FRAGS_EVERY_S
 from combobot.arena.store import Store
 from combobot.support import formats
 from combobot.support.files import replacing, write_atomically
@@ -29,6 +30,10 @@ STANDING_COLUMNS = (
     "deaths",
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+CHART_WIDTH = 640
+CHART_HEIGHT = 260
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f", "#8c564b")
 
 
 def write_reports(league: League, store: Store) -> dict[str, Any]:
@@ -58,7 +63,7 @@ def write_reports(league: League, store: Store) -> dict[str, Any]:
     page = pages.get_template("report.html").generate(
         **summary,
         maps=list(dict.fromkeys(league.maps)),
-        chart=frag_chart(table, league.rules.minutes),
+        chart=_frag_chart(table, league.rules.minutes),
         late_entrants=league.late_entrants,
         matches=_match_entries(store, planned),
     )
@@ -102,3 +107,35 @@ def _cell(value: object) -> object:
     if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
         return f"'{value}"
     return round(value, 2) if isinstance(value, float) else value
+
+
+def _frag_chart(table: list[Standing], minutes: float) -> dict[str, object]:
+    """Chart the leaders' mean frags through a match, for as many leaders as there are colours."""
+    series = {}
+    for row in (row for row in table[: len(COLOURS)] if row.totals.matches):
+        sums = [
+            (n * FRAGS_EVERY_S / 60, frags) for n, frags in enumerate([0, *row.frags_over_time])
+        ]
+        sums.append((minutes, row.totals.frags))
+        series[row.name] = [(minute, frags / row.totals.matches) for minute, frags in sums]
+    values = [0.0, 1.0, *(frags for points in series.values() for _, frags in points)]
+    step = math.ceil((max(values) - min(values)) / 5)
+    low, high = step * math.floor(min(values) / step), step * math.ceil(max(values) / step)
+
+    def y_of(frags: float) -> float:
+        return round(CHART_HEIGHT * (high - frags) / (high - low), 1)
+
+    return {
+        "width": CHART_WIDTH,
+        "height": CHART_HEIGHT,
+        "curves": [
+            (
+                name,
+                colour,
+                " ".join(f"{CHART_WIDTH * m / minutes:.1f},{y_of(f)}" for m, f in points),
+            )
+            for colour, (name, points) in zip(COLOURS, series.items(), strict=False)
+        ],
+        "x_ticks": [(CHART_WIDTH * n / 5, f"{minutes * n / 5:.3g}") for n in range(6)],
+        "y_ticks": [(y_of(frags), str(frags)) for frags in range(low, high + 1, step)],
+    }

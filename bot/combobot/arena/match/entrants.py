@@ -1,18 +1,17 @@
 """An entrant's processes during one match. Our own players and others have one interface."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from combobot.agent.spec import AgentSpec
 from combobot.arena.match.command import CLEAN_EXIT, STOP_LIMIT_S, Command, run_command
-from combobot.arena.match.person import Person, play_as_person
+from combobot.arena.match.person import PLAY_AS_PERSON
 from combobot.client.messages import JoinRequest
-from combobot.client.report import Report
 from combobot.client.watchdog import Client
 from combobot.engine.names import Address, Identity
 from combobot.engine.process.parent import EngineProcess, Tap
 from combobot.engine.setup import GameFiles
+from combobot.engine.window import Window
 from combobot.support.errors import EngineLost
 
 
@@ -20,53 +19,43 @@ from combobot.support.errors import EngineLost
 class Entrant:
     # The name may be any text. With None, the name that the entrant joins under is used.
     name: str | None
-    plays: AgentSpec | Command | Person
+    plays: AgentSpec | Command | Window  # A person has a window, and leaving it ends the match.
     viewer: Tap | None = None  # Only our own players can be watched.
     colour: int | None = None
 
 
-class _OurPlayer:
-    def __init__(self, request: JoinRequest, viewer: Tap | None) -> None:
-        self._client = Client(request, viewer)
-
-    @property
-    def report(self) -> Report:
-        return self._client.report
-
+class _OurPlayer(Client):
     def exit_note(self) -> str | None:
         """Say how its processes ended, once they have."""
-        self._client.poll(0.0)
-        return str(self._client.failure or "left") if self._client.ended else None
+        self.poll(0.0)
+        return str(self.failure or "left") if self.ended else None
 
-    def close(self) -> bytes:
+    def stop(self) -> bytes:
         """End its processes, and return what they printed."""
-        self._client.close()
-        return self._client.output
+        self.close()
+        return self._process.log.tail()
 
 
-class _OtherPlayer:
+class _OtherPlayer(EngineProcess):
     """A command or a person. The function that runs it returns how it ended."""
 
     report = None
-
-    def __init__(self, target: Callable[..., str], *arguments: object) -> None:
-        self._note: str | None = None
-        self._process = EngineProcess(target, *arguments)
+    _note: str | None = None
 
     def exit_note(self) -> str | None:
         if self._note is None:
             try:
-                self._process.wait(0.0)
-                self._note = self._process.result
+                self.wait(0.0)
+                self._note = self.result
                 if self._note not in (None, CLEAN_EXIT, "left"):
-                    self._note = f"{self._note}{self._process.last_words()}"
+                    self._note = f"{self._note}{self.log.last_words()}"
             except EngineLost as error:
                 self._note = str(error)
         return self._note
 
-    def close(self) -> bytes:
-        self._process.close(timeout_s=2 * STOP_LIMIT_S)
-        return self._process.output
+    def stop(self) -> bytes:
+        self.close(timeout_s=2 * STOP_LIMIT_S)
+        return self.log.tail()
 
 
 RunningEntrant = _OurPlayer | _OtherPlayer
@@ -77,9 +66,7 @@ def start_entrant(
 ) -> RunningEntrant:
     if isinstance(entrant.plays, Command):
         return _OtherPlayer(run_command, entrant.plays, address, files, identity, dict(os.environ))
-    if isinstance(entrant.plays, Person):
-        return _OtherPlayer(
-            play_as_person, entrant.plays.window, files, address, identity, timeout_s
-        )
+    if isinstance(entrant.plays, Window):
+        return _OtherPlayer(PLAY_AS_PERSON, entrant.plays, files, address, identity, timeout_s)
     request = JoinRequest(address, identity, files, entrant.plays, timeout_s)
     return _OurPlayer(request, entrant.viewer)

@@ -4,7 +4,6 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Any
 
 from combobot.arena.match.overview import Overview
 from combobot.engine.network import Network
@@ -38,13 +37,6 @@ def claim_port(port: int = 0) -> int:
         return int(probe.getsockname()[1])
 
 
-def _host(*arguments: Any) -> None:
-    """Only the child imports the engine's library."""
-    from combobot.engine.hosting import host
-
-    host(*arguments)
-
-
 class Host(AbstractContextManager["Host"]):
     """Call `poll` until `finished`. `board` is the latest score, and `overview` is filled in."""
 
@@ -60,7 +52,7 @@ class Host(AbstractContextManager["Host"]):
     ) -> None:
         """The port must be free: see `claim_port`."""
         check_players(guests + setup.bot_count)
-        self.port = port
+        self._port = port
         self.board = Scoreboard()
         self.final_boards: list[Scoreboard] = []  # There is one for each episode that has ended.
         self._episodes = 1 + len(next_maps)
@@ -68,9 +60,8 @@ class Host(AbstractContextManager["Host"]):
         self._guests = guests
         self._timeout_s = timeout_s
         self._opened_at = time.monotonic()
-        self._process = EngineProcess(
-            _host, setup, guests, self.port, timeout_s, next_maps, overview is not None, network
-        )
+        arguments = setup, guests, port, timeout_s, next_maps, overview is not None, network
+        self._process = EngineProcess("combobot.engine.hosting:host", *arguments)
 
     def __exit__(self, *_: object) -> None:
         self._process.close()
@@ -97,7 +88,7 @@ class Host(AbstractContextManager["Host"]):
                 raise EngineLost(f"the game stood still for {SILENCE_LIMIT_S:.0f} s: {why}")
         elif time.monotonic() - self._opened_at > self._timeout_s:
             raise CouldNotConnect(
-                f"the lobby on port {self.port} did not fill with {self._guests} "
+                f"the lobby on port {self._port} did not fill with {self._guests} "
                 f"player{'s' * (self._guests != 1)} in {self._timeout_s:g} s"
             )
 

@@ -13,12 +13,12 @@ from combobot.arena.match.command import Command
 from combobot.arena.match.entrants import Entrant, RunningEntrant, start_entrant
 from combobot.arena.match.host import Host, claim_port
 from combobot.arena.match.overview import Overview
-from combobot.arena.match.person import Person
 from combobot.arena.match.relay import Connection, Relay
 from combobot.arena.match.results import FRAGS_EVERY_S, MatchResult, PlayerResult
 from combobot.engine.names import Identity, adapted_name, stranger_error
 from combobot.engine.scoreboard import Score, Scoreboard
 from combobot.engine.setup import Setup
+from combobot.engine.window import Window
 from combobot.support.errors import CouldNotConnect, EngineLost
 from combobot.world.observation import TICS_PER_SECOND
 
@@ -32,7 +32,7 @@ _LEFT = "left the game"
 _KINDS: dict[type, Literal["combobot", "command", "person"]] = {
     AgentSpec: "combobot",
     Command: "command",
-    Person: "person",
+    Window: "person",
 }
 
 
@@ -86,7 +86,7 @@ class Referee:
         numbers = [n for n in range(len(match.entrants)) if n not in self._no_shows]
         self._guests = []
         for number, why in self._no_shows.items():
-            if isinstance(match.entrants[number].plays, Person):
+            if isinstance(match.entrants[number].plays, Window):
                 raise EngineLost(f"the game's window {why}")
         if self._no_shows and len(numbers) < 2 and not match.setup.bot_count:
             # There is nobody left to fight, so the forfeits alone decide the match.
@@ -166,7 +166,7 @@ class Referee:
                 if fault is not None:
                     guest.fault, guest.fault_tic = fault, board.tic
                     guest.connection.disconnect()
-                    if isinstance(guest.entrant.plays, Person):
+                    if isinstance(guest.entrant.plays, Window):
                         self._abandoned = not self._ends_by_itself(host)
                         self._board = replace(host.board, final=True)
                         return
@@ -184,7 +184,7 @@ class Referee:
 
     def _stop_entrants(self) -> None:
         with ThreadPoolExecutor() as threads:
-            outputs = threads.map(lambda one: (one.number, one.running.close()), self._guests)
+            outputs = threads.map(lambda one: (one.number, one.running.stop()), self._guests)
             self.outputs.update(outputs)
 
     def names_by_slot(self) -> dict[int, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.engine.names import TEAMS, adapted_name, team_number
-from combobot.support.errors import BadInput
+from combobot.support.errors import BadInput, naming
 from combobot.support.files import read_text
 
 SKILLS = ("aiming", "perfection", "reaction", "isp")
@@ -40,62 +40,53 @@ class Bot:
         return "{\n" + "".join(lines) + "}\n"
 
 
-class _Mistake(Exception):
-    """Its arguments are a line's number, and what is wrong there."""
-
-
 def read_bots(path: Path, teams: int = 0) -> tuple[Bot, ...]:
     """In a match with `teams`, a bot may ask only for one of those."""
     return parse_bots(read_text(path, "the bots file"), path, teams)
 
 
 def parse_bots(text: str, path: Path, teams: int = 0) -> tuple[Bot, ...]:
-    bots, tokens = dict[str, Bot](), _tokens(text)
-    try:
-        for line, token in tokens:
-            if token != "{":
-                raise _Mistake(line, f"a bot starts with {{, not with {token[:40]!r}")
-            words = []
-            for word_line, word in tokens:
-                if word == "}":
-                    break
-                words.append((word_line, word.strip('"')))
-            else:
-                raise _Mistake(line, "the bot that starts here has no closing }")
-            bot = _bot(line, words, teams)
-            if bots.setdefault(bot.name.lower(), bot) is not bot:
-                raise _Mistake(line, f"two bots are called {bot.name!r}")
-    except _Mistake as mistake:
-        raise BadInput("{}, line {}: {}".format(path, *mistake.args)) from None
+    bots, tokens = dict[str, Bot](), _tokens(text, path)
+    for line, token in tokens:
+        if token != "{":
+            raise BadInput(f"{line}: a bot starts with {{, not with {token[:40]!r}")
+        words = []
+        for word_line, word in tokens:
+            if word == "}":
+                break
+            words.append((word_line, word.strip('"')))
+        else:
+            raise BadInput(f"{line}: the bot that starts here has no closing }}")
+        bot = _bot(line, words, teams)
+        if bots.setdefault(bot.name.lower(), bot) is not bot:
+            raise BadInput(f"{line}: two bots are called {bot.name!r}")
     if not bots:
         raise BadInput(f"the bots file {path} holds no bot")
     return tuple(bots.values())
 
 
-def _tokens(text: str) -> Iterator[tuple[int, str]]:
-    """Yield each word or brace with its line's number."""
+def _tokens(text: str, path: Path) -> Iterator[tuple[str, str]]:
+    """Yield each word or brace after its line, as a message names that."""
     line, counted = 1, 0
     for found in _TOKEN.finditer(text):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         if not found["comment"]:
-            yield line, found[0]
+            yield f"{path}, line {line}", found[0]
 
 
-def _bot(first_line: int, words: list[tuple[int, str]], teams: int) -> Bot:
+def _bot(start: str, words: list[tuple[str, str]], teams: int) -> Bot:
     if len(words) % 2:
-        raise _Mistake(first_line, "each key of a bot takes one value: put quotes round several")
+        raise BadInput(f"{start}: each key of a bot takes one value: put quotes round several")
     values = dict[str, str]()
     for (line, word), (_, value) in zip(words[::2], words[1::2], strict=True):
         if (key := word.lower()) in values:
-            raise _Mistake(line, f"this bot has two values for {key}")
-        try:
+            raise BadInput(f"{line}: this bot has two values for {key}")
+        with naming(line):
             values[key] = _checked(key, value.strip(), teams)
-        except BadInput as error:
-            raise _Mistake(line, error) from None
     if sum(len(key + value) + 2 for key, value in values.items()) > MAX_SETTINGS_LENGTH:
-        raise _Mistake(first_line, f"a bot's settings are limited to {MAX_SETTINGS_LENGTH} bytes")
+        raise BadInput(f"{start}: a bot's settings are limited to {MAX_SETTINGS_LENGTH} bytes")
     if not (name := values.pop("name", "")):
-        raise _Mistake(first_line, "the bot that starts here has no name")
+        raise BadInput(f"{start}: the bot that starts here has no name")
     team = int(values.pop("team")) if "team" in values else None
     return Bot(name, 0, team=team, settings=tuple(values.items()))
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from combobot.engine.files import assets
 from combobot.engine.files.game_files import GameFiles
 from combobot.engine.names import Address, Identity, colour_number, team_number
-from combobot.support.errors import BadInput
+from combobot.support.errors import BadInput, naming
 from combobot.support.files import read_text
 
 log = logging.getLogger(__name__)
@@ -48,10 +48,8 @@ class Organiser:
 
     @classmethod
     def parse(cls, text: str, path: Path) -> "Organiser":
-        try:
+        with naming(path):
             return cls._parse(text, path)
-        except BadInput as error:
-            raise BadInput(f"{path}: {error}") from None
 
     @classmethod
     def _parse(cls, text: str, path: Path) -> "Organiser":

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import BinaryIO, NoReturn
 
 from combobot.support.errors import CombobotError, EngineLost
@@ -116,6 +117,7 @@ def main() -> NoReturn:
         # Unpickling imports the target's modules. They stay, so no collection need look at them.
         gc.disable()
         target, arguments = pickle.load(_parent.orders)
+        target = resolve_name(target) if isinstance(target, str) else target
         gc.freeze()
         gc.enable()
         threading.Thread(target=_parent.leave_with_parent, daemon=True).start()

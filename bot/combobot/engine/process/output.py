@@ -37,6 +37,11 @@ class Output:
     def recent(self) -> str:
         return self.tail()[-_RECENT_BYTES:].decode(errors="replace")
 
+    def has_said(self, *phrases: str) -> bool:
+        """Whether any of these was printed lately."""
+        recent = self.recent()
+        return any(phrase in recent for phrase in phrases)
+
     def last_words(self) -> str:
         """Quote the last line, as the end of a sentence."""
         lines = self.recent().strip().splitlines()

@@ -16,9 +16,9 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from combobot.engine.process import child, cleanup
 from combobot.engine.process.output import Output
@@ -39,14 +39,15 @@ OWN_PROCESS_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 Tap = Callable[[object], bool]
 
 
-class EngineProcess(AbstractContextManager["EngineProcess"]):
+class EngineProcess:
     """Calls `target` with `arguments` in a child.
 
-    Both are pickled, so `target` must be defined at the top level of a module.
+    Both are pickled, so `target` must be defined at the top level of a module. It may also be
+    named as "module:function", so that only the child imports it, and with it vizdoom.
     """
 
     def __init__(
-        self, target: Callable[..., object], *arguments: object, tap: Tap | None = None
+        self, target: Callable[..., object] | str, *arguments: object, tap: Tap | None = None
     ) -> None:
         self._tap = tap
         self.finished = False
@@ -63,12 +64,12 @@ class EngineProcess(AbstractContextManager["EngineProcess"]):
         # The child creates this folder, so that it is removed even if we are killed right now.
         self._scratch = Path(folder, f"combobot-{secrets.token_hex(8)}")
         path = [str(Path(entry).absolute()) for entry in sys.path]
-        self._log = Output()
+        self.log = Output()  # What the child and its engine print.
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", _ENTRY, str(self._scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._log.pipe,
+            stderr=self.log.pipe,
             cwd=self._scratch.parent,
             env={
                 **ENGINE_ENVIRONMENT,
@@ -86,6 +87,9 @@ class EngineProcess(AbstractContextManager["EngineProcess"]):
         self.send(path)
         self.send((target, arguments))
 
+    def __enter__(self) -> Self:
+        return self
+
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -93,22 +97,10 @@ class EngineProcess(AbstractContextManager["EngineProcess"]):
     def silent_s(self) -> float:
         return time.monotonic() - self._heard_at
 
-    @property
-    def output(self) -> bytes:
-        """The end of what the child and its engine have printed."""
-        return self._log.tail()
-
-    def last_words(self) -> str:
-        return self._log.last_words()
-
     def send(self, order: object) -> None:
         with suppress(BrokenPipeError):  # If the child is dead, `reports` says so.
             self._orders.write(pickle.dumps(order))
             self._orders.flush()
-
-    def has_said(self, words: str) -> bool:
-        """Whether the child or its engine printed this lately."""
-        return words in self._log.recent()
 
     def engine_lives(self) -> bool:
         return cleanup.find_engine(self.instance_id) is not None
@@ -121,7 +113,7 @@ class EngineProcess(AbstractContextManager["EngineProcess"]):
             except queue.Empty:
                 return
             timeout_s = 0.0
-            if self._log.closed and (message is _PIPE_CLOSED or isinstance(message, EngineLost)):
+            if self.log.closed and (message is _PIPE_CLOSED or isinstance(message, EngineLost)):
                 return  # We ended the child ourselves.
             if message is _PIPE_CLOSED or isinstance(message, _ENGINE_FAILURES):
                 raise self._engine_failure(message)
@@ -154,19 +146,19 @@ class EngineProcess(AbstractContextManager["EngineProcess"]):
         self._reader.join(cleanup.GRACE_S)
         if self.instance_id:
             cleanup.stop_engine(self.instance_id)
-        self._log.close()
+        self.log.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _engine_failure(self, message: object) -> EngineLost:
         if self.instance_id:
             cleanup.require_shared_memory()
-        if self._circumstances and _CRASH_BANNER in self.output:
+        if self._circumstances and _CRASH_BANNER in self.log.tail():
             return EngineLost(f"the engine crashed {self._circumstances}")
         if isinstance(message, child.EngineRefused):
             return EngineLost(f"the engine stopped: {message}")
         if isinstance(message, child.EngineStopped):
-            return EngineLost(f"the engine stopped{self.last_words() or f': {message}'}")
-        return EngineLost(f"the engine crashed{self.last_words()}")
+            return EngineLost(f"the engine stopped{self.log.last_words() or f': {message}'}")
+        return EngineLost(f"the engine crashed{self.log.last_words()}")
 
     def _read(self) -> None:
         assert self._child.stdout is not None

@@ -50,7 +50,7 @@ def prepare(
     ] = None,
     match_minutes: Annotated[float, Option(help="Of each of its games.", metavar="X")] = 2.0,
     seed: options.Seed = 0,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     threads: Threads = None,
     as_json: options.Json = False,
 ) -> None:
@@ -67,15 +67,8 @@ def prepare(
     with tempfile.TemporaryDirectory() as scratch:
         found = PreparedSuite.prepare(suite, wad, iwad, map_names or (), Path(scratch), more or ())
         maps = found.suite.maps if suite or map_names else (found.files.require_map(None),)
-    delay_s = found.suite.rules.respawn_delay_s if respawn_delay is None else respawn_delay
-    rules = replace(
-        found.suite.rules,
-        minutes=match_minutes,
-        respawn_delay_s=delay_s,
-        frag_limit=frag_limit,
-        teams=teams,
-        game_args=" ".join(game_args or ()),
-    )
+    rules = replace(found.suite.rules, minutes=match_minutes)
+    rules = rules.with_flags(respawn_delay, frag_limit, teams, game_args)
     files: dict[str, Any] = {
         "wad": [wad.absolute()],
         "file": [one.absolute() for one in more or ()],

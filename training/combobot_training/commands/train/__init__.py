@@ -2,7 +2,7 @@
 
 from typer import Context, Typer
 
-from combobot_training.commands.shared import with_option_group
+from combobot.support.options import with_option_group
 from combobot_training.commands.train.policies import ace, drqn, supervisor
 from combobot_training.commands.train.recipe import recipe
 from combobot_training.commands.train.vision import depth, detector, refiner, sight, space, sparks

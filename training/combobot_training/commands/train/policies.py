@@ -1,9 +1,8 @@
 """The commands that train a policy by playing: the ace, a supervisor, or a scenario's DRQN."""
 
 import tempfile
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -13,16 +12,8 @@ from combobot.support.extras import require_extra
 from combobot_training.commands.shared import EvaluationMaps, Maps, Wads
 from combobot_training.commands.train.training import TrainingOptions
 
-
-class LearnerPreset(StrEnum):
-    BEST = "best"
-    UNGUIDED = "unguided"
-    COMBO_ACTION = "combo-action"
-    SNAPSHOTS = "snapshots"
-
-
 LearnerPresetName = Annotated[
-    LearnerPreset,
+    Literal["best", "unguided", "combo-action", "snapshots"],
     Option(case_sensitive=False, help="The shipped recipe, or another."),
 ]
 Games = Annotated[int | None, Option(min=1, help="Default: the preset's.", metavar="N")]
@@ -67,7 +58,7 @@ def supervisor(
     minutes: Annotated[
         float | None, Option(help="Of a game. Default: the preset's.", metavar="X")
     ] = None,
-    preset: LearnerPresetName = LearnerPreset.BEST,
+    preset: LearnerPresetName = "best",
     workers: options.Workers = None,
 ) -> None:
     """The recurrent Q-network that chooses Combo-Actions in a deathmatch."""
@@ -94,7 +85,7 @@ def drqn(
         str, Option(help="A .cfg file, or the name of one of vizdoom's.", metavar="S")
     ] = "defend_the_center",
     games: Games = None,
-    preset: LearnerPresetName = LearnerPreset.BEST,
+    preset: LearnerPresetName = "best",
     workers: options.Workers = None,
 ) -> None:
     """The same learner, with primitive actions in any ViZDoom scenario."""

@@ -13,6 +13,7 @@ from typer import Argument, Context, Option, TyperException
 from combobot.support import formats, options, terminal
 from combobot.support.errors import BadInput
 from combobot.support.extras import require_extra
+from combobot.support.files import make_folder
 from combobot_training.commands.shared import RUNS, Maps, Threads
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def recipe(
         list[Path] | None, Option(help="In place of the recipe's maps; repeatable.", metavar="F")
     ] = None,
     map_names: Maps = None,
-    device: options.DeviceName = options.Device.AUTO,
+    device: options.DeviceName = "auto",
     threads: Threads = None,
     as_json: options.Json = False,
 ) -> None:
@@ -90,7 +91,6 @@ def checked_step(
 
 def run_in_order(bot: Any, steps: list[_Step], out: Path) -> list[dict[str, Any]]:
     """From the first stage that is new or changed, all run. Each command resumes by itself."""
-    from combobot.support.files import make_folder, write_atomically
     from combobot.support.locks import lock_until_exit
 
     lock_until_exit(make_folder(out) / ".recipe.lock", "recipe")
@@ -103,8 +103,7 @@ def run_in_order(bot: Any, steps: list[_Step], out: Path) -> list[dict[str, Any]
                 continue
             log.info("stage %d of %d: %s", index + 1, len(steps), about["command"])
             done[index:] = [about | {"result": result_of(bot, [*step.words, *step.machine_flags])}]
-            journal = {"format": formats.JOURNAL.version, "stages": done}
-            write_atomically(JOURNAL, json.dumps(journal, indent=1).encode())
+            formats.JOURNAL.write(JOURNAL, {"stages": done}, indent=1)
     return done[: len(steps)]
 
 

@@ -27,7 +27,7 @@ class TrainingOptions:
             help="Start from this checkpoint's weights. `default` is the shipped one.", metavar="F"
         ),
     ] = None
-    device: options.DeviceName = options.Device.AUTO
+    device: options.DeviceName = "auto"
     threads: Threads = None
     as_json: options.Json = False
 
@@ -58,8 +58,6 @@ class TrainingOptions:
         from combobot_training.common.checkpoint import checkpoint_path
 
         path = str(checkpoint_path(self.out, checkpoint.network))
-        if self.as_json:
-            terminal.print_json({"checkpoint": path, "metrics": checkpoint.metrics})
-        else:
-            rows = [(name, f"{value:.6g}") for name, value in checkpoint.metrics.items()]
-            terminal.print_table((path, ""), rows)
+        result = {"checkpoint": path, "metrics": checkpoint.metrics}
+        rows = ((name, f"{value:.6g}") for name, value in checkpoint.metrics.items())
+        terminal.print_result(self.as_json, result, (path, ""), rows)

@@ -1,28 +1,17 @@
 """The commands that train the networks of vision, on the frames of `bot collect`."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
 from combobot_training.commands.shared import DATA
 from combobot_training.commands.train.training import TrainingOptions
 
-
-class Preset(StrEnum):
-    BEST = "best"
-    PAPER = "paper"
-
-
-class Size(StrEnum):
-    BEST = "best"
-    FAST = "fast"
-
-
 PresetName = Annotated[
-    Preset, Option(case_sensitive=False, help="The shipped recipe, or the Combo-Action paper's.")
+    Literal["best", "paper"],
+    Option(case_sensitive=False, help="The shipped recipe, or the Combo-Action paper's."),
 ]
 Data = Annotated[Path, Option(help="The output of `bot collect`.", metavar="DIR")]
 Steps = Annotated[int, Option(min=1, help="Batches to train on.", metavar="N")]
@@ -50,8 +39,9 @@ def sight(
     data: Data = DATA,
     steps: Steps = 30_000,
     preset: Annotated[
-        Size, Option(case_sensitive=False, help="The default size, or that of --models fast.")
-    ] = Size.BEST,
+        Literal["best", "fast"],
+        Option(case_sensitive=False, help="The default size, or that of --models fast."),
+    ] = "best",
 ) -> None:
     """The network that finds enemies, pickups, missiles and free space."""
     from combobot_training.vision.sight.train import PRESETS, SightSettings, train_sight
@@ -100,7 +90,7 @@ def detector(
     training: TrainingOptions,
     data: Data = DATA,
     steps: Steps = 22_000,
-    preset: PresetName = Preset.BEST,
+    preset: PresetName = "best",
     workers: BatchWorkers = None,
 ) -> None:
     """RPNmini, which finds enemies, pickups and missiles."""
@@ -118,7 +108,7 @@ def depth(
     training: TrainingOptions,
     data: Data = DATA,
     steps: Steps = 10_000,
-    preset: PresetName = Preset.BEST,
+    preset: PresetName = "best",
     workers: BatchWorkers = None,
 ) -> None:
     """The 3 x 6 grid of mean depth, and how far one can walk."""

@@ -1,5 +1,6 @@
 """All the figures of `bot assess`, from the ONNX files as the runtime runs them."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -14,15 +15,17 @@ from combobot.agent.vision.sight import NetworkSight, open_sight
 from combobot.arena.evaluation.suites import PreparedSuite
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
-from combobot.support.errors import CheckFailed
-from combobot.support.files import make_folder
+from combobot.engine.setup import Setup
+from combobot.support.errors import CheckFailed, EngineLost
+from combobot.support.files import make_folder, sha256
 from combobot.support.terminal import progress_bar
 from combobot.world.detections import Space
 from combobot.world.kinds import ENEMY
-from combobot.world.observation import FRAME_HEIGHT, Observation, Status
-from combobot_training.vision.assessment.false_enemies import Outing, count_false_enemies
-from combobot_training.vision.assessment.frames import SEED, fingerprint, record_test_set
+from combobot.world.observation import FRAME_HEIGHT, Observation, Rendering, Status
+from combobot_training.vision.assessment.false_enemies import count_false_enemies
 from combobot_training.vision.assessment.pictures import draw_curves, draw_errors
+from combobot_training.vision.data.collect import collect
+from combobot_training.vision.data.record import Recording
 from combobot_training.vision.data.shard import Shard
 from combobot_training.vision.scoring import (
     MIN_HEIGHT_PX,
@@ -41,6 +44,15 @@ FAR_UNITS = (620.0, 1100.0)
 FAR_MIN_HEIGHT_PX = 6.0  # A whole enemy at the far end is 7 pixels tall.
 FAR_ALARMS_PER_FRAME = 0.05
 
+# A suite's fixed test set is every sixth tic of seeded games under the suite's own rules.
+SEED = 2019
+STEP_TICS = 2
+LIMIT_MINUTES = 60.0  # A game ends sooner, when it has its frames.
+# The first round records this many frames for each enemy wanted. A rate of 0.01 false alarms a
+# frame takes many frames to measure.
+FRAMES_PER_ENEMY = 3
+MOST_ROUNDS = 10
+
 
 def assess(
     course: PreparedSuite,
@@ -51,9 +63,7 @@ def assess(
     executor: Executor,
 ) -> dict[str, Any]:
     sight = open_sight(player.vision, player.device, MIN_SCORE)
-    outings = [
-        Outing(course.setup(n, SEED, minutes), player) for n in range(len(course.suite.maps))
-    ]
+    setups = [course.setup(n, SEED, minutes) for n in range(len(course.suite.maps))]
     shards = record_test_set(course, sight.rendering, enemies, make_folder(out, "frames"), executor)
     answers, spaces = _answers(sight, shards)
     tallies = {
@@ -84,9 +94,41 @@ def assess(
             for kind in answers
             if kind != ENEMY
         },
-        "tracked": _false_enemies(outings, executor),
+        "tracked": _false_enemies(player, setups, executor),
         "depth": depth_errors([(one.depth, one.walk, one.pitch_deg) for one in spaces], shards),
     }
+
+
+def record_test_set(
+    course: PreparedSuite, rendering: Rendering, enemies: int, folder: Path, executor: Executor
+) -> list[Shard]:
+    """Play the maps in turn until there are enough enemies. Games in `folder` are reused."""
+    maps, shards = course.suite.maps, list[Shard]()
+    frames = -(-FRAMES_PER_ENEMY * enemies // len(maps))
+    files = "-".join(sha256(path)[:8] for path in course.files.paths)
+    for start in range(0, MOST_ROUNDS * len(maps), len(maps)):
+        recordings = []
+        for number, name in enumerate(maps, start):
+            setup = course.setup(number, SEED, LIMIT_MINUTES)
+            key = f"{course.suite.name}-{name}"
+            title = f"{key}-{files}-{number}-{frames}{'-sharp' * rendering.sharp}"
+            recordings.append(
+                Recording(title, key, "check", setup, frames, STEP_TICS, rendering=rendering)
+            )
+        if crashed := collect(recordings, folder, executor):
+            raise EngineLost(f"the test set is incomplete: {crashed[0]} crashed the engine")
+        shards += [Shard.open(folder / recording.name) for recording in recordings]
+        found = sum(counted(shard.box[shard.box_kind == ENEMY]).sum() for shard in shards)
+        if found >= enemies:
+            break
+    return shards
+
+
+def fingerprint(shards: Sequence[Shard]) -> str:
+    """Return a hash that is equal for two test sets with the same labels."""
+    return hashlib.sha256(
+        b"".join(shard.box.astype("<i2").tobytes() for shard in shards)
+    ).hexdigest()[:12]
 
 
 def _answers(
@@ -132,13 +174,15 @@ def _recall_and_alarms(answers: Sequence[FrameResult], threshold: float) -> dict
     }
 
 
-def _false_enemies(outings: Sequence[Outing], executor: Executor) -> dict[str, float]:
+def _false_enemies(
+    player: AgentSpec, setups: Sequence[Setup], executor: Executor
+) -> dict[str, float]:
     haunted = frames = 0
-    job = InChild(count_false_enemies)
-    with progress_bar("tracking", len(outings)) as advance:
-        for outcome in executor.run(job, outings):
+    job = InChild(partial(count_false_enemies, player))
+    with progress_bar("tracking", len(setups)) as advance:
+        for outcome in executor.run(job, setups):
             if outcome.error is not None:
                 raise outcome.error
             haunted, frames = haunted + outcome.value[0], frames + outcome.value[1]
-            advance(outcome.spec.setup.map)
+            advance(outcome.spec.map)
     return {"frames": frames, "with_a_false_enemy": haunted, "share": haunted / max(1, frames)}

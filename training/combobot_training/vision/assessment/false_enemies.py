@@ -1,6 +1,5 @@
 """False enemies after the tracker, counted while the agent plays from pixels and chases them."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from combobot.agent.agent import load_agent
@@ -13,23 +12,15 @@ from combobot.world.kinds import ENEMY
 from combobot.world.scene import Enemy
 
 
-@dataclass(frozen=True)
-class Outing:
-    setup: Setup
-    player: AgentSpec
-
-
-def count_false_enemies(outing: Outing, folder: Path) -> tuple[int, int]:
+def count_false_enemies(player: AgentSpec, setup: Setup, folder: Path) -> tuple[int, int]:
     """Count the frames with a false enemy, and all frames in which we were alive.
 
     A track is false if its last sighting touched no enemy's label.
     """
-    agent = load_agent(outing.player, outing.setup.seed)
+    agent = load_agent(player, setup.seed)
     is_false: dict[int, bool] = {}
     haunted = frames = 0
-    with lockstep_game(
-        outing.setup, with_truth=True, rendering=agent.rendering, hears=agent.profile.hears
-    ) as game:
+    with lockstep_game(setup, True, agent.rendering, hears=agent.profile.hears) as game:
         for tick in play_agent(game, agent):
             if not tick.observation.status.dead:
                 real = [

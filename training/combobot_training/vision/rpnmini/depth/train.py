@@ -15,11 +15,10 @@ from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard, painted
-from combobot_training.vision.feeding import parallel_batches
 from combobot_training.vision.rpnmini.depth.network import DESIGNS, DepthNetwork, FrameDepth
 from combobot_training.vision.scoring import score_module
 from combobot_training.vision.spaces import Spaces, space_loss
-from combobot_training.vision.supervised import Schedule, Training
+from combobot_training.vision.supervised import Schedule, Training, parallel_batches
 
 CHECK_EVERY_FRAMES = 4
 HUBER_BEND = 0.03

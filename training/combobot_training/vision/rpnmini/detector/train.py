@@ -15,22 +15,26 @@ from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.run import Run
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard
-from combobot_training.vision.feeding import parallel_batches
 from combobot_training.vision.rpnmini.detector.crops import CropMix, Cropper, Places
 from combobot_training.vision.rpnmini.detector.loss import Labels, paper_loss, quality_loss
-from combobot_training.vision.rpnmini.detector.mining import find_mistakes
 from combobot_training.vision.rpnmini.detector.network import (
     Design,
     FrameDetector,
     RpnMini,
     anchor_boxes,
+    decode,
 )
-from combobot_training.vision.scoring import score_module
-from combobot_training.vision.supervised import Schedule, Training
+from combobot_training.vision.scoring import counted, score_module
+from combobot_training.vision.supervised import Schedule, Training, parallel_batches
 
 CHECK_EVERY_FRAMES = 4
 MIN_CROP_PX = 32
 _SMALL, _LARGE, _WHOLE = (48, 64, 64), (12, 128, 128), (4, FRAME_WIDTH, FRAME_HEIGHT)
+
+ALARM_SCORE = 0.2
+HOPELESS_SCORE = 0.1  # Most enemies that score under this cannot be seen at all.
+SURE_SCORE = 0.45
+SLACK_PX = 3
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,40 @@ def train_detector(data: Path, settings: DetectorSettings, run: Run) -> Checkpoi
         return quality_loss(logits, offsets, anchors, labels, settings.other_kinds_weight)
 
     return training.finish(batch_loss, _check)
+
+
+@torch.no_grad()
+def find_mistakes(
+    network: RpnMini, cropper: Cropper, rng: np.random.Generator, frames: int
+) -> Places:
+    """Search a few random frames for their worst false enemy, and for low-scoring real ones.
+
+    Random crops would seldom hold such a mistake.
+    """
+    device = next(network.parameters()).device
+    picks = cropper.anywhere(rng, frames)[:, :2].tolist()
+    anchors = anchor_boxes(network.design, FRAME_HEIGHT, FRAME_WIDTH).to(device)
+    pictures = np.stack([cropper.shards[number].frame(index) for number, index in picks])
+    logits, offsets = network(torch.from_numpy(pictures).to(device))
+    all_scores = network.scores(logits)[:, 0].cpu().numpy()
+    boxes = decode(offsets.transpose(0, 1), anchors[:, None])
+    all_centres = boxes[:2].permute(1, 2, 0).cpu().numpy()
+    places = []
+    for (number, index), scores, centres in zip(picks, all_scores, all_centres, strict=True):
+        shard = cropper.shards[number]
+        span = shard.boxes_of(index)
+        enemies = shard.box[span][shard.box_kind[span] == ENEMY]
+        middles = enemies[:, :2] + enemies[:, 2:] / 2
+        on_enemy = (np.abs(centres[:, None] - middles) <= enemies[:, 2:] / 2 + SLACK_PX).all(2)
+        alarms = scores * ~on_enemy.any(1)
+        best = (scores[:, None] * on_enemy).max(0)
+        doubted = (best > HOPELESS_SCORE) & (best < SURE_SCORE)
+        spots = list(middles[doubted & counted(enemies)])
+        if alarms.max() > ALARM_SCORE:
+            # The higher its score, the more often a false enemy is drawn again.
+            spots += [centres[alarms.argmax()]] * int(alarms.max() / ALARM_SCORE) ** 2
+        places += [(number, index, *spot) for spot in spots]
+    return np.array(places, np.int64).reshape(-1, 4)
 
 
 def _check(network: RpnMini, shards: list[Shard]) -> dict[str, float]:
