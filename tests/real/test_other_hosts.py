@@ -28,13 +28,19 @@ def episodes_of(host):
 
 
 def test_episodes_are_followed_with_and_without_a_change_of_map(box, port):
-    host = box.start([*OTHER_HOST, port, "--maps", "map02", "map02", "map01", "--tics", 70])
+    host = box.start([*OTHER_HOST, port, "--maps", "map02", "map02", "map01", "--tics", 140])
     results = box.join(port, "--episodes", 3).wait().results()
     assert [(one["episode"], one["ended"], one["out_of_sync"]) for one in results] == [
         (number, "finished", False) for number in (1, 2, 3)
     ]
-    assert all(35 <= one["tics"] <= 71 for one in results)
+    assert all(70 <= one["tics"] <= 141 for one in results)
     assert [len(one["players"]) for one in episodes_of(host)] == [2, 2, 2]
+
+
+def test_a_host_that_reads_its_final_scores_late_still_lists_us(box, port):
+    host = box.start([*OTHER_HOST, port, "--stall-s", 0.6])
+    box.join(port).wait()
+    assert [len(one["players"]) for one in episodes_of(host)] == [2]
 
 
 def test_a_faster_host_is_warned_of_and_the_cfg_can_match_it(box, port):

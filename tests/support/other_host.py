@@ -3,10 +3,17 @@
 import argparse
 import json
 import os
+import subprocess
 import tempfile
 import time
 
 import vizdoom
+
+
+def stall(seconds):
+    """A moment from now, this process stands still as on a busy machine, and its engine runs on."""
+    script = f"sleep 0.05; kill -STOP $PPID; sleep {seconds}; kill -CONT $PPID"
+    subprocess.Popen(["sh", "-c", script])
 
 
 def host(flags):
@@ -36,6 +43,9 @@ def host(flags):
             game.new_episode()
         while not game.is_episode_finished():
             time.sleep(flags.think_ms / 1000)
+            if flags.stall_s and game.get_episode_time() > flags.tics - 12:
+                stall(flags.stall_s)
+                game.advance_action(21)
             game.advance_action(1 if flags.sync else 7)
         state = game.get_server_state()
         slots = zip(state.players_names, state.players_frags, state.players_in_game, strict=True)
@@ -55,6 +65,7 @@ if __name__ == "__main__":
     parser.add_argument("--ticrate", type=int, default=35)
     parser.add_argument("--sync", action="store_true")
     parser.add_argument("--think-ms", type=float, default=0.0, help="before each move")
+    parser.add_argument("--stall-s", type=float, default=0.0, help="just before an episode ends")
     parser.add_argument("--guests", type=int, default=1)
     parser.add_argument("--bots", type=int, default=0)
     parser.add_argument("--args", default="", help="further engine arguments")

@@ -24,6 +24,7 @@ from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Rend
 
 # `new_episode()` skips the score screen, so the host should have named its next map by then.
 HOST_HEAD_START_S = 0.5
+STAY_S = 1.0
 POLL_S = 0.05
 
 
@@ -88,6 +89,8 @@ def guest_game(
     launch.join(game, address, identity, timeout_s)
     with _farewell_on_a_crash(address), launch.running(game):
         yield GuestGame(game, clock_pipe)
+        if game.is_episode_finished():  # A busy host may read its final scores a moment late.
+            time.sleep(STAY_S)
 
 
 def _keep_ahead_of_the_host(game: vizdoom.DoomGame, ticrate: int) -> int | None:
