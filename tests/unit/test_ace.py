@@ -39,7 +39,7 @@ def ace(profile=None, models=None):
 
 def choosing(run=DIRECTIONS, look=0, fire=0, lead=0, ambush=0, jump=0):
     """The ace, with a network that always makes this choice."""
-    policy = ace()
+    policy = ace(Profile.named("ace-no-reflexes"))
     policy.network.choose = lambda inputs: [run, look, fire, 0, lead, ambush, jump]
     return policy
 
@@ -166,7 +166,7 @@ def test_only_another_loaded_weapon_that_its_slot_raises_can_be_chosen():
 
 
 def test_a_decision_lasts_three_tics_while_shoot_follows_the_target():
-    policy, asked = ace(), []
+    policy, asked = ace(Profile.named("ace-no-reflexes")), []
     policy.network.choose = lambda inputs: asked.append(tic) or [4, DIRECTIONS + 1, 1, 0, 0, 0, 0]
     for tic, bearing in enumerate((10, -4, 3, 8), 1):
         far, near = enemy(bearing, 0, 200, track=7), enemy(30, 0, 100, track=8)
@@ -175,6 +175,22 @@ def test_a_decision_lasts_three_tics_while_shoot_follows_the_target():
         legs_deg = bearing_of(complex(controls.forward, controls.right))
         assert controls.turn_deg + legs_deg == pytest.approx(90)
     assert asked == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("profile", "deciding"),
+    [
+        (Profile.named("ace"), [1, 4, 5, 7, 8, 10, 13]),
+        (Profile.from_policy(lambda _: [0] * len(CHOICES)), [1, 4, 7, 10, 13]),
+    ],
+)
+def test_only_the_ace_decides_at_once_for_a_newcomer_and_sooner_in_a_fight(profile, deciding):
+    policy, asked = ace(profile), []
+    policy.network.choose = lambda inputs: asked.append(tic) or [0] * len(CHOICES)
+    for tic, count in enumerate((0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 0, 0), 1):
+        enemies = enemy(10, track=1), enemy(-20, track=2)
+        policy.act(replace(knowing(*enemies[:count]), tic=tic))
+    assert asked == deciding
 
 
 @pytest.mark.parametrize(("ambush", "fires"), [(AIM_ON_SIGHT, False), (FIRE_ON_SIGHT, True)])

@@ -167,7 +167,7 @@ def load_policy(spec: AgentSpec, profile: Profile, rng: random.Random) -> Policy
 def _as_the_ace(network: Network, profile: Profile, rng: random.Random) -> AcePolicy:
     if not isinstance(profile.shoot, Gunnery):
         raise BadInput("a profile whose network is the ace must keep the ace's `shoot`")
-    return AcePolicy(network, profile.shoot, profile.combos, profile.script, rng)
+    return AcePolicy(network, profile.shoot, profile.combos, profile.script, rng, profile.reflexes)
 
 
 def check_agent(spec: AgentSpec) -> str:

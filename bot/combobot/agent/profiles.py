@@ -46,6 +46,8 @@ class Profile:
     # The engine draws particles. Their sparks show spawn protection, which only the ace heeds.
     particles: bool = False
     own_policy: OwnPolicy | None = None  # It decides in the place of the ace's network.
+    # The ace decides at once when an enemy appears, and more often while one is in view.
+    reflexes: bool = False
 
     def __post_init__(self) -> None:
         for value, kind in ((self.chooser, ChooserKind), (self.network, NetworkName)):
@@ -95,7 +97,7 @@ class Profile:
         reset = reset or getattr(act, "reset", None)
         if not callable(act) or not (reset is None or callable(reset)):
             raise BadInput("from_policy takes the functions act(observation) and reset()")
-        return replace(ACE, chooser="script", own_policy=OwnPolicy(act, reset))
+        return replace(ACE, chooser="script", own_policy=OwnPolicy(act, reset), reflexes=False)
 
     def changed(self, settings: Mapping[str, object]) -> "Profile":
         """Return a copy with other values for settings such as `shoot.aim.flight_lead`."""
@@ -134,7 +136,7 @@ _NO_LEAD: dict[str, object] = {"shoot.aim.lag_lead": 0, "shoot.aim.flight_lead":
 # The settings that switch each skill off, by the first word of a profile's name. Combo-Actions
 # are not listed: any but a profile's first can be left out by its own name.
 SWITCHES: dict[str, dict[str, dict[str, object]]] = {
-    "ace": {"lead": _NO_LEAD},
+    "ace": {"lead": _NO_LEAD, "reflexes": {"reflexes": False}},
     "paper": {"aim-ahead": {"shoot.aim_ahead": False}},
     "champion": {
         "lead": _NO_LEAD,
@@ -175,6 +177,7 @@ ACE = Profile(
     exploration=0.0,
     network="ace",
     particles=True,
+    reflexes=True,
 )
 _TRAINED_FOR = {profile.network: profile.combo_names for profile in (PAPER, CHAMPION, ACE)}
 PROFILES = {

@@ -240,5 +240,5 @@ class _SteppedPolicy(AcePolicy):
         super().__init__(outside, ACE.shoot, ACE.combos, ACE.script, rng)
         self._outside = outside
 
-    def _decision_is_due(self, tic: int) -> bool:
+    def _decision_is_due(self, scene: Scene) -> bool:
         return self._outside.ask is not None

@@ -116,17 +116,23 @@ def steer(pilot: Pilot, scene: Any, settings: Gunnery) -> bool:
 @compilable
 def _target(decision: Decision, scene: Any) -> int:
     """Return the chosen enemy's index. Without one, a newcomer is taken at once."""
-    newcomer = NOBODY
     for index in range(scene.enemy_count):
-        track = scene.enemies[index].track
-        if track == decision.track:
+        if scene.enemies[index].track == decision.track:
             return index
-        new = index < ENEMIES and newcomer == NOBODY
-        for rank in range(ENEMIES):
-            new &= track != decision.listed[rank]
-        if new:
-            newcomer = index
-    if newcomer != NOBODY:
-        decision.track = scene.enemies[newcomer].track
+    index = newcomer(decision, scene)
+    if index != NOBODY:
+        decision.track = scene.enemies[index].track
         decision.trigger = decision.ambush != AIM_ON_SIGHT
-    return newcomer
+    return index
+
+
+@compilable
+def newcomer(decision: Decision, scene: Any) -> int:
+    """Return the index of the nearest enemy that the network has yet to be told of."""
+    for index in range(min(scene.enemy_count, ENEMIES)):
+        new = True
+        for rank in range(ENEMIES):
+            new &= scene.enemies[index].track != decision.listed[rank]
+        if new:
+            return index
+    return NOBODY

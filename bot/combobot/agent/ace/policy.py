@@ -14,13 +14,14 @@ from combobot.agent.ace.choices import CHOICES, DECISION_TICS, DIRECTIONS, LEAD
 from combobot.agent.combos.choosers import Script
 from combobot.agent.combos.combo import Combo
 from combobot.agent.combos.runner import Runner
-from combobot.agent.shooting.shoot import Gunnery
+from combobot.agent.shooting.shoot import NOBODY, Gunnery
 from combobot.agent.vision.model import Model
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
 from combobot.world.geometry import bearing_of
 from combobot.world.scene import Scene
 
+FIGHT_TICS = 2  # With reflexes, a decision lasts this long while an enemy is in view.
 _HEADS = [slice(*ends) for ends in pairwise(accumulate(CHOICES, initial=0))]
 # A network of each version reads this many inputs, and makes this many of the choices.
 VERSIONS = {
@@ -89,10 +90,11 @@ class AcePolicy:
         combos: Sequence[Combo],
         script: Script,
         rng: random.Random,
+        reflexes: bool = False,
     ) -> None:
         self.doing = "nothing"
         self.network = network
-        self._gunnery, self._script = gunnery, script
+        self._gunnery, self._script, self._reflexes = gunnery, script, reflexes
         self._combos = {combo.name: combo for combo in combos}
         self._runner = Runner(self._pick_combo, rng)
         self.reset()
@@ -114,15 +116,15 @@ class AcePolicy:
         self._runner.stop()
         self._pilot = pilot.Pilot()
         self._earlier: Scene | None = None
-        self._next_decision_tic = 0
+        self._decision_tic = -DECISION_TICS
 
     def act(self, scene: Scene) -> Controls:
         decision, buttons = self._pilot.decision, self._pilot.buttons
-        if self._decision_is_due(scene.tic):
+        if self._decision_is_due(scene):
             inputs = [0.0] * features_6.SIZE
             pilot.observe(self._pilot, scene, inputs)
             pilot.take_up(self._pilot, scene, self.network.choose(np.array(inputs, np.float32)))
-            self._next_decision_tic = scene.tic + DECISION_TICS
+            self._decision_tic = scene.tic
         if (written := self._runner.step(scene)) is not None:
             return self._handed_over(scene, written)
         pilot.steer(self._pilot, scene, self._gunnery)
@@ -132,8 +134,11 @@ class AcePolicy:
             *(buttons.attack, buttons.use, buttons.weapon_slot or None, buttons.jump),
         )
 
-    def _decision_is_due(self, tic: int) -> bool:
-        return not 0 < self._next_decision_tic - tic <= DECISION_TICS
+    def _decision_is_due(self, scene: Scene) -> bool:
+        tics = DECISION_TICS
+        if self._reflexes and scene.enemies:
+            tics = FIGHT_TICS if pilot.newcomer(self._pilot.decision, scene) == NOBODY else 0
+        return not 0 <= scene.tic - self._decision_tic < tics
 
     def _pick_combo(self, scene: Scene) -> Combo | None:
         earlier, self._earlier = self._earlier, scene
