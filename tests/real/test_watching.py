@@ -11,6 +11,7 @@ from combobot.view import overlay
 from combobot.world.observation import TICS_PER_SECOND
 from desktop import virtual_desktop
 from harness import free_port, wait_until
+from rooms import write_rooms
 
 
 @pytest.fixture
@@ -36,6 +37,21 @@ def test_a_recorded_match_replays_to_the_same_decisions_and_to_a_video(box, play
     assert frames_of(box.cwd / "a.mp4") > result["tics"] / 2
     other = box.bot("replay", "a b.rec", "--check", "--profile", "paper-random").wait(1)
     assert "controls that differ" in other.out
+
+
+def test_the_ledger_and_the_replay_name_the_killer(box):
+    wad = write_rooms(box.cwd / "room.wad", [(260, {})], 40, more_starts=(130, 220), pickup=82)
+    (box.cwd / "idle.py").write_text(
+        "from combobot import Profile\n"
+        "PROFILE = Profile.from_policy(lambda _: [16, 0, 0, 0, 0, 0, 0])\n"
+    )
+    rules = "--players", 2, "--respawn-delay", 0, "--game-args", "+sv_respawnprotect 0"
+    box.host(port := free_port(), "--wad", wad, *rules, minutes=0.2, bots=0)
+    box.join(port, "--wad", wad, "--name", "Hunter")
+    prey = box.join(port, "--wad", wad, "--profile", "idle.py", "--record", "a.rec").result()
+    assert prey["ledger"]["killers"] == {"Hunter": prey["deaths"]}
+    events = box.bot("replay", "a.rec", "--profile", "idle.py", "--json").result()["events"]
+    assert {(one["kind"], one["killer"]) for one in events} == {("death", "Hunter")}
 
 
 def test_the_video_of_a_killed_player_still_plays(box):

@@ -108,7 +108,7 @@ def _print_events(events: "list[Event]") -> None:
         [
             (
                 clock(one.seconds),
-                one.kind,
+                f"{one.kind} by {one.killer}" if one.killer else one.kind,
                 one.cause,
                 one.health,
                 one.weapon,

@@ -88,7 +88,7 @@ def print_ledger(report: "Report") -> None:
             terminal.print_text(f"{heading}: {', '.join(shares)}")
     for heading, counts in (
         *(("deaths", ledger.deaths), ("suicides", ledger.suicides)),
-        *(("killed by", ledger.killed_by), ("frags", ledger.frags)),
+        *(("killed by", ledger.killed_by), ("killers", ledger.killers), ("frags", ledger.frags)),
     ):
         if counts:
             terminal.print_text(f"{heading}: {', '.join(f'{k} {n}' for k, n in counts.items())}")

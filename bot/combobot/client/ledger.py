@@ -26,6 +26,7 @@ class Ledger:
     combos: dict[str, int] = field(default_factory=dict)  # the tics that each Combo-Action played
     killed_by: dict[str, int] = field(default_factory=dict)  # the same deaths, by what hit us
     frags: dict[str, int] = field(default_factory=dict)  # by our weapon
+    killers: dict[str, int] = field(default_factory=dict)  # the deaths whose killer is known
 
 
 class Bookkeeper:
@@ -35,15 +36,17 @@ class Bookkeeper:
         self._causes = Causes(Status())
         self._events = {kind: Counter[str]() for kind in ("frag", "death", "suicide")}
         self._combos: Counter[str] = Counter()
+        self._killers: Counter[str] = Counter()
         self._alive: Scene | None = None
 
-    def count(self, status: Status, scene: Scene | None) -> None:
-        """Call it on each tic, with the agent's scene."""
+    def count(self, status: Status, scene: Scene | None, scorer: str | None = None) -> None:
+        """Call it on each tic, with the agent's scene and the observation's scorer."""
         before, self._alive = self._alive, scene
         for kind, cause in self._causes.follow(status, scene):
             self._events[kind][cause] += 1
             if kind == "death":
                 self._deaths[_plight(before)] += 1
+                self._killers.update([scorer] if scorer else [])
         self._tics[_use(scene)] += 1
         if scene is not None and scene.doing not in _NO_COMBO:
             self._combos[scene.doing] += 1
@@ -56,6 +59,7 @@ class Bookkeeper:
             dict(self._combos),
             {cause: self._events["death"][cause] for cause in KILLERS},
             dict(self._events["frag"].most_common()),
+            dict(self._killers.most_common()),
         )
 
 

@@ -76,7 +76,7 @@ class Tally:
         self._time_the_trigger(observation, controls)
         self.count_tic(observation.tic)
         scored = self.count_status(observation.status)
-        self._bookkeeper.count(self._status, scene)
+        self._bookkeeper.count(self._status, scene, observation.scorer)
         return scored
 
     def _time_the_trigger(self, observation: Observation, controls: Controls) -> None:

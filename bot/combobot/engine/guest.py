@@ -7,8 +7,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -33,6 +34,7 @@ class GuestGame:
         self.lag_tics = metronome.LEAST_LAG_TICS  # The player keeps this up to date, for the clock.
         self._game = game
         self._clock_pipe = clock_pipe
+        self._frags: Sequence[int] = ()
         console = launch.CONSOLE_FILE.read_text(errors="replace")
         players = re.search(r"(?m)^player \d+ of (\d+)", console)
         # Under `-netmode 1` the host passes on its guests' moves, and garbles their looks.
@@ -44,7 +46,17 @@ class GuestGame:
         if (state := self._game.get_state()) is None:
             return None
         self.screen = np.asarray(state.screen_buffer)  # The engine's text is legible only here.
-        return player.observation_of(self._game, state)
+        observation, scorer = player.observation_of(self._game, state), self._scorer()
+        return replace(observation, scorer=scorer) if scorer else observation
+
+    def _scorer(self) -> str | None:
+        server = self._game.get_server_state()
+        before, self._frags = self._frags, server.players_frags
+        if before == self._frags:
+            return None
+        own = int(self._game.get_game_variable(vizdoom.GameVariable.PLAYER_NUMBER))
+        slots = [slot for slot, old in enumerate(before) if self._frags[slot] > old and slot != own]
+        return server.players_names[slots[0]] if len(slots) == 1 else None
 
     def status(self) -> Status:
         """This can still be read once the match is over."""

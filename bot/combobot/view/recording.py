@@ -41,6 +41,7 @@ class RecordedTic:
     frame_bytes: Annotated[int, Field(gt=0, le=2 * math.prod(FRAME_SHAPE))]
     sound: tuple[float, float] = (0.0, 0.0)
     band_bytes: Annotated[int, Field(ge=0, le=2 * math.prod(BAND_SHAPE))] = 0
+    scorer: str | None = None
 
 
 _ENTRY, _HEADER = TypeAdapter(RecordedTic), TypeAdapter(Header)
@@ -63,6 +64,7 @@ class Recorder:
             len(frame),
             seen.sound,
             len(band),
+            seen.scorer,
         )
         self._write(asdict(entry), frame + band)
 
@@ -108,7 +110,7 @@ def _read_tic(file: BinaryIO) -> tuple[Observation, RecordedTic] | None:
     band = _read_picture(file, entry.band_bytes, BAND_SHAPE) if entry.band_bytes else None
     if {len(entry.status.weapons), len(entry.status.stocks)} != {len(SLOTS)}:
         raise ValueError("a status has the wrong size")
-    return Observation(entry.tic, frame, entry.status, entry.sound, band), entry
+    return Observation(entry.tic, frame, entry.status, entry.sound, band, entry.scorer), entry
 
 
 def _read_picture(file: BinaryIO, size: int, shape: tuple[int, ...]) -> Frame:

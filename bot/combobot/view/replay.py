@@ -41,6 +41,7 @@ class Event:
     weapon: str | None  # A player who is dead by the time its rocket hits has none.
     enemy_ranges_units: list[int]  # These are the enemies in view, the nearest first.
     doing: str  # This is what the recorded player did.
+    killer: str | None  # This is the name of whoever scored in the tic of our death.
 
 
 def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[RecordedTic, Snapshot]]:
@@ -99,15 +100,18 @@ class Review:
         if counts:
             self.comparison.add(entry, snapshot)
             if self._before is not None:
-                self.events += (_event_after(*self._before, entry.tic, *one) for one in happened)
+                self.events += (_event_after(*self._before, entry, *one) for one in happened)
         self._before = entry, snapshot
 
 
-def _event_after(entry: RecordedTic, before: Snapshot, tic: int, kind: str, cause: str) -> Event:
+def _event_after(
+    entry: RecordedTic, before: Snapshot, now: RecordedTic, kind: str, cause: str
+) -> Event:
     weapon = before.scene.known.weapon if before.scene else None
     ranges = sorted(round(one.range_units) for one in before.scene.enemies) if before.scene else []
-    seconds = round(tic / TICS_PER_SECOND, 2)
-    return Event(tic, seconds, kind, cause, entry.status.health, weapon, ranges, entry.doing)
+    seconds, health = round(now.tic / TICS_PER_SECOND, 2), entry.status.health
+    killer = now.scorer if kind == "death" else None
+    return Event(now.tic, seconds, kind, cause, health, weapon, ranges, entry.doing, killer)
 
 
 def _differ(name: str, old: float, new: float) -> bool:

@@ -70,3 +70,4 @@ class Observation:
     # This is the tic's loudness on the left and on the right, from 0 to 1.
     sound: tuple[float, float] = (0.0, 0.0)
     band: Frame | None = None  # These are the frame's middle rows, if the screen has more detail.
+    scorer: str | None = None  # This rival, and no other, has scored since the last observation.
