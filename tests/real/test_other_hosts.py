@@ -67,6 +67,14 @@ def test_a_synchronous_host_that_times_out_has_finished(box, port):
     host.wait()
 
 
+def test_a_synchronous_guest_that_has_finished_freezes_nobody(box, port):
+    flags = "--sync", "--guests", 2, "--tics", 60, "--maps", "map02", "map01"
+    box.start([*OTHER_HOST, port, *flags])
+    box.join(port, "--sync", "--name", "early")
+    results = box.join(port, "--sync", "--episodes", 2).wait().results()
+    assert [one["ended"] for one in results] == ["finished"] * 2
+
+
 def test_under_a_packet_server_two_guests_keep_a_level_view_and_stay_in_sync(box, port):
     flags = "--guests", 2, "--bots", 6, "--tics", 175, "--args=-netmode 1"
     host = box.start([*OTHER_HOST, port, *flags])

@@ -101,7 +101,9 @@ def guest_game(
     launch.join(game, address, identity, timeout_s)
     with _farewell_on_a_crash(address), launch.running(game):
         yield GuestGame(game, clock_pipe)
-        if game.is_episode_finished():  # A busy host may read its final scores a moment late.
+        if synchronous:  # It waits for our move and ignores SIGTERM, and a kill freezes the guests.
+            game.close()
+        elif game.is_episode_finished():  # A busy host may read its final scores a moment late.
             time.sleep(STAY_S)
 
 
