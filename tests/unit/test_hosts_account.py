@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -11,11 +13,14 @@ from combobot.arena.match.overview import cause_of
 from combobot.cli.scores import print_scoreboard
 from combobot.engine.arguments import check_game_args
 from combobot.engine.arrivals import clear_starts
+from combobot.engine.launch import CONSOLE_FILE
 from combobot.engine.process import cleanup
 from combobot.engine.process.output import LIMIT_BYTES, Output
 from combobot.engine.scoreboard import Death, Score, Scoreboard
+from combobot.engine.setup import GameFiles, Setup
+from combobot.engine.steward import Steward
 from combobot.engine.witness import Body, Witness
-from combobot.engine.witness_script import DEATH_MARK, ZERO_CHARACTER
+from combobot.engine.witness_script import DEATH_MARK, ENTRY_MARK, ZERO_CHARACTER
 from combobot.support.errors import BadInput
 
 NAMES = ("Al", "Big Al", "shotgun", "twin", "twin")
@@ -59,6 +64,20 @@ def test_deaths_in_one_tic_each_find_their_obituary(tmp_path):
     later = "Al melted.", death_line(1, 2)
     deaths = deaths_in(tmp_path, *obituaries, death_line(2, 2), death_line(1, 2), *later)
     assert [(one.victim, one.killer) for one in deaths] == [(2, 2), (1, 2), (1, None)]
+
+
+def test_a_bot_that_takes_a_leavers_place_within_one_tic_gets_a_row_of_its_own(here):
+    game, setup = Mock(**{"get_seed.return_value": 1}), Setup(GameFiles.checked(), "map02", bots=0)
+    steward = Steward(game, setup, guests=1, spectating=True)
+    for tic, name in enumerate(("Al", "Rambo"), 1):
+        with (here / CONSOLE_FILE).open("a", encoding="latin-1") as console:
+            print(ENTRY_MARK + chr(ZERO_CHARACTER + 1), file=console)
+        game.get_server_state.return_value = SimpleNamespace(
+            tic=tic, players_names=["host", name], players_frags=[0, 0], players_in_game=[1, 1]
+        )
+        steward.follow()
+    rows = [(one.name, one.present) for one in steward.board.scores]
+    assert rows == [("Al", False), ("Rambo", True)]
 
 
 def test_a_leaver_keeps_its_score_though_a_bot_takes_its_place():

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -79,11 +79,12 @@ def join(game: vizdoom.DoomGame, address: Address, identity: Identity, timeout_s
     game.add_game_args(f"{patience(timeout_s)} +logfile {CONSOLE_FILE}")
 
 
-def read_scores(game: vizdoom.DoomGame, board: Scoreboard, first_slot: int) -> Scoreboard:
+def read_scores(
+    game: vizdoom.DoomGame, board: Scoreboard, first_slot: int, retaken: Collection[int] = ()
+) -> Scoreboard:
     state = game.get_server_state()
-    return board.updated(
-        state.tic, state.players_names, state.players_frags, state.players_in_game, first_slot
-    )
+    slots = state.players_names, state.players_frags, state.players_in_game
+    return board.updated(state.tic, *slots, first_slot, retaken)
 
 
 @contextmanager

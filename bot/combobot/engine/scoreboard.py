@@ -1,7 +1,7 @@
 """The host's account of a match."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from combobot.engine.setup import SLOTS
@@ -41,9 +41,10 @@ class Scoreboard:
         frags: Sequence[int],
         present: Sequence[bool],
         first: int,
+        retaken: Collection[int] = (),
     ) -> "Scoreboard":
         """Take in the engine's slots from `first` on. A player who has left keeps their frags."""
-        left = {score.slot for score in self.scores if not score.present}
+        left = {*retaken, *(score.slot for score in self.scores if not score.present)}
         scores = {score.slot: replace(score, present=False) for score in self.scores}
         for index in range(first, len(names)):
             if present[index]:

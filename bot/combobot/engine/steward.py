@@ -1,6 +1,7 @@
 """The host's duties in its own engine: letting the bots in, and keeping the score."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 import vizdoom
@@ -41,6 +42,7 @@ class Steward:
         self._game = game
         self._setup = setup
         self._spectators = int(spectating)
+        self._seats = range(1, 1 + guests)
         self._lag_tics = REAL_LAG_TICS if spectating else LOCKSTEP_LAG_TICS
         self._position_tics = position_tics
         self._witness = Witness(launch.CONSOLE_FILE)
@@ -54,8 +56,12 @@ class Steward:
         self._begin(setup.map)
 
     def follow(self) -> Sample:
-        self.board = launch.read_scores(self._game, self.board, self._spectators)
+        read = partial(launch.read_scores, self._game, self.board, self._spectators)
+        self.board = read()
         sample = self._witness.read(self.board)
+        # A bot can take a leaver's place within one tic, which only its entry there shows.
+        if retaken := [slot for slot in self._seats if self._witness.entries_by_slot[slot] > 1]:
+            self.board = read(retaken)
         if self.bots_arriving:
             self._admit_bots()
         return sample

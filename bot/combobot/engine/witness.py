@@ -1,7 +1,7 @@
 """Who died and where everyone is, read from what `witness_script` makes the engine print."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class Witness:
 
     def __init__(self, console_file: Path) -> None:
         self.entries = 0  # So often has a player entered a level, in all episodes.
+        self.entries_by_slot: Counter[int] = Counter()  # These are of this episode.
         self.deaths: list[Death] = []
         self.bodies: dict[int, Body] = {}
         self._console_file = console_file
@@ -54,11 +55,12 @@ class Witness:
     def start_over(self, board: Scoreboard) -> None:
         """Forget the episode that ends with this scoreboard."""
         self.read(board)
-        self.deaths, self.bodies = [], {}
+        self.deaths, self.bodies, self.entries_by_slot = [], {}, Counter()
 
     def _take_in(self, line: str, board: Scoreboard) -> None:
-        if line == ENTRY_MARK:
+        if re.fullmatch(f"{ENTRY_MARK}.", line):
             self.entries += 1
+            self.entries_by_slot[ord(line[1]) - ZERO_CHARACTER] += 1
         elif re.fullmatch(rf"{POSITION_MARK}(-?\d+ ){{7}}", line):
             slot, health, *fixed = map(int, line[1:].split())
             x, y, speed_x, speed_y, turns = (number / _FIXED_POINT for number in fixed)

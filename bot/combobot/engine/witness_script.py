@@ -28,6 +28,7 @@ _ON_DEATH, _ON_ENTER = 3, 4
 _FIRST_SCRIPT_NUMBER = 31_000
 _HEADER_BYTES = 8
 _VARIABLES = (PERIOD_VARIABLE, "teamplay")
+_AS_CHARACTER = (_PUSH, ZERO_CHARACTER, _ADD, _PRINT_CHARACTER)
 
 Code = list[int]
 
@@ -42,11 +43,10 @@ def write_here() -> str:
 def _death_script() -> Code:
     """Print the slots of the victim and its last attacker, and whether they are team-mates."""
     team = [_SLOT, _PUSH, _TEAM, _PLAYER_INFO]
-    as_character = [_PUSH, ZERO_CHARACTER, _ADD, _PRINT_CHARACTER]
     return [
-        *(_BEGIN_PRINT, *_text(DEATH_MARK), _SLOT, *as_character, *team),
+        *(_BEGIN_PRINT, *_text(DEATH_MARK), _SLOT, *_AS_CHARACTER, *team),
         *(_PUSH, _SELF, _PUSH, _TARGET, _CALL, 2, _SET_ACTIVATOR, _DROP),
-        *(_SLOT, *as_character, *team, _EQUAL, *_variable("teamplay"), _MULTIPLY, *as_character),
+        *(_SLOT, *_AS_CHARACTER, *team, _EQUAL, *_variable("teamplay"), _MULTIPLY, *_AS_CHARACTER),
         *(_END_LOG, _TERMINATE),
     ]
 
@@ -73,7 +73,7 @@ def _variable(name: str) -> Code:
 def _library() -> bytes:
     """The format is a header, the code, a chunk that lists the scripts, and a chunk of strings."""
     code = scripts = b""
-    entry_script = [_BEGIN_PRINT, *_text(ENTRY_MARK), _END_LOG, _TERMINATE]
+    entry_script = [_BEGIN_PRINT, *_text(ENTRY_MARK), _SLOT, *_AS_CHARACTER, _END_LOG, _TERMINATE]
     all_scripts = (
         (_ON_ENTER, _position_script()),
         (_ON_ENTER, entry_script),

@@ -204,8 +204,9 @@ class Referee:
                 forfeit=self._no_shows.get(number),
                 team=match.setup.rules.team_of(number),
             )
-            if (guest := guests.get(number)) and guest.connection.slot in scores:
-                score = scores.pop(guest.connection.slot)
+            if (guest := guests.get(number)) and (slot := guest.connection.slot) is not None:
+                # One who left in the first tics may be on no scoreboard.
+                score = scores.pop(slot, Score(slot, player.name, 0))
                 player.name, player.report = entrant.name or score.name, guest.running.report
                 self._fill_in(player, score)
                 if self._board.tic - guest.fault_tic > LAST_MOMENT_TICS:
