@@ -16,9 +16,8 @@ ENEMY_WIDTH = 24
 # Keeping the view, standing still, firing, the weapon, aiming, the query that picks an enemy, and
 # the choices that version 6 adds.
 _HEAD_PARTS = (1, 1, CHOICES[FIRE], CHOICES[WEAPON], 1, ENEMY_WIDTH, sum(CHOICES[LEAD:]))
-_ADDED_BIASES = torch.tensor(
-    (0, -1, -1, -1.5, 0, 0, -4, 0, -4)
-)  # Blind shots and jumps start rare.
+# Shots on sight, blind shots and jumps mostly waste a turn, so they start rare.
+_ADDED_BIASES = torch.tensor((0, -1, -1, -1.5, 0, -2, -4, 0, -4))
 # Firing pays so often that it would soon be certain, and holding fire would never be tried again.
 _ENTROPY_WEIGHTS = (1.0, 1.0, 3.0, 1.0, 0.5, 0.5, 0.3)
 
