@@ -193,6 +193,13 @@ def test_only_the_ace_decides_at_once_for_a_newcomer_and_sooner_in_a_fight(profi
     assert asked == deciding
 
 
+def test_the_ace_saves_its_sooner_decisions_while_it_reloads():
+    policy, asked, scene = ace(), [], knowing(enemy(10, track=1))
+    policy.network.choose = lambda inputs: asked.append(inputs) or [0] * len(CHOICES)
+    played(policy, *[replace(scene, known=replace(scene.known, reload_tics=30))] * 12)
+    assert len(asked) == 4
+
+
 @pytest.mark.parametrize(("ambush", "fires"), [(AIM_ON_SIGHT, False), (FIRE_ON_SIGHT, True)])
 def test_an_enemy_who_appears_between_two_decisions_is_taken_at_once(ambush, fires):
     before, after = played(choosing(ambush=ambush), knowing(), knowing(enemy(30, track=1)))

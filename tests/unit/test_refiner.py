@@ -56,8 +56,8 @@ def test_without_the_band_a_crop_has_the_frames_pixels(top, band):
 
 
 def test_the_likeliest_of_each_kind_are_looked_at_and_sure_pickups_are_not():
-    faint, sure, weapon, health = box(score=0.02), box(score=0.99), box("bfg"), box("health", 0.2)
-    others = [box("bfg", 0.95), box("rocket"), box("health", 0.02), box(score=0.001)]
+    faint, sure, weapon, health = box(score=0.04), box(score=0.99), box("bfg"), box("health", 0.2)
+    others = [box("bfg", 0.95), box("rocket"), box("health", 0.04), box(score=0.001)]
     found = [health, faint, *others, weapon, sure]
     assert FULL_SCOPE.proposals(found) == [sure, weapon, faint, health]
     assert FAST_SCOPE.proposals(found) == [sure, faint]
@@ -74,7 +74,7 @@ def test_duplicates_go_but_an_enemy_may_stand_on_a_pickup():
 def test_a_shipped_refiner_rejects_empty_places_and_leaves_the_rest_alone(folder, scope):
     model, most = Model(model_path(folder, "refiner"), "refiner", "cpu"), scope.most_crops
     found = [replace(box(score=0.7 - 0.01 * n), x=20.0 * n) for n in range(most + 2)]
-    again = refined(model, scope, found, BLANK + 90, None)
+    again = refined(model, scope.proposals(found)[: scope.most_crops], found, BLANK + 90, None)
     assert max(one.score for one in again[:most]) < 0.1
     assert again[most:] == found[most:]
 

@@ -164,9 +164,9 @@ def test_a_threat_is_followed_in_a_strip_and_looked_for_everywhere_once_cut_off(
 
 @pytest.mark.parametrize(
     ("chance", "newcomer_tic", "judged"),
-    [(0.05, 9, [0, 3]), (0.05, 2, [0, 2, 3]), (0.5, 9, [0, 1, 2, 3, 4, 5])],
+    [(0.05, 9, [0, 4]), (0.05, 2, [0, 2, 5]), (0.5, 9, [0, 1, 2, 3, 4, 5])],
 )
-def test_sparks_are_sought_in_a_strip_only_if_someone_may_be_protected(
+def test_sparks_are_sought_on_every_tic_only_if_someone_may_be_protected(
     monkeypatch, chance, newcomer_tic, judged
 ):
     def with_protection(_, found, *pictures):
@@ -179,7 +179,7 @@ def test_sparks_are_sought_in_a_strip_only_if_someone_may_be_protected(
     sight.detector.look = lambda *_: (found, space)
     sight.detector.threats_between = lambda *_: found
     for tic in range(6):
-        found = enemy_at(150)(tic) * (1 + (tic >= newcomer_tic))
+        found = enemy_at(150)(tic) + enemy_at(200)(tic) * (tic >= newcomer_tic)
         scene = sight.see(Observation(tic, BLANK, Status(), band=band), tic % 3 == 0)
         assert {enemy.protected for enemy in scene.enemies} == {chance}
     assert tics == judged

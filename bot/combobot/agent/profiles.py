@@ -46,7 +46,7 @@ class Profile:
     # The engine draws particles. Their sparks show spawn protection, which only the ace heeds.
     particles: bool = False
     own_policy: OwnPolicy | None = None  # It decides in the place of the ace's network.
-    # The ace decides at once when an enemy appears, and more often while one is in view.
+    # The ace decides at once when an enemy appears, and more often while it could shoot one.
     reflexes: bool = False
 
     def __post_init__(self) -> None:

@@ -21,7 +21,7 @@ from combobot.world.controls import Controls
 from combobot.world.geometry import bearing_of
 from combobot.world.scene import Scene
 
-FIGHT_TICS = 2  # With reflexes, a decision lasts this long while an enemy is in view.
+FIGHT_TICS = 2  # With reflexes, a decision lasts this long while we could shoot someone.
 _HEADS = [slice(*ends) for ends in pairwise(accumulate(CHOICES, initial=0))]
 # A network of each version reads this many inputs, and makes this many of the choices.
 VERSIONS = {
@@ -137,7 +137,10 @@ class AcePolicy:
     def _decision_is_due(self, scene: Scene) -> bool:
         tics = DECISION_TICS
         if self._reflexes and scene.enemies:
-            tics = FIGHT_TICS if pilot.newcomer(self._pilot.decision, scene) == NOBODY else 0
+            if pilot.newcomer(self._pilot.decision, scene) != NOBODY:
+                return True
+            if scene.known.reload_tics <= 2 * DECISION_TICS and not scene.enemies[0].unseen_tics:
+                tics = FIGHT_TICS
         return not 0 <= scene.tic - self._decision_tic < tics
 
     def _pick_combo(self, scene: Scene) -> Combo | None:

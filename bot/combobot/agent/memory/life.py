@@ -16,6 +16,7 @@ from combobot.agent.memory import (
 from combobot.agent.memory.percept import Percept
 from combobot.agent.memory.tracker import TRACKS, TrackerSettings
 from combobot.world.controls import wrap_deg
+from combobot.world.detections import DEPTH_PASS_TICS
 from combobot.world.observation import Status
 from combobot.world.records import Record, compilable
 from combobot.world.scene import AROUND, Enemy, HazardState, Missile, Motion, Pace, Thing
@@ -46,10 +47,10 @@ class Known(Record):
     fight_direction: complex
     hazards: HazardState
     pace: Pace
+    roamed_units: float
     # The rest is filled in by `report`.
     held: Annotated[list[bool], WEAPON_COUNT]
     free_units: Annotated[list[float], AROUND]
-    roamed_units: float
     pickups: Annotated[list[Thing], pickups.PICKUPS]
     pickup_count: int
     missiles: Annotated[list[Missile], missiles.FLIGHTS]
@@ -80,7 +81,9 @@ class Life(Record):
 
 @compilable
 def wants_depth_pass(life: Life, every_tics: int) -> bool:
+    """A sight with fewer passes than the default also saves the one after a turn in a fight."""
     turned = abs(wrap_deg(life.odometer.facing_deg - life.pass_facing_deg)) > DEPTH_PASS_TURN_DEG
+    turned &= every_tics <= DEPTH_PASS_TICS or not life.enemy_count
     return turned or not life.frames or life.frames_since_pass >= every_tics
 
 
@@ -122,6 +125,7 @@ def follow(
         surroundings.survey(life.walls, percept, motion, passed_tics)
         pickups.survey(life.pickups, percept, motion, passed_tics, life.enemy_count > 0)
         arsenal.note_shotguns(match.arsenal, life.pickups, motion.place)
+        known.roamed_units = surroundings.roamed_units(life.walls, motion.place)
         life.frames_since_pass, life.pass_tic = 0, percept.tic
         life.pass_facing_deg = motion.facing_deg
 
@@ -174,7 +178,6 @@ def report(life: Life, match: Match) -> None:
     """Work out the rest of `life.known`. It changes no memory, so it can wait until it is read."""
     known, motion = life.known, life.motion
     surroundings.report(life.walls, motion, known.free_units)
-    known.roamed_units = surroundings.roamed_units(life.walls, motion.place)
     known.pickup_count = pickups.report(life.pickups, motion, known.pickups)
     known.missile_count = missiles.report(life.missiles, motion, known.missiles)
     for weapon in range(WEAPON_COUNT):

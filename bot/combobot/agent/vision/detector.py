@@ -13,6 +13,7 @@ from combobot.agent.vision.camera import resized, sampled, sight_inputs
 from combobot.agent.vision.model import Model, open_alike
 from combobot.agent.vision.model_files import vision_paths
 from combobot.agent.vision.refiner import FAST_SCOPE, FULL_SCOPE, Scope, distinct, refined
+from combobot.agent.vision.sessions import FULL_BATCH
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection, Space
 from combobot.world.kinds import KINDS, PICKUPS
@@ -63,7 +64,7 @@ class Detector:
         return clipped(found, size, (frame.shape[0] / size[0], frame.shape[1] / size[1]))
 
     def look(
-        self, frame: Frame, band: Frame | None, with_space: bool
+        self, frame: Frame, band: Frame | None, with_space: bool, crops: int = FULL_BATCH
     ) -> tuple[list[Detection], Space | None]:
         """Run a sight network on an observation's pictures, and the refiner if there is one."""
         model, space = self._model, None
@@ -73,10 +74,10 @@ class Detector:
             space = Space(depth, walk, pitch.item())
         else:
             boxes, scores = model.boxes(**inputs)
-        return self._found(boxes, scores, frame, band), space
+        return self._found(boxes, scores, frame, band, crops), space
 
     def threats_between(
-        self, left: int, right: int, frame: Frame, band: Frame | None
+        self, left: int, right: int, frame: Frame, band: Frame | None, crops: int = FULL_BATCH
     ) -> list[Detection]:
         """Find the enemies and missiles between two columns of the frame. This needs int8."""
         model = self._model
@@ -85,7 +86,7 @@ class Detector:
         boxes, scores = model.boxes(**sight_inputs(*strips, size))
         boxes[0] += left
         scores[1 : 1 + len(PICKUPS)] = -1.0
-        return self._found(boxes, scores, frame, band)
+        return self._found(boxes, scores, frame, band, crops)
 
     def _found(
         self,
@@ -93,18 +94,20 @@ class Detector:
         scores: NDArray[np.float32],
         frame: Frame,
         band: Frame | None,
+        crops: int,
     ) -> list[Detection]:
         if self._refiner is None:
             return select_detections(boxes, scores, KINDS, self._min_score)
         scope = scope_for(self._model)
         found = select_proposals(boxes, scores, scope, self._min_score)
-        return self.refine(scope, found, frame, band if self._sharp else None)
+        chosen = scope.proposals(found)[: min(crops, scope.most_crops)]
+        return self.refine(chosen, found, frame, band if self._sharp else None)
 
     def refine(
-        self, scope: Scope, found: list[Detection], frame: Frame, band: Frame | None
+        self, chosen: list[Detection], found: list[Detection], frame: Frame, band: Frame | None
     ) -> list[Detection]:
         assert self._refiner is not None
-        return distinct(refined(self._refiner, scope, found, frame, band), self._min_score)
+        return distinct(refined(self._refiner, chosen, found, frame, band), self._min_score)
 
 
 def reads_band(sight: Model) -> bool:

@@ -53,7 +53,7 @@ class Scope:
 FULL_SCOPE = Scope(
     dict.fromkeys(PICKUPS, 0.08) | dict.fromkeys(WEAPONS, 0.005) | {ENEMY: 0.002}, FULL_BATCH
 )
-FAST_SCOPE = Scope({ENEMY: 0.004}, 3)  # The fast size has no time for pickups.
+FAST_SCOPE = Scope({ENEMY: 0.03}, 3)  # The fast size has no time for pickups.
 
 
 def window_round(x: float, y: float, width: float, height: float) -> Window:
@@ -86,10 +86,9 @@ def refiner_inputs(
 
 
 def refined(
-    model: Model, scope: Scope, found: Sequence[Detection], frame: Frame, band: Frame | None
+    model: Model, chosen: list[Detection], found: list[Detection], frame: Frame, band: Frame | None
 ) -> list[Detection]:
-    """Return the boxes with new scores, kinds and edges for the first proposals among them."""
-    chosen = scope.proposals(found)[: scope.most_crops]
+    """Return the boxes with new scores, kinds and edges for the chosen ones among them."""
     if not chosen:
         return list(found)
     boxes, scores = model(**refiner_inputs(chosen, frame, band))

@@ -10,6 +10,7 @@ from typing import Protocol
 from combobot.agent.vision.camera import compose_scene, resized
 from combobot.agent.vision.detector import Detector, clipped, reads_band
 from combobot.agent.vision.model import Model, open_alike
+from combobot.agent.vision.sessions import FULL_BATCH
 from combobot.agent.vision.sparks import with_protection
 from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
@@ -19,7 +20,9 @@ from combobot.world.scene import Scene
 STRIP_STEP_PX = 32  # A sight network's coarsest cells are this wide, in its own frame's pixels.
 MARGIN_PX = 20  # A strip reaches at least this far beyond the threats.
 EDGE_PX = 3  # An enemy this near to a strip's edge may have been cut off by it.
+SPARE_CROPS = 3  # In a fight, the refiner has this many beyond one for each threat.
 UNPROTECTED_CHANCE = 0.15
+SPARKS_EVERY_TICS = 3
 
 _THREATS = frozenset((ENEMY, *MISSILES))
 
@@ -31,9 +34,10 @@ class Cadence:
     quiet_tics: int
     alert_tics: int  # This holds while a threat is in view.
     lingering_tics: int  # The alert outlasts the threat, so that one miss does not end a track.
+    plain_px: float  # A strip whose threats are all this tall goes without the refiner.
 
 
-FULL_CADENCE, FAST_CADENCE = Cadence(DEPTH_PASS_TICS, 1, 0), Cadence(4, 2, 2)
+FULL_CADENCE, FAST_CADENCE = Cadence(DEPTH_PASS_TICS, 1, 0, math.inf), Cadence(4, 2, 2, 22)
 
 
 class Sight(Protocol):
@@ -92,6 +96,7 @@ class JointSight(NetworkSight):
         self.depth_pass_tics = self._cadence.quiet_tics
         self._unseen_tics = self._alert_tics = self._following_tics = range(0)
         self._threats: list[Detection] = []
+        self._judged_tic = 0
 
     def look(
         self, observation: Observation, depth_pass: bool
@@ -103,7 +108,10 @@ class JointSight(NetworkSight):
         found, space = self._follow(observation) if following else None, None
         followed = found is not None
         if found is None:
-            found, space = self.detector.look(observation.frame, observation.band, depth_pass)
+            crops = len(self._threats) + SPARE_CROPS if self._threats else FULL_BATCH
+            found, space = self.detector.look(
+                observation.frame, observation.band, depth_pass, crops
+            )
             self._following_tics = range(tic + 1, tic + cadence.quiet_tics)
         found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
         if self._sparks:
@@ -119,13 +127,18 @@ class JointSight(NetworkSight):
     def judge_sparks(
         self, found: list[Detection], observation: Observation, followed: bool
     ) -> list[Detection]:
-        """Nobody gains protection in view, so a strip of unprotected enemies is not judged anew."""
+        """Nobody gains protection in view, so the unprotected are judged anew only now and then.
+
+        That is done in a strip, since a look at the whole frame is the slowest tic already.
+        """
         if self._sparks is None or observation.band is None:
             return found
-        chances = [box.protected for box in self._threats if box.kind == ENEMY]
-        no_newcomer = followed and 0 < sum(box.kind == ENEMY for box in found) <= len(chances)
-        if no_newcomer and (chance := max(chances)) < UNPROTECTED_CHANCE:
-            return [replace(box, protected=chance) if box.kind == ENEMY else box for box in found]
+        fresh_tics = SPARKS_EVERY_TICS + (not followed)
+        if 0 <= observation.tic - self._judged_tic < fresh_tics:
+            kept = [_as_unprotected(box, self._threats) for box in found]
+            if all(kept):
+                return list(filter(None, kept))
+        self._judged_tic = observation.tic
         return with_protection(self._sparks, found, observation.frame, observation.band)
 
     def _follow(self, observation: Observation) -> list[Detection] | None:
@@ -133,7 +146,9 @@ class JointSight(NetworkSight):
         if not self._threats or self._step_px is None:
             return None
         left, right = strip_round(self._threats, self._step_px)
-        found = self.detector.threats_between(left, right, observation.frame, observation.band)
+        refines = any(box.height < self._cadence.plain_px for box in self._threats)
+        pictures, crops = (observation.frame, observation.band), refines * (len(self._threats) + 1)
+        found = self.detector.threats_between(left, right, *pictures, crops)
         cut_off = any(
             (left > 0 and box.x < left + EDGE_PX)
             or (right < FRAME_WIDTH and box.x + box.width > right - EDGE_PX)
@@ -141,6 +156,20 @@ class JointSight(NetworkSight):
             if box.kind == ENEMY
         )
         return None if cut_off else found
+
+
+def _as_unprotected(box: Detection, threats: Sequence[Detection]) -> Detection | None:
+    """Give an enemy the low chance that it had a moment ago, or return None if it had none."""
+    if box.kind != ENEMY:
+        return box
+    alike = (
+        one.protected
+        for one in threats
+        if one.kind == ENEMY and abs(one.x - box.x) < MARGIN_PX
+        if 0.7 < one.height / box.height < 1.4
+    )
+    chance = max(alike, default=1.0)
+    return replace(box, protected=chance) if chance < UNPROTECTED_CHANCE else None
 
 
 def strip_round(threats: Sequence[Detection], step_px: int) -> tuple[int, int]:
