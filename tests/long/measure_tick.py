@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
@@ -60,10 +61,14 @@ def replay(folder, models, period_s):
 
 
 def compare(pythons, folder, models, period_s, runs):
-    """The releases take turns, and each figure is the median of its runs."""
+    """Each figure is the median of its runs. Flat out, the releases take turns.
+
+    Paced, they run side by side, so that both meet the same disturbances of the machine.
+    """
     words = __file__, "--replay", folder, models, str(period_s)
-    run = partial(subprocess.check_output, env=ONE_THREAD)
-    rounds = [[json.loads(run([python, *words])) for python in pythons] for _ in range(runs)]
+    run, commands = partial(subprocess.check_output, env=ONE_THREAD), [[p, *words] for p in pythons]
+    with ThreadPoolExecutor(2 if period_s else 1) as pool:
+        rounds = [list(map(json.loads, pool.map(run, commands))) for _ in range(runs)]
     ours, theirs = np.median(rounds, 0)
     for name, new, old in zip(("mean", "p99"), ours, theirs, strict=True):
         pace = "at 35 Hz" if period_s else "flat out"

@@ -149,14 +149,11 @@ def enemy_at(x, until_tic=99):
         (None, True, enemy_at(150), enemy_at(150), "W s s W s s W s s"),
         (None, False, enemy_at(150), None, "W W W W W W W W W"),
         (None, True, enemy_at(150, 4), enemy_at(150, 4), "W s s W s . W . ."),
-        (None, True, enemy_at(150), enemy_at(128), "W sW sW W sW sW W sW sW"),
         ("fast", True, enemy_at(150, 0), None, "W . . . W . . . W"),
         ("fast", True, enemy_at(150, 3), enemy_at(150), "W . s . W . s . W"),
     ],
 )
-def test_a_threat_is_followed_in_a_strip_and_looked_for_everywhere_once_cut_off(
-    models, int8, whole, strip, looks
-):
+def test_a_threat_is_followed_in_a_strip_between_depth_passes(models, int8, whole, strip, looks):
     model = Model(vision_paths(models)[0], "sight", "cpu-float")
     model.int8 = int8
     assert scripted(JointSight(model, 0.3), whole, strip)(range(9)) == looks
@@ -183,6 +180,17 @@ def test_sparks_are_sought_on_every_tic_only_if_someone_may_be_protected(
         scene = sight.see(Observation(tic, BLANK, Status(), band=band), tic % 3 == 0)
         assert {enemy.protected for enemy in scene.enemies} == {chance}
     assert tics == judged
+
+
+@pytest.mark.parametrize(("enemy_score", "pickups"), [(0.1, 3), (0.9, 1)])
+def test_a_fight_saves_close_looks_at_pickups_but_none_at_enemies(enemy_score, pickups):
+    sight, chosen = load_sight(AgentSpec.checked("ace", device="cpu-int8")), []
+    _, space = sight.detector.look(BLANK, None, True)
+    kinds = ("enemy", enemy_score), ("bfg", 0.2), ("health", 0.5), ("ammo", 0.4), ("enemy", 0.01)
+    proposals = [Detection(kind, 9, 9, 9, 9, score) for kind, score in kinds]
+    sight.detector.look = lambda *given: (chosen.extend(given[3](proposals)) or [], space)
+    sight.see(Observation(1, BLANK, Status()))
+    assert [box.kind for box in chosen].count("enemy") == 2 and len(chosen) == 2 + pickups
 
 
 @given(

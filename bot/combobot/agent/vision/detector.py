@@ -1,6 +1,6 @@
 """The detector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from combobot.agent.vision.camera import resized, sampled, sight_inputs
 from combobot.agent.vision.model import Model, open_alike
 from combobot.agent.vision.model_files import vision_paths
 from combobot.agent.vision.refiner import FAST_SCOPE, FULL_SCOPE, Scope, distinct, refined
-from combobot.agent.vision.sessions import FULL_BATCH
 from combobot.support.errors import BadInput
 from combobot.world.detections import Detection, Space
 from combobot.world.kinds import KINDS, PICKUPS
@@ -21,6 +20,9 @@ from combobot.world.observation import BAND_SHAPE, BAND_TOP, FRAME_HEIGHT, FRAME
 
 MAX_OVERLAP = 0.4  # Two boxes that overlap more show the same thing.
 VOTE_OVERLAP = 0.5
+
+# Of the proposals that the refiner has room for, this returns those that it is to look at.
+Choice = Callable[[list[Detection]], list[Detection]]
 
 
 class Detector:
@@ -64,7 +66,7 @@ class Detector:
         return clipped(found, size, (frame.shape[0] / size[0], frame.shape[1] / size[1]))
 
     def look(
-        self, frame: Frame, band: Frame | None, with_space: bool, crops: int = FULL_BATCH
+        self, frame: Frame, band: Frame | None, with_space: bool, choose: Choice = list
     ) -> tuple[list[Detection], Space | None]:
         """Run a sight network on an observation's pictures, and the refiner if there is one."""
         model, space = self._model, None
@@ -74,10 +76,10 @@ class Detector:
             space = Space(depth, walk, pitch.item())
         else:
             boxes, scores = model.boxes(**inputs)
-        return self._found(boxes, scores, frame, band, crops), space
+        return self._found(boxes, scores, frame, band, choose), space
 
     def threats_between(
-        self, left: int, right: int, frame: Frame, band: Frame | None, crops: int = FULL_BATCH
+        self, left: int, right: int, frame: Frame, band: Frame | None, choose: Choice = list
     ) -> list[Detection]:
         """Find the enemies and missiles between two columns of the frame. This needs int8."""
         model = self._model
@@ -86,7 +88,7 @@ class Detector:
         boxes, scores = model.boxes(**sight_inputs(*strips, size))
         boxes[0] += left
         scores[1 : 1 + len(PICKUPS)] = -1.0
-        return self._found(boxes, scores, frame, band, crops)
+        return self._found(boxes, scores, frame, band, choose)
 
     def _found(
         self,
@@ -94,13 +96,13 @@ class Detector:
         scores: NDArray[np.float32],
         frame: Frame,
         band: Frame | None,
-        crops: int,
+        choose: Choice,
     ) -> list[Detection]:
         if self._refiner is None:
             return select_detections(boxes, scores, KINDS, self._min_score)
         scope = scope_for(self._model)
         found = select_proposals(boxes, scores, scope, self._min_score)
-        chosen = scope.proposals(found)[: min(crops, scope.most_crops)]
+        chosen = choose(scope.proposals(found)[: scope.most_crops])
         return self.refine(chosen, found, frame, band if self._sharp else None)
 
     def refine(

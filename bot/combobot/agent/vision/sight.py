@@ -10,7 +10,6 @@ from typing import Protocol
 from combobot.agent.vision.camera import compose_scene, resized
 from combobot.agent.vision.detector import Detector, clipped, reads_band
 from combobot.agent.vision.model import Model, open_alike
-from combobot.agent.vision.sessions import FULL_BATCH
 from combobot.agent.vision.sparks import with_protection
 from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.kinds import ENEMY, MISSILES
@@ -19,8 +18,8 @@ from combobot.world.scene import Scene
 
 STRIP_STEP_PX = 32  # A sight network's coarsest cells are this wide, in its own frame's pixels.
 MARGIN_PX = 20  # A strip reaches at least this far beyond the threats.
-EDGE_PX = 3  # An enemy this near to a strip's edge may have been cut off by it.
-SPARE_CROPS = 3  # In a fight, the refiner has this many beyond one for each threat.
+FIGHT_SCORE = 0.3  # With an enemy of this score in view, only so many pickups get a close look.
+FIGHT_PICKUPS = 1
 UNPROTECTED_CHANCE = 0.15
 SPARKS_EVERY_TICS = 3
 
@@ -104,14 +103,11 @@ class JointSight(NetworkSight):
         tic, cadence = observation.tic, self._cadence
         if not depth_pass and tic in self._unseen_tics:
             return [], None
-        following = not depth_pass and tic in self._following_tics
-        found, space = self._follow(observation) if following else None, None
-        followed = found is not None
-        if found is None:
-            crops = len(self._threats) + SPARE_CROPS if self._threats else FULL_BATCH
-            found, space = self.detector.look(
-                observation.frame, observation.band, depth_pass, crops
-            )
+        if self._step_px and self._threats and not depth_pass and tic in self._following_tics:
+            found, space, followed = self._follow(observation, self._step_px), None, True
+        else:
+            pictures, followed = (observation.frame, observation.band), False
+            found, space = self.detector.look(*pictures, depth_pass, _fewer_pickups_in_a_fight)
             self._following_tics = range(tic + 1, tic + cadence.quiet_tics)
         found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
         if self._sparks:
@@ -141,21 +137,18 @@ class JointSight(NetworkSight):
         self._judged_tic = observation.tic
         return with_protection(self._sparks, found, observation.frame, observation.band)
 
-    def _follow(self, observation: Observation) -> list[Detection] | None:
-        """Return None if a strip will not do, as when its edge cuts through an enemy."""
-        if not self._threats or self._step_px is None:
-            return None
-        left, right = strip_round(self._threats, self._step_px)
+    def _follow(self, observation: Observation, step_px: int) -> list[Detection]:
+        left, right = strip_round(self._threats, step_px)
         refines = any(box.height < self._cadence.plain_px for box in self._threats)
         pictures, crops = (observation.frame, observation.band), refines * (len(self._threats) + 1)
-        found = self.detector.threats_between(left, right, *pictures, crops)
-        cut_off = any(
-            (left > 0 and box.x < left + EDGE_PX)
-            or (right < FRAME_WIDTH and box.x + box.width > right - EDGE_PX)
-            for box in found
-            if box.kind == ENEMY
-        )
-        return None if cut_off else found
+        return self.detector.threats_between(left, right, *pictures, lambda boxes: boxes[:crops])
+
+
+def _fewer_pickups_in_a_fight(proposals: list[Detection]) -> list[Detection]:
+    enemies = [box for box in proposals if box.kind == ENEMY]
+    if not enemies or enemies[0].score < FIGHT_SCORE:
+        return proposals
+    return enemies + [box for box in proposals if box.kind != ENEMY][:FIGHT_PICKUPS]
 
 
 def _as_unprotected(box: Detection, threats: Sequence[Detection]) -> Detection | None:
