@@ -161,13 +161,13 @@ def test_a_threat_is_followed_in_a_strip_between_depth_passes(models, int8, whol
 
 @pytest.mark.parametrize(
     ("chance", "newcomer_tic", "judged"),
-    [(0.05, 9, [0, 4]), (0.05, 2, [0, 2, 5]), (0.5, 9, [0, 1, 2, 3, 4, 5])],
+    [(0.05, 9, [0, 4]), (0.05, 3, [0, 3, 4, 4]), (0.5, 9, [0, 1, 2, 4, 5])],
 )
-def test_sparks_are_sought_on_every_tic_only_if_someone_may_be_protected(
+def test_sparks_are_sought_only_near_newcomers_and_those_who_may_be_protected(
     monkeypatch, chance, newcomer_tic, judged
 ):
     def with_protection(_, found, *pictures):
-        tics.append(tic)
+        tics.extend(tic for _ in found)
         return [replace(box, protected=chance) for box in found]
 
     monkeypatch.setattr("combobot.agent.vision.sight.with_protection", with_protection)

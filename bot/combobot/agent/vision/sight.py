@@ -125,17 +125,21 @@ class JointSight(NetworkSight):
     ) -> list[Detection]:
         """Nobody gains protection in view, so the unprotected are judged anew only now and then.
 
-        That is done in a strip, since a look at the whole frame is the slowest tic already.
+        A look at the whole frame is the slowest tic already, so it judges only newcomers.
         """
         if self._sparks is None or observation.band is None:
             return found
-        fresh_tics = SPARKS_EVERY_TICS + (not followed)
-        if 0 <= observation.tic - self._judged_tic < fresh_tics:
-            kept = [_as_unprotected(box, self._threats) for box in found]
-            if all(kept):
-                return list(filter(None, kept))
-        self._judged_tic = observation.tic
-        return with_protection(self._sparks, found, observation.frame, observation.band)
+        known = self._threats
+        if not 0 <= observation.tic - self._judged_tic < SPARKS_EVERY_TICS + (not followed):
+            known, self._judged_tic = [], observation.tic
+        kept, doubtful = list[Detection](), list[Detection]()
+        for box in found:
+            chance = _last_chance(box, known) if box.kind == ENEMY else 0.0
+            if chance is None or (followed and chance >= UNPROTECTED_CHANCE):
+                doubtful.append(box)
+            else:
+                kept.append(replace(box, protected=chance) if chance else box)
+        return kept + with_protection(self._sparks, doubtful, observation.frame, observation.band)
 
     def _follow(self, observation: Observation, step_px: int) -> list[Detection]:
         left, right = strip_round(self._threats, step_px)
@@ -151,18 +155,15 @@ def _fewer_pickups_in_a_fight(proposals: list[Detection]) -> list[Detection]:
     return enemies + [box for box in proposals if box.kind != ENEMY][:FIGHT_PICKUPS]
 
 
-def _as_unprotected(box: Detection, threats: Sequence[Detection]) -> Detection | None:
-    """Give an enemy the low chance that it had a moment ago, or return None if it had none."""
-    if box.kind != ENEMY:
-        return box
+def _last_chance(enemy: Detection, threats: Sequence[Detection]) -> float | None:
+    """Return the chance of protection that this enemy had a moment ago, if it was in view."""
     alike = (
         one.protected
         for one in threats
-        if one.kind == ENEMY and abs(one.x - box.x) < MARGIN_PX
-        if 0.7 < one.height / box.height < 1.4
+        if one.kind == ENEMY and abs(one.x - enemy.x) < MARGIN_PX
+        if 0.7 < one.height / enemy.height < 1.4
     )
-    chance = max(alike, default=1.0)
-    return replace(box, protected=chance) if chance < UNPROTECTED_CHANCE else None
+    return max(alike, default=None)
 
 
 def strip_round(threats: Sequence[Detection], step_px: int) -> tuple[int, int]:
