@@ -32,7 +32,7 @@ _X, _Y = (
         FRAME_WIDTH / 2 + FOCAL_X_PX * np.tan(_ANGLES), FRAME_HEIGHT / 2 + _ROWS / np.cos(_ANGLES)
     )
 )
-_MAPS = cv2.convertMaps(_X, _Y, cv2.CV_16SC2)
+_PIXELS, _FRACTIONS = cv2.convertMaps(_X, _Y, cv2.CV_16SC2)
 
 Detail = NDArray[np.float32]
 
@@ -42,7 +42,8 @@ def detail_of(frame: Frame) -> Detail:
     small = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
     for _ in range(_HALVINGS):  # Halving twice is far quicker than one larger resize.
         small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    band = cv2.remap(small.astype(np.float32), *_MAPS, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    grey = small.astype(np.float32)
+    band = cv2.remap(grey, _PIXELS, _FRACTIONS, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return np.asarray(cv2.blur(band, (3, 3)) - cv2.blur(band, (15, 9)), np.float32)
 
 
