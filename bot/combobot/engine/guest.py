@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -27,6 +28,7 @@ from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Rend
 HOST_HEAD_START_S = 0.5
 STAY_S = 1.0
 POLL_S = 0.05
+OVERDUE_POLLS = 5
 
 
 class GuestGame:
@@ -73,10 +75,23 @@ class GuestGame:
         return bool(self._game.get_server_state().players_in_game[0])
 
     def next_episode(self) -> None:
-        """Follow the host into its next episode, unless the engine is there already."""
-        if self._game.is_episode_finished():
-            time.sleep(HOST_HEAD_START_S)
-            self._game.new_episode()
+        """Follow the host into its next episode, unless the engine is there already.
+
+        `new_episode()` waits to see a tic that is no later than the last one asked for. After a
+        false start that is the second, which a busy machine misses, and it would wait out the whole
+        episode. So once the map is plainly running, we ask for a later tic.
+        """
+        game, polls = self._game, 0
+        if not game.is_episode_finished():
+            return
+        time.sleep(HOST_HEAD_START_S)
+        with ThreadPoolExecutor(1) as thread:
+            starting = thread.submit(game.new_episode)
+            while wait([starting], POLL_S).not_done:
+                polls = 0 if game.is_episode_finished() else polls + 1
+                if polls > OVERDUE_POLLS:
+                    game.advance_action(1, False)
+        starting.result()
 
 
 @contextmanager
