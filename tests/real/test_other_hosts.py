@@ -3,9 +3,12 @@
 import json
 import shutil
 import subprocess
+import time
 import zlib
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
 
 from combobot.engine.files import assets
@@ -35,6 +38,19 @@ def test_episodes_are_followed_with_and_without_a_change_of_map(box, port):
     ]
     assert all(70 <= one["tics"] <= 141 for one in results)
     assert [len(one["players"]) for one in episodes_of(host)] == [2, 2, 2]
+
+
+def test_a_starved_guest_that_misses_a_maps_first_tics_still_plays_it(box, port):
+    host = box.start([*OTHER_HOST, port, "--maps", "map02", "map01", "--tics", 280])
+    join = box.join(port, "--episodes", 2)
+    player = join.engine().parent()
+    with suppress(psutil.NoSuchProcess):
+        while host.process.poll() is None:
+            player.suspend()
+            time.sleep(0.1)
+            player.resume()
+            time.sleep(0.05)
+    assert [one["ended"] for one in join.wait().results()] == ["finished"] * 2
 
 
 def test_a_host_that_reads_its_final_scores_late_still_lists_us(box, port):

@@ -87,7 +87,7 @@ class GuestGame:
         time.sleep(HOST_HEAD_START_S)
         with ThreadPoolExecutor(1) as thread:
             starting = thread.submit(game.new_episode)
-            while wait([starting], POLL_S).not_done:
+            while wait([starting], 0 if polls > OVERDUE_POLLS else POLL_S).not_done:
                 polls = 0 if game.is_episode_finished() else polls + 1
                 if polls > OVERDUE_POLLS:
                     game.advance_action(1, False)
