@@ -15,7 +15,7 @@ from combobot.engine.files import assets
 from combobot.engine.process import cleanup
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import Bot, GameFiles, Rules, Setup
-from harness import BOT, OTHER_HOST, free_port
+from harness import BOT, OTHER_HOST, PATIENCE_S, free_port
 from host_probes import judged_rivals
 from link import Link
 from rooms import write_rooms
@@ -87,8 +87,11 @@ def test_a_synchronous_guest_that_has_finished_freezes_nobody(box, port):
     flags = "--sync", "--guests", 2, "--tics", 60, "--maps", "map02", "map01"
     box.start([*OTHER_HOST, port, *flags])
     box.join(port, "--sync", "--name", "early")
-    results = box.join(port, "--sync", "--episodes", 2).wait().results()
-    assert [one["ended"] for one in results] == ["finished"] * 2
+    join = box.join(port, "--sync", "--episodes", 2)
+    status = join.process.wait(PATIENCE_S)
+    assert [one["ended"] for one in join.results()] == ["finished"] * 2
+    # Each engine drops a leaver when its farewell arrives, so two may do that in different tics.
+    assert status == (5 if any(one["out_of_sync"] for one in join.results()) else 0)
 
 
 def test_under_a_packet_server_two_guests_keep_a_level_view_and_stay_in_sync(box, port):

@@ -46,7 +46,10 @@ def out_of_sync(host_relays_moves: bool) -> str:
             "the match is out of sync: the host uses -netmode 1, where a rival that looks up or "
             "down causes that. It needs -netmode 0 or +sv_nofreelook 1, unless the WADs differ"
         )
-    return "the match is out of sync: most likely our WAD, or a rival's, is not the host's"
+    return (
+        "the match is out of sync: unless a player has just left, most likely our WAD, or a "
+        "rival's, is not the host's"
+    )
 
 
 def not_joined(host: Address, timeout_s: float) -> CouldNotConnect:
