@@ -51,6 +51,14 @@ def test_only_the_enemy_among_the_sparks_seems_protected():
     assert pickup == 0 and bare < 0.3 and sparkling > 0.7
 
 
+def test_the_wide_sparks_of_an_enemy_at_arms_length_count_too():
+    corners = (268, 159), (377, 201), (301, 131), (349, 243), (330, 171), (252, 215)
+    seen = pictures(*((x + i, y + j) for x, y in corners for i in range(3) for j in range(4)))
+    near = Detection("enemy", 120, 10, 80, 160, 1.0, 50.0)
+    model = Model(model_path(None, "sparks"), "sparks", "cpu")
+    assert with_protection(model, [near], *seen)[0].protected > 0.7
+
+
 def test_games_without_particles_cannot_teach_it(tmp_path):
     shard_of_a_white_enemy(tmp_path / "game", Rendering(sharp=True))
     with pytest.raises(BadInput, match="no enemy shows in a game with particles"):

@@ -25,6 +25,7 @@ PLACE_SIZE = 4  # These say where a speck lies across and down, how far away, an
 MOST_ENEMIES = 3  # The nearest are judged, as only they are told to the ace.
 WINDOW_UNITS = (80.0, 48.0)  # Sparks stay where they were shed, so they trail behind a runner.
 LEAST_WINDOW_PX = 6
+BAND_FROM_UNITS = 110.0  # In the band, a nearer spark is too wide to stand out as a speck.
 
 _MARGIN_PX = PATCH_PX // 2
 # A spark may be two pixels tall, so the pixels just above and below it do not count against it.
@@ -37,7 +38,7 @@ def find_specks(
 ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
     """Return the pixels round each of the `SPECKS` clearest specks, and their places."""
     x, y = enemy.x + enemy.width / 2, enemy.y + enemy.height / 2
-    in_band = abs(y - FRAME_HEIGHT / 2) < BAND_HEIGHT / 2
+    in_band = abs(y - FRAME_HEIGHT / 2) < BAND_HEIGHT / 2 and enemy.depth_units > BAND_FROM_UNITS
     picture, scale, y = (band, 2, y - BAND_TOP) if in_band else (frame, 1, y)
     across_px, down_px = (scale * focal / enemy.depth_units for focal in (FOCAL_X_PX, FOCAL_Y_PX))
     columns = _span(scale * x, WINDOW_UNITS[0] * across_px, picture.shape[1])

@@ -25,6 +25,7 @@ from combobot_training.vision.supervised import Schedule, Training
 LEAST_BOX_PX = (2, 6)  # The sight seldom finds an enemy of which less shows.
 # Without these changes of the specks' places, the network would learn its examples by heart.
 PLACE_DEVIATION_UNITS, DEPTH_DEVIATION = 4.0, 0.15
+NEAR_UNITS = 100.0  # Near enemies are rare and matter most, so down to this they are drawn more.
 CHECKED_DEPTHS_UNITS = {"near": (0, 350), "far": (350, 700)}
 
 
@@ -55,9 +56,10 @@ def train_sparks(data: Path, settings: SparksSettings, run: Run) -> Checkpoint:
     examples = _examples(training.shards)
     if examples is None:
         raise BadInput(f"no enemy shows in a game with particles in {data}: collect more frames")
+    weights = 1 / examples.places[:, 0, 2].clamp(min=NEAR_UNITS)
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        drawn = torch.randint(len(examples.protected), (settings.batch,))
+        drawn = torch.multinomial(weights, settings.batch, replacement=True)
         patches, places, protected = (
             part.index_select(0, drawn).to(run.device) for part in examples
         )
