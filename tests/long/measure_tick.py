@@ -24,7 +24,7 @@ from combobot.agent.spec import AgentSpec
 from combobot.world.controls import Controls
 from combobot.world.observation import BAND_SHAPE, FRAME_SHAPE, TICS_PER_SECOND, Observation, Status
 
-FLAT_OUT_RUNS = 5
+FLAT_OUT_RUNS, PACED_RUNS = 5, 3
 ONE_THREAD = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
@@ -82,5 +82,5 @@ elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         record(suite, int(tics), Path(scratch))
         for models in ("default", "fast"):
-            compare([sys.executable, other], Path(scratch), models, 0, FLAT_OUT_RUNS)
-            compare([sys.executable, other], Path(scratch), models, 1 / TICS_PER_SECOND, 1)
+            for pace in ((0, FLAT_OUT_RUNS), (1 / TICS_PER_SECOND, PACED_RUNS)):
+                compare([sys.executable, other], Path(scratch), models, *pace)

@@ -200,6 +200,16 @@ def test_the_ace_saves_its_sooner_decisions_while_it_reloads():
     assert len(asked) == 4
 
 
+@pytest.mark.parametrize("phase", range(3))
+def test_while_it_reloads_its_decisions_fall_in_with_the_fresh_looks(phase):
+    policy, asked = ace(), []
+    policy.network.choose = lambda inputs: asked.append(tic) or [0] * len(CHOICES)
+    for tic in range(1, 20):
+        scene = knowing(replace(enemy(10, track=1), unseen_tics=(tic - phase) % 3))
+        policy.act(replace(scene, tic=tic, known=replace(scene.known, reload_tics=30)))
+    assert [tic % 3 for tic in asked[2:]] == [phase] * (len(asked) - 2) and len(asked) >= 6
+
+
 @pytest.mark.parametrize(("ambush", "fires"), [(AIM_ON_SIGHT, False), (FIRE_ON_SIGHT, True)])
 def test_an_enemy_who_appears_between_two_decisions_is_taken_at_once(ambush, fires):
     before, after = played(choosing(ambush=ambush), knowing(), knowing(enemy(30, track=1)))

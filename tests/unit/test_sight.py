@@ -26,7 +26,8 @@ from combobot.agent.vision.sight import MARGIN_PX, JointSight, strip_round
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.setup import GameFiles, Setup
 from combobot.support.errors import BadInput
-from combobot.world.detections import Detection
+from combobot.world.controls import Controls
+from combobot.world.detections import Detection, Space
 from combobot.world.observation import BAND_SHAPE, PLAIN, Observation, Rendering, Status
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.collect import collect
@@ -37,6 +38,7 @@ from combobot_training.vision.sight.network import Design, cell_grid
 from combobot_training.vision.sight.pool import Pool
 
 CPU = torch.device("cpu")
+ROOM = Space(np.full((3, 6), 600, np.float32), np.full(40, 600, np.float32), 0.0)
 
 
 @pytest.mark.parametrize("rendering", [SHARP, PLAIN])
@@ -122,7 +124,7 @@ def scripted(sight, whole, strip):
     """Make a sight see `whole(tic)` or `strip(tic)`. The result plays, and spells its looks."""
     _, space = sight.detector.look(BLANK, None, True)
 
-    def play(tics):
+    def play(tics, idle_tics=()):
         looks = dict.fromkeys(tics, "")
 
         def noted(letter, found):
@@ -132,7 +134,8 @@ def scripted(sight, whole, strip):
         sight.detector.look = lambda *given: (noted("W", whole), space if given[2] else None)
         sight.detector.threats_between = lambda *_: noted("s", strip)
         for tic in tics:
-            sight.see(Observation(tic, BLANK, Status()), tic % sight.depth_pass_tics == 0)
+            depth_pass = tic % sight.depth_pass_tics == 0
+            sight.see(Observation(tic, BLANK, Status()), depth_pass, tic in idle_tics)
         return " ".join(letters or "." for letters in looks.values())
 
     return play
@@ -157,6 +160,23 @@ def test_a_threat_is_followed_in_a_strip_between_depth_passes(models, int8, whol
     model = Model(vision_paths(models)[0], "sight", "cpu-float")
     model.int8 = int8
     assert scripted(JointSight(model, 0.3), whole, strip)(range(9)) == looks
+
+
+def test_an_idle_player_follows_nobody_between_depth_passes():
+    sight = load_sight(AgentSpec.checked("ace", device="cpu-int8"))
+    assert scripted(sight, enemy_at(150), enemy_at(150))(range(9), range(5)) == "W . . W . s W s s"
+
+
+@pytest.mark.parametrize(
+    ("profile", "device", "passes"),
+    [("ace", "cpu-int8", 6), ("ace", "cpu-float", 4), ("ace-no-reflexes", "cpu-int8", 4)],
+)
+def test_with_reflexes_and_int8_an_empty_room_is_watched_more_often(profile, device, passes):
+    agent, wanted = load_agent(AgentSpec.checked(profile, device=device)), []
+    agent.sight.look = lambda _, depth_pass, idle: (wanted.append(depth_pass) or [], ROOM)
+    for tic in range(1, 41):
+        agent.act(Observation(tic, BLANK, Status(attack_ready=True)), given=Controls())
+    assert sum(wanted[-12:]) == passes
 
 
 @pytest.mark.parametrize(

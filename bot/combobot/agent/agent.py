@@ -49,7 +49,7 @@ class LoadedAgent:
     ) -> None:
         self.profile = profile
         self.sight = sight
-        self.memory = Memory(profile.tracker, sight.depth_pass_tics)
+        self.memory = self._new_memory()
         self.policy = policy
         self.doing = "nothing"
         self.scene: Scene | None = None  # The last one. There is none while we are dead.
@@ -70,9 +70,13 @@ class LoadedAgent:
 
     def start_over(self) -> None:
         """Forget everything, as for a new match."""
-        self.memory = Memory(self.profile.tracker, self.sight.depth_pass_tics)
+        self.memory = self._new_memory()
         self._frozen_tics = 0
         self.reset()
+
+    def _new_memory(self) -> Memory:
+        watchful_tics = self.sight.watchful_tics if self.profile.reflexes else None
+        return Memory(self.profile.tracker, self.sight.depth_pass_tics, watchful_tics)
 
     def act(
         self,
@@ -97,7 +101,9 @@ class LoadedAgent:
             self._frozen_tics = SPAWN_FREEZE_TICS
             return Controls(use=observation.tic % 2 == 0)  # Not every host forces a respawn.
 
-        scene = self.sight.see(observation, self.memory.wants_depth_pass)
+        glimpsed = self.scene is not None and self.scene.glimpses
+        idle = self.profile.reflexes and self.memory.reloads and not glimpsed
+        scene = self.sight.see(observation, self.memory.wants_depth_pass, idle)
         scene = self.memory.follow(observation, correct(scene) if correct else scene)
         self.scene = scene = self._handicap.applied(scene)
         scene.doing, scene.tic, scene.frame = self.doing, observation.tic, observation.frame

@@ -46,7 +46,8 @@ class Profile:
     # The engine draws particles. Their sparks show spawn protection, which only the ace heeds.
     particles: bool = False
     own_policy: OwnPolicy | None = None  # It decides in the place of the ace's network.
-    # The ace decides at once when an enemy appears, and more often while it could shoot one.
+    # The ace decides at once when an enemy appears. It looks and decides more often while it could
+    # shoot, and looks less often while it reloads.
     reflexes: bool = False
 
     def __post_init__(self) -> None:

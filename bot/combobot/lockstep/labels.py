@@ -26,7 +26,7 @@ class LabelSight:
 
     provider = "engine labels"
     rendering = PLAIN
-    depth_pass_tics = DEPTH_PASS_TICS
+    depth_pass_tics = watchful_tics = DEPTH_PASS_TICS
 
     def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise | None) -> None:
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
@@ -34,7 +34,7 @@ class LabelSight:
         self._rng = rng
         self._noise = noise
 
-    def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
+    def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
         truth = self._game.truth(depth_pass)
         boxes, space, noise = truth.boxes, truth.space, self._noise
         if noise is not None:

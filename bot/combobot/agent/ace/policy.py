@@ -139,7 +139,9 @@ class AcePolicy:
         if self._reflexes and scene.enemies:
             if pilot.newcomer(self._pilot.decision, scene) != NOBODY:
                 return True
-            if scene.known.reload_tics <= 2 * DECISION_TICS and not scene.enemies[0].unseen_tics:
+            if scene.enemies[0].unseen_tics:  # The next tic may bring a fresh look.
+                tics += 1
+            elif scene.known.reload_tics <= 2 * DECISION_TICS:
                 tics = FIGHT_TICS
         return not 0 <= scene.tic - self._decision_tic < tics
 

@@ -24,13 +24,21 @@ Part = TypeVar("Part")
 VANISHED_TICS = 45
 REACHED_UNITS = 60.0
 AFTER_FRAG_TICS = 8  # An enemy that vanishes this soon after a frag of ours is taken for dead.
+SOON_READY_TICS = 9  # This long before a reload ends, a track has time to settle for the shot.
 
 
 class Memory:
     """Call `follow` with each scene, and `acted` with the controls that answered it."""
 
-    def __init__(self, settings: TrackerSettings, depth_pass_tics: int = DEPTH_PASS_TICS) -> None:
+    def __init__(
+        self,
+        settings: TrackerSettings,
+        depth_pass_tics: int = DEPTH_PASS_TICS,
+        watchful_tics: int | None = None,
+    ) -> None:
+        """With `watchful_tics`, passes come that often while we could shoot and see nobody."""
         self._settings, self._depth_pass_tics = settings, depth_pass_tics
+        self._watchful_tics = watchful_tics or depth_pass_tics
         self._match, self._floors, self._percept = life.Match(), FloorColours(), Percept()
         self.reset()
 
@@ -42,7 +50,12 @@ class Memory:
 
     @property
     def wants_depth_pass(self) -> bool:
-        return life.wants_depth_pass(self._life, self._depth_pass_tics)
+        every_tics = self._depth_pass_tics if self.tracked or self.reloads else self._watchful_tics
+        return life.wants_depth_pass(self._life, every_tics)
+
+    @property
+    def reloads(self) -> bool:
+        return self._life.known.reload_tics > SOON_READY_TICS
 
     def acted(self, controls: Controls) -> None:
         life.acted(self._life, self._match, controls)

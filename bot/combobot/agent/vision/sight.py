@@ -31,12 +31,13 @@ class Cadence:
     """How many tics lie between two looks of a sight network's."""
 
     quiet_tics: int
+    watchful_tics: int  # This holds for a player with reflexes who could shoot, and sees nobody.
     alert_tics: int  # This holds while a threat is in view.
     lingering_tics: int  # The alert outlasts the threat, so that one miss does not end a track.
     plain_px: float  # A strip whose threats are all this tall goes without the refiner.
 
 
-FULL_CADENCE, FAST_CADENCE = Cadence(DEPTH_PASS_TICS, 1, 0, math.inf), Cadence(4, 2, 2, 22)
+FULL_CADENCE, FAST_CADENCE = Cadence(DEPTH_PASS_TICS, 2, 1, 0, math.inf), Cadence(4, 4, 2, 2, 22)
 
 
 class Sight(Protocol):
@@ -45,22 +46,26 @@ class Sight(Protocol):
     provider: str  # This says what computes the scenes, such as onnxruntime's execution provider.
     rendering: Rendering
     depth_pass_tics: int  # The memory asks for a depth pass this often.
+    watchful_tics: int  # It may ask this often while it waits for an enemy.
     latest: tuple[tuple[Detection, ...], Space] | None  # The last scene was made from these.
 
-    def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
-        """Without `depth_pass`, the distances and the pitch may be those of the last pass."""
+    def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
+        """Without `depth_pass`, the distances and the pitch may be those of the last pass.
+
+        An `idle` player cannot shoot for a while, so it needs nothing between two passes.
+        """
 
 
 class NetworkSight(ABC):
-    depth_pass_tics = DEPTH_PASS_TICS
+    depth_pass_tics = watchful_tics = DEPTH_PASS_TICS
 
     def __init__(self, models: Sequence[Model], rendering: Rendering) -> None:
         self.models, self.rendering = models, rendering
         self.provider, self.arithmetic = models[0].provider, models[0].arithmetic
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
-    def see(self, observation: Observation, depth_pass: bool = True) -> Scene:
-        boxes, space = self.look(observation, depth_pass or self.latest is None)
+    def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
+        boxes, space = self.look(observation, depth_pass or self.latest is None, idle)
         if space is None:
             assert self.latest is not None
             space = self.latest[1]
@@ -69,7 +74,7 @@ class NetworkSight(ABC):
 
     @abstractmethod
     def look(
-        self, observation: Observation, depth_pass: bool
+        self, observation: Observation, depth_pass: bool, idle: bool = False
     ) -> tuple[list[Detection], Space | None]: ...
 
 
@@ -92,18 +97,21 @@ class JointSight(NetworkSight):
         self.detector, self._sparks = Detector(model, min_score, refiner), sparks
         self._cadence = FULL_CADENCE if rendering.sharp else FAST_CADENCE
         self._step_px = STRIP_STEP_PX * FRAME_WIDTH // model.frame_width if model.int8 else None
-        self.depth_pass_tics = self._cadence.quiet_tics
+        self.depth_pass_tics = quiet_tics = self._cadence.quiet_tics
+        self.watchful_tics = self._cadence.watchful_tics if model.int8 else quiet_tics
         self._unseen_tics = self._alert_tics = self._following_tics = range(0)
         self._threats: list[Detection] = []
         self._judged_tic = 0
 
     def look(
-        self, observation: Observation, depth_pass: bool
+        self, observation: Observation, depth_pass: bool, idle: bool = False
     ) -> tuple[list[Detection], Space | None]:
         tic, cadence = observation.tic, self._cadence
         if not depth_pass and tic in self._unseen_tics:
             return [], None
         if self._step_px and self._threats and not depth_pass and tic in self._following_tics:
+            if idle:
+                return [], None
             found, space, followed = self._follow(observation, self._step_px), None, True
         else:
             pictures, followed = (observation.frame, observation.band), False
@@ -187,7 +195,7 @@ class SeparateSight(NetworkSight):
         self._detector, self._depth = Detector(detector, min_score), depth
 
     def look(
-        self, observation: Observation, depth_pass: bool
+        self, observation: Observation, depth_pass: bool, idle: bool = False
     ) -> tuple[list[Detection], Space | None]:
         found = self._detector(observation.frame)
         if not depth_pass:

@@ -59,8 +59,12 @@ def find_specks(
 
 
 def _highest(peaks: NDArray[Any]) -> NDArray[np.intp]:
-    """Return the indices of the `SPECKS` highest. This is several times as fast as argpartition."""
-    high: NDArray[np.intp] = (peaks >= np.partition(peaks, -SPECKS)[-SPECKS]).nonzero()[0]
+    """Return the indices of the `SPECKS` highest. This is many times as fast as argpartition.
+
+    Each of that many parts has a highest peak, and the lowest of these rules out nearly all others.
+    """
+    least = peaks[len(peaks) % SPECKS :].reshape(SPECKS, -1).max(1).min()
+    high: NDArray[np.intp] = (peaks >= least).nonzero()[0]
     return high.take(peaks[high].argsort(kind="stable")[-SPECKS:])
 
 
