@@ -141,8 +141,8 @@ def _ace_changes(terms: Terms, on_gpu: bool) -> Flags:
         "favoured_copies": math.ceil(KNOWN_WEIGHT / len(terms.maps)) - 1,
         "discount": 0.996,
         # A processor's batches are smaller, and so noisier.
-        "muon_rate": 0.003 if on_gpu else 0.0022,
-        "adam_rate": 0.0005 if on_gpu else 0.00035,
+        "muon_rate": 0.003 if on_gpu else 0.0007,
+        "adam_rate": 0.0005 if on_gpu else 0.0002,
     }
 
 
