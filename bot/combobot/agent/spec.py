@@ -24,13 +24,9 @@ def beside(folder: Path, profile: str | None) -> str | None:
     return str(folder / profile) if profile and names_a_file(profile) else profile
 
 
-def load_profile(path: Path) -> Profile:
-    """Run the file, like any other Python code, and return its PROFILE."""
-    return _run(path, read_text(path, "the profile"))
-
-
 @cache
 def _run(path: Path, source: str) -> Profile:
+    """Run the file, like any other Python code, and return its PROFILE."""
     module = ModuleType(f"combobot_profile_{abs(hash((path, source)))}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # Dataclasses need to find their module there.
@@ -102,6 +98,6 @@ class AgentSpec:
 
 
 def find_profile(source: str | Path | None) -> Profile:
-    if names_a_file(str(source)):
-        return load_profile(Path(str(source)))
-    return Profile.named(str(source or DEFAULT_PROFILE))
+    if names_a_file(name := str(source or DEFAULT_PROFILE)):
+        return _run(Path(name), read_text(Path(name), "the profile"))
+    return Profile.named(name)

@@ -1,9 +1,8 @@
 """The one small record in which every decision ends."""
 
-import math
 from dataclasses import dataclass, replace
 
-from combobot.world.geometry import vector
+from combobot.world.geometry import bearing_of, vector
 from combobot.world.records import compilable
 
 HELD_FORWARD, HELD_RIGHT = 1.0, 0.8  # A held movement key gives this share of the running speed.
@@ -35,7 +34,7 @@ class Controls:
     def turning(self, turn_deg: float) -> "Controls":
         """Return these controls with another turn, but the same movement over the ground."""
         effort = max(abs(self.forward), abs(self.right))
-        heading_deg = self.turn_deg + math.degrees(math.atan2(self.right, self.forward))
+        heading_deg = self.turn_deg + bearing_of(complex(self.forward, self.right))
         legs = self.running(heading_deg, turn_deg)
         return replace(
             self, forward=effort * legs.forward, right=effort * legs.right, turn_deg=turn_deg

@@ -15,7 +15,6 @@ from combobot.agent.combos.collect import Collect
 from combobot.agent.combos.roam import Roam
 from combobot.world import kinds
 from combobot.world.geometry import bearing_of, vector
-from combobot.world.kinds import WEAPONS
 from combobot.world.observation import Status
 from combobot.world.scene import Enemy, Scene, Thing
 from combobot.world.weapons import WEAPON_STATS
@@ -54,7 +53,7 @@ class Outlook:
         weapon = any(
             _on_the_way(one, free_units)
             for one in known.pickups
-            if one.kind in WEAPONS and one.kind not in known.arsenal
+            if one.kind in kinds.WEAPONS and one.kind not in known.arsenal
         )
         return cls(free_units, float(ahead / max(prospects.max(), 1.0)), weapon)
 
@@ -90,9 +89,9 @@ def _view(scene: Scene, names: Sequence[str]) -> list[float]:
     rooms = (*map(scene.walk.towards, (-30.0, -12.0, 0.0, 12.0, 30.0)), scene.depth.towards(0.0))
     return [
         *(100 * math.log(max(units, 20.0) / 120) for units in rooms),
-        2 * _nearness(one for one in ahead if one.kind in WEAPONS),
-        2 * _nearness(one for one in ahead if one.kind not in WEAPONS),
-        2 * _nearness(one for one in pickups if one.kind in WEAPONS),
+        2 * _nearness(one for one in ahead if one.kind in kinds.WEAPONS),
+        2 * _nearness(one for one in ahead if one.kind not in kinds.WEAPONS),
+        2 * _nearness(one for one in pickups if one.kind in kinds.WEAPONS),
         100.0 * (scene.status.weapon_slot > PISTOL_SLOT),
         100.0 * (scene.status.weapon_slot < PISTOL_SLOT),
         200.0 * scene.known.hit,

@@ -67,11 +67,11 @@ class Supervisor:
 
     def choose(self, scene: Scene) -> int:
         status = read_features(scene, self._senses, self._labels)
-        q = self._network.values(scene.frame, status)
-        q = q[[self._labels.index(name) for name in self._profile.combo_names]]
-        self.values = dict(zip(self._profile.combo_names, q.tolist(), strict=True))
+        q, names = self._network.values(scene.frame, status), self._profile.combo_names
+        q = q[[self._labels.index(name) for name in names]]
+        self.values = dict(zip(names, q.tolist(), strict=True))
         if 0 < self._profile.rescue_tics <= scene.motion.stuck_tics:
-            return self._profile.combo_names.index(self._profile.script(scene, scene))
+            return names.index(self._profile.script(scene, scene))
         if self._rng.random() < self._profile.exploration:
-            return self._rng.randrange(len(self._profile.combo_names))
+            return self._rng.randrange(len(names))
         return int(q.argmax())

@@ -78,10 +78,8 @@ class Memory:
         percept.things, percept.thing_count = scene.things, len(scene.things)
         percept.sound_left, percept.sound_right = observation.sound
         if depth_pass:
-            percept.columns_deg, percept.walk_units = (
-                walk.bearings_deg.tolist(),
-                walk.units.tolist(),
-            )
+            percept.columns_deg = walk.bearings_deg.tolist()
+            percept.walk_units = walk.units.tolist()
             percept.column_count, percept.pitch_deg = len(walk.units), scene.pitch_deg
             percept.floor_danger = self._floors.danger(frame)
             middle_deg = (percept.columns_deg[0] + percept.columns_deg[-1]) / 2

@@ -170,8 +170,6 @@ def _describe(track: Track, motion: Motion) -> None:
     if enemy.unseen_tics:
         enemy.bearing_deg = bearing_of(offset * vector(-motion.facing_deg))
     speed = track.velocity * direction_of(offset).conjugate()
-    enemy.elevation_deg, enemy.range_units = (
-        track.rise_deg - motion.pitch_deg,
-        max(abs(offset), 1.0),
-    )
+    enemy.elevation_deg = track.rise_deg - motion.pitch_deg
+    enemy.range_units = max(abs(offset), 1.0)
     enemy.outward_speed, enemy.rightward_speed = speed.real, speed.imag
