@@ -19,9 +19,9 @@ from combobot.agent.restraint import RestrainedAgent
 from combobot.agent.spec import AgentSpec
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.view import outputs, overlay
-from combobot.view.outputs import Destinations, Outputs
+from combobot.view.outputs import Outputs
 from combobot.view.recording import Recorder, Recording
-from combobot.view.replay import Comparison, replay
+from combobot.view.replay import Review, replay
 from combobot.view.snapshot import Header, Snapshot
 from combobot.world.controls import Controls
 from combobot.world.detections import Detection
@@ -38,8 +38,8 @@ def snapshot(tic, turn_deg=0.0):
     return Snapshot(seen, Controls(turn_deg=turn_deg), "turn", 5.0, (("turn", 0.5),), None)
 
 
-def written(destinations, *snapshots):
-    with Outputs(destinations) as outputs:
+def written(*snapshots, **files):
+    with Outputs(**files) as outputs:
         for message in (HEADER, *snapshots):
             outputs.add(message)
 
@@ -47,7 +47,7 @@ def written(destinations, *snapshots):
 @pytest.fixture(scope="module")
 def three(tmp_path_factory):
     path = tmp_path_factory.mktemp("recordings") / "three.rec"
-    written(Destinations(record=path), *map(snapshot, (1, 2, 5)))
+    written(*map(snapshot, (1, 2, 5)), record=path)
     return path
 
 
@@ -60,26 +60,26 @@ def test_a_recording_keeps_each_band(three):
 
 
 def compared(profile):
-    comparison, snapshots = Comparison(), []
+    review, snapshots = Review(), []
     for entry, replayed in replay(Recording(FIGHT), AgentSpec.checked(profile, device="cpu")):
-        comparison.add(entry, replayed)
+        review.add(entry, replayed)
         snapshots.append(replayed)
-    return comparison, snapshots
+    return review, snapshots
 
 
 def test_the_shipped_player_still_fights_as_recorded():
     """After a deliberate change, `python tests/long/record_fight.py` renews the recording."""
-    comparison, snapshots = compared("champion")
+    review, snapshots = compared("champion")
     # Another processor's rounding can tip a close choice of heading.
-    assert comparison.tics == 36 and comparison.differing_tics <= 3, comparison.stretches
+    assert review.tics == 36 and review.differing_tics <= 3, review.stretches
     firing = next(one for one in snapshots if one.controls.attack)
     view = overlay.draw(firing)[:, : overlay.VIEW_WIDTH]
     assert all((view == colour).all(2).any() for colour in (overlay.RED, overlay.YELLOW))
 
 
 def test_another_profile_decides_otherwise_and_shows_its_q_values():
-    comparison, snapshots = compared("paper")
-    assert ("fight", "shoot") in {(one.recorded, one.replayed) for one in comparison.stretches}
+    review, snapshots = compared("paper")
+    assert ("fight", "shoot") in {(one.recorded, one.replayed) for one in review.stretches}
     assert [name for name, q in snapshots[0].choices if q is not None] == [
         "forward",
         "turn",
@@ -117,7 +117,7 @@ def test_a_later_format_is_refused_by_name(tmp_path):
 def test_a_video_keeps_the_matchs_clock_and_leaves_out_glances(here):
     path = here.joinpath("tcp:a b").relative_to(here)
     turns = {1: 0, 2: 120, 3: 120, 4: 120, 5: 0, 9: 0}
-    written(Destinations(video=path), *(snapshot(*pair) for pair in turns.items()))
+    written(*(snapshot(*pair) for pair in turns.items()), video=path)
     with av.open(path.open("rb")) as video:
         codec = video.streams.video[0].codec_context
         assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
@@ -128,11 +128,11 @@ def test_a_video_keeps_the_matchs_clock_and_leaves_out_glances(here):
 def test_a_file_that_exists_or_that_another_match_has_taken_is_refused(kind):
     Path("old").write_text("kept")
     Path("link").symlink_to("absent")
-    with Outputs(Destinations(**{kind: Path("taken")})):
+    with Outputs(**{kind: Path("taken")}):
         for name in ("old", "link", "taken"):
             both = {"record": Path("other"), "video": Path("other"), kind: Path(name)}
             with pytest.raises(BadInput, match=f"{name} already exists"):
-                outputs.BackgroundOutputs(Destinations(**both)).__enter__()
+                outputs.BackgroundOutputs(**both).__enter__()
     # A match that never starts leaves nothing.
     assert (
         sorted(map(str, Path().iterdir())) == ["link", "old"] and Path("old").read_text() == "kept"
@@ -142,7 +142,7 @@ def test_a_file_that_exists_or_that_another_match_has_taken_is_refused(kind):
 def test_a_slow_writer_drops_tics(monkeypatch):
     go, served = threading.Event(), []
     monkeypatch.setattr(Outputs, "add", lambda _, one, hurried: served.append(go.wait()))
-    with outputs.BackgroundOutputs(Destinations()) as slow:
+    with outputs.BackgroundOutputs() as slow:
         assert all(slow.offer(replace(snapshot(1), tick_ms=n)) for n in range(1000))
         assert not slow.offer("a report")
         go.set()
@@ -151,7 +151,7 @@ def test_a_slow_writer_drops_tics(monkeypatch):
 
 def test_a_full_disk_is_reported_once_the_match_is_over(monkeypatch):
     monkeypatch.setattr(outputs, "creating", lambda _: Path("/dev/full").open("wb"))  # noqa: SIM115
-    full = outputs.BackgroundOutputs(Destinations(record=Path("match.rec")))
+    full = outputs.BackgroundOutputs(record=Path("match.rec"))
     with pytest.raises(CheckFailed, match="No space left"), full:
         assert all(map(full.offer, (HEADER, snapshot(1), snapshot(2))))
 
@@ -176,15 +176,15 @@ def test_a_team_match_and_a_level_view_replay_the_same_through_two_episodes(limi
         return LoadedAgent(Profile.named("champion"), sight, Eager(), random.Random(0))
 
     def differing_tics(recording):
-        comparison = Comparison()
+        review = Review()
         for pair in replay(recording, AgentSpec.checked()):
-            comparison.add(*pair)
-        return comparison.differing_tics
+            review.add(*pair)
+        return review.differing_tics
 
     monkeypatch.setattr("combobot.view.replay.load_agent", new_agent)
     agent, header = new_agent(), replace(HEADER, **limits)
     restrained = RestrainedAgent(agent, header.team, header.may_look)
-    with Outputs(Destinations(record=Path("a.rec"))) as recorded:
+    with Outputs(record=Path("a.rec")) as recorded:
         recorded.add(header)
         for _ in range(2):
             for seen in map(observation, range(1, 5)):

@@ -13,7 +13,7 @@ from combobot.support.errors import BadInput, CheckFailed
 from combobot.world.observation import TICS_PER_SECOND
 
 if TYPE_CHECKING:
-    from combobot.view.replay import Comparison, Event
+    from combobot.view.replay import Event, Review
 
 SHOWN_STRETCHES = 20
 _TIME = re.compile(r"((?P<minutes>\d{1,6}):)?(?P<seconds>\d{1,8}(\.\d*)?|\.\d+)", re.ASCII)
@@ -39,7 +39,7 @@ def replay(
     from combobot.agent.spec import AgentSpec, names_a_file
     from combobot.agent.vision.model_files import shipped_folder_with
     from combobot.view import replay as replaying
-    from combobot.view.outputs import Destinations, Outputs
+    from combobot.view.outputs import Outputs
     from combobot.view.recording import Recording
 
     start_s = 0.0 if start is None else parse_time(start, "--from")
@@ -53,7 +53,7 @@ def replay(
     folder = models or shipped_folder_with(header.models)
     player = AgentSpec.checked(profile or header.profile, folder, device, header.skill)
     review = replaying.Review()
-    with Outputs(Destinations(video)) as outputs, terminal.status_line() as show:
+    with Outputs(video) as outputs, terminal.status_line() as show:
         for entry, snapshot in replaying.replay(recording, player):
             seconds = entry.tic / TICS_PER_SECOND
             if seconds > end_s:
@@ -62,29 +62,28 @@ def replay(
             review.add(entry, snapshot, counts=seconds >= start_s)
             if seconds >= start_s:
                 outputs.add(snapshot)
-            show(f"{clock(seconds)}  {review.comparison.summary}")
+            show(f"{clock(seconds)}  {review.summary}")
 
-    comparison = review.comparison
-    if not comparison.tics and (start or end):
+    if not review.tics and (start or end):
         raise BadInput(f"{file} has no tics between --from and --to")
     if as_json:
         terminal.print_json(
             {
                 "recorded": asdict(header),
                 "profile": player.profile_name,
-                "tics": comparison.tics,
-                "differing_tics": comparison.differing_tics,
-                "differences": [asdict(one) for one in comparison.stretches],
+                "tics": review.tics,
+                "differing_tics": review.differing_tics,
+                "differences": [asdict(one) for one in review.stretches],
                 "events": [asdict(one) for one in review.events],
             }
         )
     else:
         _print_events(review.events)
-        _print_differences(comparison)
-    if check and not comparison.tics:
+        _print_differences(review)
+    if check and not review.tics:
         raise CheckFailed(f"{file} holds no tics, so there is nothing to check")
-    if check and comparison.differing_tics:
-        raise CheckFailed(comparison.summary)
+    if check and review.differing_tics:
+        raise CheckFailed(review.summary)
 
 
 def parse_time(text: str, flag: str) -> float:
@@ -120,8 +119,8 @@ def _print_events(events: "list[Event]") -> None:
     )
 
 
-def _print_differences(comparison: "Comparison") -> None:
-    if shown := comparison.stretches[:SHOWN_STRETCHES]:
+def _print_differences(review: "Review") -> None:
+    if shown := review.stretches[:SHOWN_STRETCHES]:
         terminal.print_table(
             ("tics", "recorded", "replayed", "controls that differ"),
             [
@@ -129,6 +128,6 @@ def _print_differences(comparison: "Comparison") -> None:
                 for s in shown
             ],
         )
-    if more := len(comparison.stretches) - len(shown):
+    if more := len(review.stretches) - len(shown):
         terminal.print_text(f"and {more} more stretches, which --json lists")
-    terminal.print_text(comparison.summary)
+    terminal.print_text(review.summary)

@@ -102,7 +102,7 @@ def outputs(video: Path | None, record: Path | None, watch: bool) -> Iterator[Ta
     if video is None and record is None and not watch:
         yield None
         return
-    from combobot.view.outputs import BackgroundOutputs, Destinations
+    from combobot.view.outputs import BackgroundOutputs
 
-    with BackgroundOutputs(Destinations(video, record, watch)) as writer:
+    with BackgroundOutputs(video, record, watch) as writer:
         yield writer.offer

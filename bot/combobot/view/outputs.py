@@ -5,11 +5,11 @@ import os
 import queue
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
 from combobot.support.errors import BadInput, CheckFailed
 from combobot.support.extras import require_display, require_extra
@@ -31,44 +31,32 @@ NICENESS = 10
 VIDEO_BUFFER_BYTES = 2**23
 
 
-class Screen(Protocol):
-    def show(self, picture: Frame, tic: int) -> None: ...
-
-
-@dataclass(frozen=True)
-class Destinations:
-    video: Path | None = None
-    record: Path | None = None
-    watch: bool = False
-
-    def __post_init__(self) -> None:
-        if self.video:
-            require_extra("video")
-        if self.watch:
-            require_display("--watch")
-        if self.video and self.record and self.video.resolve() == self.record.resolve():
-            raise BadInput(f"--video and --record both name {self.video}")
-
-
 class Outputs(ExitStack):
     """The files' names are taken at once. A match that never starts leaves no file."""
 
-    def __init__(self, destinations: Destinations) -> None:
+    def __init__(
+        self, video: Path | None = None, record: Path | None = None, watch: bool = False
+    ) -> None:
+        if video:
+            require_extra("video")
+        if watch:
+            require_display("--watch")
+        if video and record and video.resolve() == record.resolve():
+            raise BadInput(f"--video and --record both name {video}")
         super().__init__()
-        self._screens: list[Screen] = []
+        self._screens: list[Callable[[Frame, int], None]] = []  # Each shows a tic's picture.
         self._recorder: Recorder | None = None
         self._header: Header | None = None
         self._before: Snapshot | None = None
-        record, video = destinations.record, destinations.video
         with ExitStack() as opened:
             self._record_file = opened.enter_context(creating(record)) if record else None
             self._video_file = (
                 opened.enter_context(creating(video, VIDEO_BUFFER_BYTES)) if video else None
             )
-            if destinations.watch:
+            if watch:
                 from combobot.view.window import Window
 
-                self._screens.append(opened.enter_context(closing(Window())))
+                self._screens.append(opened.enter_context(closing(Window())).show)
             self.push(opened.pop_all())
 
     def add(self, message: Header | Snapshot, hurried: bool = False) -> None:
@@ -82,8 +70,8 @@ class Outputs(ExitStack):
             self._recorder.add(message)
         if self._screens and not hurried and not overlay.is_glance(self._before, message):
             picture = overlay.draw(message)
-            for screen in self._screens:
-                screen.show(picture, message.observation.tic)
+            for show in self._screens:
+                show(picture, message.observation.tic)
         self._before = message
 
     def _start_files(self) -> None:
@@ -93,16 +81,19 @@ class Outputs(ExitStack):
         if self._video_file:
             from combobot.view.video import Video
 
-            self._screens.append(self.enter_context(closing(Video(self._video_file))))
+            self._screens.append(self.enter_context(closing(Video(self._video_file))).show)
 
 
 class BackgroundOutputs:
-    def __init__(self, destinations: Destinations) -> None:
-        self._destinations = destinations
+    def __init__(
+        self, video: Path | None = None, record: Path | None = None, watch: bool = False
+    ) -> None:
         self._waiting: queue.SimpleQueue[Header | Snapshot | None] = queue.SimpleQueue()
         self._opened: Future[None] = Future()
         self._failure: Exception | None = None
-        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread = threading.Thread(
+            target=self._serve, args=(video, record, watch), daemon=True
+        )
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -123,12 +114,12 @@ class BackgroundOutputs:
             self._waiting.put(message)
         return True
 
-    def _serve(self) -> None:
+    def _serve(self, video: Path | None, record: Path | None, watch: bool) -> None:
         if sys.platform == "linux":  # Only there does a thread have its own priority.
             os.nice(NICENESS)
-        most = LIVE_WAITING if self._destinations.watch else VIDEO_WAITING
+        most = LIVE_WAITING if watch else VIDEO_WAITING
         try:
-            with Outputs(self._destinations) as outputs:
+            with Outputs(video, record, watch) as outputs:
                 self._opened.set_result(None)
                 while (message := self._waiting.get()) is not None:
                     outputs.add(message, hurried=self._waiting.qsize() > most)

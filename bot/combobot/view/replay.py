@@ -60,17 +60,31 @@ def replay(recording: Recording, player: AgentSpec) -> Iterator[tuple[RecordedTi
         yield entry, Snapshot.of(agent, observation, controls, tick_ms)
 
 
-class Comparison:
+class Review:
+    """Gathers a replay's frags and deaths, and its differences from the recording."""
+
     def __init__(self) -> None:
+        self.events: list[Event] = []
         self.tics = self.differing_tics = 0
         self.stretches: list[Stretch] = []
         self._open: Stretch | None = None
+        self._causes = Causes()
+        self._before: tuple[RecordedTic, Snapshot] | None = None
 
     @property
     def summary(self) -> str:
         return f"{self.differing_tics} of {self.tics} tics differ"
 
-    def add(self, entry: RecordedTic, snapshot: Snapshot) -> None:
+    def add(self, entry: RecordedTic, snapshot: Snapshot, counts: bool = True) -> None:
+        """A tic that does not count only serves as the one before the next."""
+        happened = self._causes.follow(entry.status, snapshot.scene)
+        if counts:
+            self._compare(entry, snapshot)
+            if self._before is not None:
+                self.events += (_event_after(*self._before, entry, *one) for one in happened)
+        self._before = entry, snapshot
+
+    def _compare(self, entry: RecordedTic, snapshot: Snapshot) -> None:
         self.tics += 1
         ours = asdict(snapshot.controls)
         names = [key for key, old in asdict(entry.controls).items() if _differ(key, old, ours[key])]
@@ -83,25 +97,6 @@ class Comparison:
             self._open = stretch = Stretch(entry.tic, entry.tic, entry.doing, snapshot.doing, [])
             self.stretches.append(stretch)
         stretch.last_tic, stretch.controls = entry.tic, sorted({*stretch.controls, *names})
-
-
-class Review:
-    """Gathers a replay's frags and deaths, and its differences from the recording."""
-
-    def __init__(self) -> None:
-        self.comparison = Comparison()
-        self.events: list[Event] = []
-        self._causes = Causes()
-        self._before: tuple[RecordedTic, Snapshot] | None = None
-
-    def add(self, entry: RecordedTic, snapshot: Snapshot, counts: bool = True) -> None:
-        """A tic that does not count only serves as the one before the next."""
-        happened = self._causes.follow(entry.status, snapshot.scene)
-        if counts:
-            self.comparison.add(entry, snapshot)
-            if self._before is not None:
-                self.events += (_event_after(*self._before, entry, *one) for one in happened)
-        self._before = entry, snapshot
 
 
 def _event_after(
