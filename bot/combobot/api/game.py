@@ -120,7 +120,6 @@ class Game:
 
     def step(self, actions: Sequence[Any]) -> tuple[list[View], list[float]]:
         """Take one action for each outside player, and give each its view and its reward."""
-        self.require_running()
         controls = [spaces.controls_for(action, self.actions) for action in actions]
         before, step = dict(self._views), self._views[0].step
         for slot, process in self._outsiders.items():

@@ -198,30 +198,25 @@ class _Outsider:
 class Chooser:
     """The ace's sight, memory and Shoot, for an outside player who chooses once in each step.
 
-    It asks in the first tic of every step, also when the player cannot move.
+    It stands in the place of the ace's network. It asks in the first tic of every step, also when
+    the player cannot move.
     """
 
     def __init__(self, sight: Sight, seed: int, correct: Callable[[Scene], Scene]) -> None:
-        rng = random.Random(seed)
-        self._outside, self._correct = _StandIn(), correct
-        self._agent = LoadedAgent(ACE, sight, _SteppedPolicy(self._outside, rng), rng)
-
-    def act(self, observation: Observation, ask: Ask | None) -> Controls:
-        """`ask` is given when a step starts."""
-        self._outside.ask = ask
-        controls = self._agent.act(observation, correct=self._correct)
-        if self._outside.ask is not None:
-            self._outside.ask(np.zeros(features_6.SIZE, np.float32), True, False)
-        return controls
-
-
-class _StandIn:
-    """It stands in the place of the ace's network."""
-
-    def __init__(self) -> None:
         self.logits = np.zeros(sum(CHOICES), np.float32)
         self.ask: Ask | None = None
         self._new_life = True
+        self._correct = correct
+        rng = random.Random(seed)
+        self._agent = LoadedAgent(ACE, sight, _SteppedPolicy(self, rng), rng)
+
+    def act(self, observation: Observation, ask: Ask | None) -> Controls:
+        """`ask` is given when a step starts."""
+        self.ask = ask
+        controls = self._agent.act(observation, correct=self._correct)
+        if self.ask is not None:
+            self.ask(np.zeros(features_6.SIZE, np.float32), True, False)
+        return controls
 
     def reset(self) -> None:
         self._new_life = True
@@ -235,10 +230,10 @@ class _StandIn:
 class _SteppedPolicy(AcePolicy):
     """All outside players decide in the same tics, whenever their lives began."""
 
-    def __init__(self, outside: _StandIn, rng: random.Random) -> None:
+    def __init__(self, chooser: Chooser, rng: random.Random) -> None:
         assert isinstance(ACE.shoot, Gunnery)
-        super().__init__(outside, ACE.shoot, ACE.combos, ACE.script, rng)
-        self._outside = outside
+        super().__init__(chooser, ACE.shoot, ACE.combos, ACE.script, rng)
+        self._chooser = chooser
 
     def _decision_is_due(self, scene: Scene) -> bool:
-        return self._outside.ask is not None
+        return self._chooser.ask is not None
