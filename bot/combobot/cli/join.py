@@ -1,6 +1,7 @@
 """`bot join`."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -122,7 +123,7 @@ def _play(
     """Join a host once. Each episode's result is printed however it ends, unless input was bad."""
     from combobot.client.watchdog import Client
 
-    client, refused = Client(request, viewer), False
+    client = Client(request, viewer)
     try:
         with closing(client), terminal.status_line() as show:
             while not (client.loaded or client.ended):
@@ -137,11 +138,8 @@ def _play(
                 client.poll(0.2)
                 while client.earlier_episodes:
                     _print(client.earlier_episodes.pop(0), as_json)
-    except BadInput:
-        refused = True
-        raise
     finally:
-        if not refused:
+        if not isinstance(sys.exception(), BadInput):
             for report in (*client.earlier_episodes, client.report):
                 _print(report, as_json)
     return client.failure

@@ -1,8 +1,7 @@
 """A league's JSON, CSV and HTML, made from its stored matches."""
 
+import codecs
 import csv
-import io
-import json
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -16,7 +15,7 @@ from combobot.arena.league.store import MATCH_FILES
 from combobot.arena.match.results import FRAGS_EVERY_S
 from combobot.arena.store import Store
 from combobot.support import formats
-from combobot.support.files import replacing, write_atomically
+from combobot.support.files import replacing
 
 STANDING_COLUMNS = (
     "rank",
@@ -37,19 +36,18 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7
 
 
 def write_reports(league: League, store: Store) -> dict[str, Any]:
-    """Write the reports, and return what `standings.json` holds."""
+    """Write the reports, and return what `standings.json` holds beside its format."""
     planned = match_count(league)
     table = standings(league.entrants, (result for _, result in store.results(planned)))
     rows = [standing.as_json(rank) for rank, standing in enumerate(table, start=1)]
     summary = {
-        "format": formats.LEAGUE_RESULTS.version,
         "name": league.title,
         "planned": planned,
         "played": sum(map(store.has, range(planned))),
         "minutes": league.rules.minutes,
         "standings": rows,
     }
-    write_atomically(store.folder / "standings.json", json.dumps(summary, indent=1).encode())
+    formats.LEAGUE_RESULTS.write(store.folder / "standings.json", summary, indent=1)
     _write_csv(
         store, "standings.csv", STANDING_COLUMNS, ([r[c] for c in STANDING_COLUMNS] for r in rows)
     )
@@ -95,11 +93,9 @@ def _write_csv(
     store: Store, name: str, columns: Iterable[str], rows: Iterable[Iterable[object]]
 ) -> None:
     with replacing(store.folder / name) as file:
-        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-        writer = csv.writer(text)
+        writer = csv.writer(codecs.getwriter("utf-8")(file))
         writer.writerow(columns)
         writer.writerows(map(_cell, row) for row in rows)
-        text.detach()
 
 
 def _cell(value: object) -> object:
