@@ -34,7 +34,8 @@ def path(tmp_path_factory):
 def test_maps_are_found_in_both_formats_and_copied_without_art(path):
     path.write_bytes(SOUND)
     wad = Wad.open(path)
-    assert (wad.maps, wad.require_map("Map02")) == (["e1m1", "map02"], "map02")
+    assert wad.maps == ["e1m1", "map02"]
+    wad.require_map("Map02")
     path.write_bytes(wad.maps_only())
     assert lumps_of(path) == LUMPS[5:9] + LUMPS[1:4]
 

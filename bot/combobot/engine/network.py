@@ -43,7 +43,7 @@ def private_network(socket_count: int = 0) -> tuple[Network | None, list[socket.
         descriptors = socket.recv_fds(ours, 1, 2 + socket_count)[1]
     if not descriptors:
         return None, []
-    network = Network(*map(_path_of, descriptors[:2]))
+    network = Network(*(f"/proc/{os.getpid()}/fd/{one}" for one in descriptors[:2]))
     for descriptor in descriptors[:2]:
         weakref.finalize(network, os.close, descriptor)
     sockets = [socket.socket(fileno=descriptor) for descriptor in descriptors[2:]]
@@ -63,7 +63,3 @@ def _can_enter(network: Network) -> bool:
         ).returncode
     except OSError:
         return False
-
-
-def _path_of(descriptor: int) -> str:
-    return f"/proc/{os.getpid()}/fd/{descriptor}"

@@ -28,7 +28,7 @@ class LabelSight:
     rendering = PLAIN
     depth_pass_tics = watchful_tics = DEPTH_PASS_TICS
 
-    def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise | None) -> None:
+    def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise) -> None:
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
         self._game = game
         self._rng = rng
@@ -36,18 +36,16 @@ class LabelSight:
 
     def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
         truth = self._game.truth(depth_pass)
-        boxes, space, noise = truth.boxes, truth.space, self._noise
-        if noise is not None:
-            boxes = tuple(self._shaken(box, noise) for box in boxes if self._noticed(box, noise))
-            error = self._rng.lognormvariate(0.0, noise.depth_error)
-            space = replace(space, depth=space.depth * error, walk=space.walk * error)
+        boxes = tuple(self._shaken(box) for box in truth.boxes if self._noticed(box))
+        error = self._rng.lognormvariate(0.0, self._noise.depth_error)
+        space = replace(truth.space, depth=truth.space.depth * error, walk=truth.space.walk * error)
         self.latest = boxes, space
         return compose_scene(observation.status, boxes, space)
 
-    def _noticed(self, box: Detection, noise: Noise) -> bool:
-        large = box.height >= noise.min_height_px and box.width >= noise.min_width_px
-        return large and self._rng.random() >= noise.miss_rate
+    def _noticed(self, box: Detection) -> bool:
+        large = box.height >= self._noise.min_height_px and box.width >= self._noise.min_width_px
+        return large and self._rng.random() >= self._noise.miss_rate
 
-    def _shaken(self, box: Detection, noise: Noise) -> Detection:
-        x, y = (self._rng.gauss(corner, noise.jitter_px) for corner in (box.x, box.y))
+    def _shaken(self, box: Detection) -> Detection:
+        x, y = (self._rng.gauss(corner, self._noise.jitter_px) for corner in (box.x, box.y))
         return replace(box, x=x, y=y)

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -39,10 +38,8 @@ def start_logging() -> None:
 
 
 def print_json(result: Mapping[str, object]) -> None:
-    sys.stdout.write(
-        json.dumps({"format": formats.JSON_OUTPUT.version, **result}, allow_nan=False) + "\n"
-    )
-    sys.stdout.flush()
+    text = json.dumps({"format": formats.JSON_OUTPUT.version, **result}, allow_nan=False)
+    print(text, flush=True)
 
 
 def print_text(text: str) -> None:

@@ -89,14 +89,13 @@ class Wad:
         safe = (n for n in self._markers if n.isascii() and n.replace("_", "").isalnum())
         return sorted(name.lower() for name in safe)
 
-    def require_map(self, name: str | None) -> str:
-        """Return the map's name in lower case or, without a name, the first map's."""
+    def require_map(self, name: str | None) -> None:
+        """Refuse a WAD that lacks this map or, without a name, one that has no map at all."""
         maps = self.maps
         if not maps:
             raise BadInput(f"WAD {self.path} holds no map")
         if name is not None and name.lower() not in maps:
             raise BadInput(f"WAD {self.path} has no map {name!r}: it has {', '.join(maps)}")
-        return maps[0] if name is None else name.lower()
 
     def deathmatch_starts(self, name: str) -> list[complex]:
         lumps = {lump.name: lump for lump in self.map_lumps(name)}
