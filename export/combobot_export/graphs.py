@@ -83,8 +83,8 @@ def _vision_module(checkpoint: Checkpoint) -> tuple[nn.Module, tuple[Tensor, ...
             return sparks.ProtectionChance(specks), (patches, places), ()
         case "detector":
             rpn = detector.RpnMini(checkpoint.design(detector.Design))
-            size = FRAME_HEIGHT, FRAME_WIDTH
-            return detector.FrameDetector(rpn, *size), (_frame(*size),), rpn.design.kinds
+            frame = _frame(FRAME_HEIGHT, FRAME_WIDTH)
+            return detector.FrameDetector(rpn), (frame,), rpn.design.kinds
         case _:
             network = depth.DESIGNS[checkpoint.recipe["design"]]()
             return depth.FrameDepth(network), (_frame(*network.input_size),), ()

@@ -45,8 +45,6 @@ def real_frames() -> list[Frame]:
 @torch.no_grad()
 def check_parity(module: nn.Module, model: Model, frames: Iterable[Frame]) -> float:
     """Return the largest difference. Torch and ONNX each carry their own recurrent state."""
-    if model.int8:  # That graph has a looser check of its own, when it is made.
-        model = Model(model.path, model.metadata.network, "cpu-float")
     rng = np.random.default_rng(0)
     recurrent = "state" in model.metadata.inputs
     worst = 0.0

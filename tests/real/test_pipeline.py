@@ -187,7 +187,8 @@ def test_the_shipped_models_are_assessed(box):
 @pytest.mark.parametrize(("folder", "name"), SHIPPED)
 def test_parity_holds_for_the_shipped_files_and_fails_for_other_weights(folder, name):
     checkpoint = Checkpoint.load(shipped_checkpoint(folder, name), name)
-    module, model = load_graph(checkpoint).module, Model(model_path(folder, name), name, "cpu")
+    module = load_graph(checkpoint).module
+    model = Model(model_path(folder, name), name, "cpu-float")  # int8 has a looser check.
     frames = [BLANK + shade for shade in range(0, 250, 50)]
     assert check_parity(module, model, frames) < 1e-3
     with torch.no_grad():

@@ -1,18 +1,23 @@
 """Pieces that the networks share."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+Size = int | tuple[int, int]  # A pair is for the rows and the columns.
 
-def convolution(
-    inputs: int, outputs: int, stride: int | tuple[int, int] = 1, dilation: int = 1
-) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride, dilation, dilation, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
+
+def conv_norm(inputs: int, outputs: int, kernel: Size = 1, **layout: Any) -> nn.Sequential:
+    """A convolution and its batch normalisation. `layout` is passed to `nn.Conv2d`."""
+    layer = nn.Conv2d(inputs, outputs, kernel, bias=False, **layout)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs))
+
+
+def convolution(inputs: int, outputs: int, stride: Size = 1, dilation: int = 1) -> nn.Sequential:
+    layers = conv_norm(inputs, outputs, 3, stride=stride, padding=dilation, dilation=dilation)
+    return layers.append(nn.ReLU(inplace=True))
 
 
 def as_planes(frames: Tensor) -> Tensor:
@@ -46,16 +51,14 @@ class Stem(nn.Module):
 
 
 class Residual(nn.Module):
-    def __init__(self, width: int, dilation: int = 1) -> None:
+    def __init__(self, width: int, rows: int = 3, dilation: int = 1) -> None:
+        """Its kernel has this many rows, and three columns that lie `dilation` apart."""
         super().__init__()
-        self.change = convolution(width, width, dilation=dilation)[:2]
+        padding = rows // 2, dilation
+        self.change = conv_norm(width, width, (rows, 3), padding=padding, dilation=(1, dilation))
 
     def forward(self, planes: Tensor) -> Tensor:
         return functional.relu_(self.change(planes) + planes)
-
-
-def pointwise(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, 1, bias=False), nn.BatchNorm2d(outputs))
 
 
 class Separable(nn.Module):
@@ -68,23 +71,11 @@ class Separable(nn.Module):
         super().__init__()
         self.change = nn.Sequential(
             nn.Conv2d(width, width, 3, padding=1, groups=width, bias=False),
-            *pointwise(width, 2 * width),
+            *conv_norm(width, 2 * width),
             nn.ReLU(inplace=True),
-            *pointwise(2 * width, width),
+            *conv_norm(2 * width, width),
         )
 
     def forward(self, planes: Tensor) -> Tensor:
         changed: Tensor = self.change(planes) + planes
         return changed
-
-
-class AlongRow(nn.Module):
-    def __init__(self, width: int, dilation: int) -> None:
-        super().__init__()
-        self.change = nn.Sequential(
-            nn.Conv2d(width, width, (1, 3), 1, (0, dilation), (1, dilation), bias=False),
-            nn.BatchNorm2d(width),
-        )
-
-    def forward(self, row: Tensor) -> Tensor:
-        return functional.relu_(self.change(row) + row)

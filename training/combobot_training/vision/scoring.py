@@ -74,13 +74,12 @@ class Tally:
         misses = found.searchsorted(thresholds, "right") / len(found)
         return np.arange(len(thresholds)) / self.frames, misses
 
-    def recall(self, alarms_per_frame: float) -> float:
+    def miss_rate(self, alarms_per_frame: float) -> float:
         alarms, misses = self.curve()
-        return float(1 - misses[alarms.searchsorted(alarms_per_frame + 1e-12, "right") - 1])
+        return float(misses[alarms.searchsorted(alarms_per_frame + 1e-12, "right") - 1])
 
     def log_average_miss_rate(self) -> float:
-        alarms, misses = self.curve()
-        at_references = misses[alarms.searchsorted(REFERENCE_ALARMS + 1e-12, "right") - 1]
+        at_references = [self.miss_rate(alarms) for alarms in REFERENCE_ALARMS]
         return float(np.exp(np.log(np.maximum(at_references, 1e-10)).mean()))
 
 

@@ -150,7 +150,7 @@ def _answers(
 
 def _far_enemies(answers: Sequence[FrameResult]) -> dict[str, float | None]:
     tally = match(answers, 0.5, partial(counted, min_height_px=FAR_MIN_HEIGHT_PX), FAR_UNITS)
-    recall = tally.recall(FAR_ALARMS_PER_FRAME) if tally.truths else None
+    recall = 1 - tally.miss_rate(FAR_ALARMS_PER_FRAME) if tally.truths else None
     return {"boxes": len(tally.truths), "recall": recall}
 
 

@@ -102,9 +102,8 @@ class ShardWriter:
                 [box.protected if self._shows_protection else UNKNOWN for box in boxes], np.int8
             ),
         )
-        about = {"format": formats.SHARD.version, "map": map_key, "split": split, "seed": seed}
-        about["map_contents"] = contents
-        (self._folder / "shard.json").write_text(json.dumps(about))
+        about = {"map": map_key, "split": split, "seed": seed, "map_contents": contents}
+        formats.SHARD.write(self._folder / "shard.json", about)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from combobot.agent.vision.refiner import CROP_PX
 from combobot.world.kinds import KINDS, PICKUPS
-from combobot_training.common.layers import Residual, Stem, convolution
+from combobot_training.common.layers import Residual, Stem, conv_norm, convolution
 from combobot_training.common.precision import full_precision
 from combobot_training.vision.boxes import OFFSETS, start_at_prior
 
@@ -40,8 +40,8 @@ class RefinerNetwork(nn.Module):
             *(Stem(fine, stride + 2, stride), Residual(fine)),
             *(convolution(fine, middle, 2), Residual(middle)),
             *(convolution(middle, coarse, 2), Residual(coarse)),
-            nn.Conv2d(coarse, design.hidden, CROP_PX // stride // 4, bias=False),
-            *(nn.BatchNorm2d(design.hidden), nn.ReLU(inplace=True), nn.Flatten()),
+            *conv_norm(coarse, design.hidden, CROP_PX // stride // 4),
+            *(nn.ReLU(inplace=True), nn.Flatten()),
         )
         self.head = nn.Linear(design.hidden, REFINED_KINDS + 2 * OFFSETS)
         start_at_prior(self.head, REFINED_KINDS, PRIOR_LOGIT)

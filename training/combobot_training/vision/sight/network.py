@@ -14,7 +14,7 @@ from torch.nn import functional
 from combobot.world.geometry import DEPTH_ROWS, WALK_COLUMNS
 from combobot.world.kinds import KINDS
 from combobot.world.observation import BAND_HEIGHT, BAND_TOP, FRAME_HEIGHT, FRAME_WIDTH
-from combobot_training.common.layers import AlongRow, Separable, Stem, convolution, pointwise
+from combobot_training.common.layers import Residual, Separable, Stem, conv_norm, convolution
 from combobot_training.common.precision import full_precision
 from combobot_training.vision.boxes import OFFSETS, depth_units, start_at_prior
 from combobot_training.vision.spaces import Spaces, columns_to_grid
@@ -92,8 +92,7 @@ def _detail(inputs: int, width: int, rows: int, outputs: int) -> nn.Module:
     last = nn.BatchNorm2d(outputs)
     nn.init.zeros_(last.weight)
     return nn.Sequential(
-        nn.Conv2d(inputs, width, 3, (3, 1), (0, 1), bias=False),
-        nn.BatchNorm2d(width),
+        *conv_norm(inputs, width, 3, stride=(3, 1), padding=(0, 1)),
         nn.ReLU(inplace=True),
         Separable(width),
         nn.Conv2d(width, outputs, (rows // 3, 1), bias=False),
@@ -117,16 +116,14 @@ class SightNetwork(nn.Module):
             convolution(frame_stem, fine, 2),
             Separable(fine),
         )
-        self.from_band = nn.Sequential(
-            nn.Conv2d(band, fine, 2, 2, bias=False), nn.BatchNorm2d(fine)
-        )
+        self.from_band = conv_norm(band, fine, 2, stride=2)
         self.middle = nn.Sequential(convolution(fine, middle, 2), Separable(middle))
         self.coarse = nn.Sequential(
-            convolution(middle, coarse, 2), *_blocks(coarse, 2), pointwise(coarse, middle)
+            convolution(middle, coarse, 2), *_blocks(coarse, 2), conv_norm(coarse, middle)
         )
-        self.middle_again = nn.Sequential(Separable(middle), pointwise(middle, fine))
+        self.middle_again = nn.Sequential(Separable(middle), conv_norm(middle, fine))
         self.fine_again = nn.Sequential(*_blocks(fine, 2))
-        self.to_band = pointwise(fine, band)
+        self.to_band = conv_norm(fine, band)
         self.band_again = nn.Sequential(*_blocks(band, late))
         self.band_head = nn.Conv2d(band, len(KINDS) + OFFSETS, 1)
         self.frame_head = nn.Conv2d(fine, len(KINDS) + OFFSETS, 1)
@@ -134,16 +131,14 @@ class SightNetwork(nn.Module):
             start_at_prior(head, len(KINDS), PRIOR_LOGIT)
 
         rows, width = (FRAME_HEIGHT + 2 * MARGIN_PX) // STRIDE // design.shrink, design.space_width
-        self.fold = nn.Sequential(
-            nn.Conv2d(fine, width, (rows, 1), bias=False), nn.BatchNorm2d(width)
-        )
+        self.fold = conv_norm(fine, width, (rows, 1))
         self.detail = (
             _detail(fine, design.detail_width, rows, width) if design.detail_width else None
         )
         # A column learns where it is, since the same wall is farther off at the frame's edge.
         self.bearings = nn.Parameter(torch.zeros(WALK_COLUMNS // design.shrink, width))
         self.along = nn.Sequential(
-            *(AlongRow(width, dilation) for dilation in (1, 3, 9 // design.shrink, 2)),
+            *(Residual(width, rows=1, dilation=apart) for apart in (1, 3, 9 // design.shrink, 2)),
         )
         self.space_head = nn.Conv2d(width, _SPACE_ROWS * design.shrink, 1)
         nn.init.zeros_(self.space_head.weight)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, WALK_COLUMNS, WALK_LIMIT_UNITS
-from combobot_training.common.layers import AlongRow, Stem, as_planes, convolution
+from combobot_training.common.layers import Residual, Stem, as_planes, conv_norm, convolution
 from combobot_training.vision.spaces import FAR_UNITS, Spaces, columns_to_grid
 
 GRID = (DEPTH_ROWS, DEPTH_COLUMNS)
@@ -23,10 +23,9 @@ class ColumnNetwork(nn.Module):
             convolution(16, 24, stride=2),
             convolution(24, 32, stride=(2, 1)),
             convolution(32, 48, stride=(2, 1)),  # This leaves 6 x 40 cells.
-            nn.Conv2d(48, 96, (6, 1), bias=False),
-            nn.BatchNorm2d(96),
+            *conv_norm(48, 96, (6, 1)),
             nn.ReLU(inplace=True),
-            *(AlongRow(96, dilation) for dilation in (1, 3, 9, 2)),
+            *(Residual(96, rows=1, dilation=apart) for apart in (1, 3, 9, 2)),
         )
         self.head = nn.Conv2d(96, DEPTH_ROWS + 2, 1)
         nn.init.zeros_(self.head.weight)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from combobot.world.kinds import ENEMY, KINDS
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.common.layers import Residual, Stem, convolution
 from combobot_training.vision.boxes import OFFSETS, depth_units, start_at_prior
 
@@ -98,10 +99,10 @@ class FrameDetector(nn.Module):
 
     anchors: Tensor
 
-    def __init__(self, network: RpnMini, height_px: int, width_px: int) -> None:
+    def __init__(self, network: RpnMini) -> None:
         super().__init__()
         self.network = network
-        self.register_buffer("anchors", anchor_boxes(network.design, height_px, width_px))
+        self.register_buffer("anchors", anchor_boxes(network.design, FRAME_HEIGHT, FRAME_WIDTH))
 
     def forward(self, frame: Tensor) -> tuple[Tensor, Tensor]:
         logits, offsets = self.network(frame[None])

@@ -153,4 +153,4 @@ def find_mistakes(
 
 def _check(network: RpnMini, shards: list[Shard]) -> dict[str, float]:
     size = FRAME_HEIGHT, FRAME_WIDTH
-    return score_module("detector", FrameDetector(network, *size), size, shards, CHECK_EVERY_FRAMES)
+    return score_module("detector", FrameDetector(network), size, shards, CHECK_EVERY_FRAMES)
