@@ -20,7 +20,7 @@ from combobot_training.ace.ppo.settings import load_network
 from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS
-from combobot_training.ace.sandbox.sandbox import Sandbox
+from combobot_training.ace.sandbox.sandbox import Outcome, Sandbox
 from combobot_training.ace.sandbox.state import DEATHS, FRAGS, SUICIDES, TURNS
 from combobot_training.common.precision import half_precision
 
@@ -55,13 +55,13 @@ def events_per_10_minutes(sandbox, networks):
     states = [torch.zeros(len(sandbox.rows) // sides, one.design.memory) for one in networks]
     choices, events = np.zeros((len(sandbox.rows), 7), np.int64), 0
     for _ in range(MATCH_MINUTES * 60 * 35 // DECISION_TICS):
-        seen = [torch.as_tensor(part) for part in sandbox.outcome]
+        seen = [torch.as_tensor(part) for part in Outcome.of(sandbox.rows)]
         for side, network in enumerate(networks):
             inputs, new_lives = seen[0][None, seats[side]], seen[4][None, seats[side]]
             logits, _, states[side] = network(inputs, states[side], new_lives)
             choices[seats[side]] = sample(logits[0] / ACE.temperature)
         sandbox.step(choices)
-        events += sandbox.outcome.events
+        events += Outcome.of(sandbox.rows).events
     return np.stack([events[rows].mean(0) for rows in seats]) * 10 / MATCH_MINUTES
 
 

@@ -21,7 +21,7 @@ from combobot_export.parity import check_parity
 from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.terrain import TELEPORT_DESTINATION, Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS
-from combobot_training.ace.sandbox.sandbox import Sandbox
+from combobot_training.ace.sandbox.sandbox import Outcome, Sandbox
 from combobot_training.ace.sandbox.state import SWITCHES
 from combobot_training.ace.sandbox.world import weapons
 from combobot_training.commands import train
@@ -76,9 +76,8 @@ def test_a_dead_learner_waits_out_the_delay_and_then_starts_a_new_life():
         [],
     )
     for _ in play_at_random(unfrozen(sandbox), 600):
-        outcomes.append(
-            (sandbox.outcome.waiting[0], sandbox.outcome.new_lives[0], sandbox.outcome.inputs.any())
-        )
+        seen = Outcome.of(sandbox.rows)
+        outcomes.append((seen.waiting[0], seen.new_lives[0], seen.inputs.any()))
     waiting, new_lives, sees = np.array(outcomes).T
     death = waiting.argmax()
     back = death + waiting[death:].argmin()
@@ -111,11 +110,10 @@ def test_the_way_of_most_progress_leads_to_a_weapon_in_view(tmp_path):
     choices = choices_of(*[(STAND,)] * 16)
     for _ in range(30):
         sandbox.step(choices)
-        choices[:, 0] = np.where(
-            sandbox.outcome.progress.any(1), sandbox.outcome.progress.argmax(1), STAND
-        )
+        progress = Outcome.of(sandbox.rows).progress
+        choices[:, 0] = np.where(progress.any(1), progress.argmax(1), STAND)
     assert players["held"][:, 0, WEAPONS.index("shotgun")].sum() >= 6
-    assert not sandbox.outcome.progress[::2][players["held"][:, 0].sum(1) > 2].any()
+    assert not progress[::2][players["held"][:, 0].sum(1) > 2].any()
 
 
 @pytest.mark.parametrize(("map_name", "damage"), [("map01", 10), ("map02", 20)])
@@ -173,7 +171,7 @@ def test_numbers_that_are_not_finite_never_reach_the_checkpoint(tmp_path):
 def test_a_change_of_weapon_is_an_event():
     sandbox = unfrozen(generated_sandbox(2, 0, learners=(1,)))
     sandbox.step(choices_of((STAND,), (STAND, 0, 0, WEAPONS.index("pistol"))))
-    assert sandbox.outcome.events[:, SWITCHES].tolist() == [0, 1]
+    assert Outcome.of(sandbox.rows).events[:, SWITCHES].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("start_x", [16, 240])

@@ -14,7 +14,7 @@ from combobot.world.weapons import PISTOL, WEAPONS
 from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS
-from combobot_training.ace.sandbox.sandbox import Sandbox
+from combobot_training.ace.sandbox.sandbox import Outcome, Sandbox
 from combobot_training.ace.sandbox.state import DAMAGE, DEATHS
 from combobot_training.ace.sandbox.world import weapons
 from sandboxes import STAND, choices_of, plain_sandbox
@@ -68,7 +68,7 @@ def gun_results(wad, copies=20):
         players["place"][:, 1] = players["place"][:, 0] + ranges
         choices[::2, 1:3] = (DIRECTIONS, 1) if 0 <= tic < FIRING_TICS else (0, 0)
         sandbox.step(choices)
-        damage += sandbox.outcome.events[::2, DAMAGE]
+        damage += Outcome.of(sandbox.rows).events[::2, DAMAGE]
     return damage.reshape(-1, copies).mean(1)
 
 

@@ -20,6 +20,7 @@ from combobot.world.scene import Enemy, Fan, Scene, Thing
 from combobot.world.weapons import THING_KINDS
 from combobot_training.ace.sandbox import game
 from combobot_training.ace.sandbox.client_state import WORD
+from combobot_training.ace.sandbox.sandbox import Outcome
 from sandboxes import compiled_once as compiled_once
 from sandboxes import generated_sandbox
 
@@ -60,7 +61,7 @@ def test_the_runtime_gives_the_sandboxs_inputs_and_buttons(monkeypatch, rules):
     checked = []
 
     def choose(inputs):
-        np.testing.assert_allclose(inputs, sandbox.outcome.inputs[0], atol=1e-3)
+        np.testing.assert_allclose(inputs, Outcome.of(sandbox.rows).inputs[0], atol=1e-3)
         checked.append(inputs)
         return choices[0].tolist()
 

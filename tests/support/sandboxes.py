@@ -12,7 +12,7 @@ from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.generator import generate
 from combobot_training.ace.sandbox.maps.terrain import Terrain
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS, Variety
-from combobot_training.ace.sandbox.sandbox import Sandbox
+from combobot_training.ace.sandbox.sandbox import Outcome, Sandbox
 
 STAND = DIRECTIONS
 
@@ -25,7 +25,7 @@ def choices_of(*rows):
 def unfrozen(sandbox):
     """Play on until everyone can move, in matches that never end."""
     sandbox.games["rules"]["end_tic"] = 10**6
-    while sandbox.outcome.waiting.any():
+    while Outcome.of(sandbox.rows).waiting.any():
         sandbox.step(choices_of(*[(STAND,)] * len(sandbox.rows)))
     return sandbox
 

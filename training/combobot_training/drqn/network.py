@@ -54,8 +54,8 @@ class QNetwork(nn.Module):
     def __init__(self, actions: int, design: Design) -> None:
         super().__init__()
         self.design = design
-        self.status_size = width = design.status_size(actions)
-        self.decision = decision_type(design.frame_size, self.status_size)
+        status_size = width = design.status_size(actions)
+        self.decision = decision_type(design.frame_size, status_size)
         self.features = nn.Sequential()
         if design.picture:
             first, second = design.planes
@@ -68,7 +68,7 @@ class QNetwork(nn.Module):
         self.enemy = None
         if hidden := design.enemy_head:
             self.enemy = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 1))
-        self.memory = nn.LSTMCell(width + bool(hidden) + self.status_size, design.memory)
+        self.memory = nn.LSTMCell(width + bool(hidden) + status_size, design.memory)
         self.values = nn.Linear(design.memory, actions)
 
     def blank_state(self, batch: int) -> Tensor:

@@ -28,7 +28,6 @@ from combobot_training.ace.sandbox.matches import PLAIN_MAPS, Variety
 from combobot_training.ace.sandbox.sandbox import Outcome, Sandbox
 from combobot_training.common.memory_limit import require_memory
 
-MAX_RESPAWN_DELAY_S = 60
 SEAT_BYTES = 10**5
 Array = NDArray[Any]
 
@@ -80,7 +79,7 @@ class SandboxEnv(VectorEnv[Array, Array, Array]):
             minutes=float(minutes),
             lags_tics=(checked_count("lag", lag, least=1, most=state.MAX_LAG_TICS),),
             respawn_delays_s=(
-                checked_count("respawn_delay", respawn_delay, most=MAX_RESPAWN_DELAY_S),
+                checked_count("respawn_delay", respawn_delay, most=state.MAX_RESPAWN_DELAY_S),
             ),
         )
         self._terrains = (

@@ -57,21 +57,17 @@ class Actors:
         self._rivals = [rows((rival == number) & ~own) for number in range(rivals)]
         self._opposed = [rows((rival == number) & own) for number in range(rivals)]
         self._state = torch.zeros(len(self._own), settings.design.memory, device=device)
+        designs = (getattr(one.player, "design", settings.design) for one in league.playing)
         self._rival_states = [
-            torch.zeros(
-                len(seats), getattr(one.player, "design", settings.design).memory, device=device
-            )
-            for seats, one in zip(self._rivals, league.playing, strict=True)
+            torch.zeros(len(seats), design.memory, device=device)
+            for seats, design in zip(self._rivals, designs, strict=True)
         ]
 
     @torch.no_grad()
     def next_rollout(self) -> tuple[Rollout, Tensor]:
         """A rollout, and the values of the states that follow it."""
-        model, steps, everyone = (
-            self._model,
-            list[tuple[Tensor, ...]](),
-            torch.as_tensor(self._sandbox.rows),
-        )
+        model, steps = self._model, list[tuple[Tensor, ...]]()
+        everyone = torch.as_tensor(self._sandbox.rows)
         frags = torch.zeros_like(everyone[:, 0])
         for _ in range(self._horizon):
             rows = everyone[None, self._own]  # It is a copy, which the next step leaves alone.
@@ -103,10 +99,8 @@ class Actors:
         logits[self._own] = own_logits
         for number, seats in enumerate(self._rivals):
             if len(seats):
-                seen, player = (
-                    Outcome.of(everyone[None, seats]),
-                    self._league.playing[number].player,
-                )
+                seen = Outcome.of(everyone[None, seats])
+                player = self._league.playing[number].player
                 theirs, _, self._rival_states[number] = player(
                     seen.inputs, self._rival_states[number], seen.new_lives
                 )

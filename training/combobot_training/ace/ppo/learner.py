@@ -1,5 +1,6 @@
 """Recurrent PPO (Schulman et al., 2017) with generalised advantage estimation."""
 
+from dataclasses import astuple
 from functools import partial
 
 import torch
@@ -22,14 +23,13 @@ def estimate_advantages(rollout: Rollout, last_values: Tensor, settings: PpoSett
     brought in this match. A match's last state leads to another match, so it has no advantage.
     """
     seen = Outcome.of(rollout.rows)
-    rewards = rollout.events @ rollout.events.new_tensor(settings.rewards.weights())
+    rewards = rollout.events @ rollout.events.new_tensor(astuple(settings.rewards))
     decays = settings.discount * torch.where(seen.waiting, 1.0, settings.gae_lambda)
     next_values = torch.cat((rollout.values[1:], last_values[None]))
     advantages, later = rewards + settings.discount * next_values - rollout.values, last_values * 0
     for step in reversed(range(len(advantages))):
-        later = advantages[step] = (advantages[step] + decays[step] * later) * ~seen.match_over[
-            step
-        ]
+        later = (advantages[step] + decays[step] * later) * ~seen.match_over[step]
+        advantages[step] = later
     return advantages
 
 

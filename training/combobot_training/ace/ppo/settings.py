@@ -1,11 +1,8 @@
 """The settings of `bot train ace`."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from combobot.support.errors import BadInput
 from combobot_training.ace.ppo.network import ActorCritic, Design
@@ -30,9 +27,6 @@ class Rewards:
     switches: float = -0.002  # Without it, weapons would be changed idly between fights.
     jumps: float = -0.001
     lost_lead: float = -0.5  # A death is also a rival's frag, which matters most in a duel.
-
-    def weights(self) -> NDArray[np.float32]:
-        return np.array(astuple(self), np.float32)
 
 
 # The rewards that teach a beginner to get about would keep a good player from the fights.
@@ -76,17 +70,10 @@ class PpoSettings:
     init_share: float = 0.0  # At the end, the weights go back this far towards those of `--init`.
 
     def __post_init__(self) -> None:
-        counts = (
-            "games",
-            "horizon",
-            "sequence",
-            "epochs",
-            "minibatches",
-            "snapshot_every",
-            "snapshots_kept",
-            "snapshots_playing",
-        )
-        check_ranges(self, counts, ("discount", "gae_lambda", "init_share", "rival_share"))
+        sizes = ("games", "horizon", "sequence", "epochs", "minibatches")
+        snapshots = ("snapshot_every", "snapshots_kept", "snapshots_playing")
+        shares = ("discount", "gae_lambda", "init_share", "rival_share")
+        check_ranges(self, sizes + snapshots, shares)
         if self.minutes <= 0:
             raise ValueError("minutes must be above 0")
         if self.horizon % self.sequence:

@@ -55,7 +55,7 @@ class Variety:
             "learners": (1, state.PLAYERS),
             "players": (2, state.PLAYERS),
             "bot_skills": (0, 1),
-            "respawn_delays_s": (0, 60),
+            "respawn_delays_s": (0, state.MAX_RESPAWN_DELAY_S),
             "lags_tics": (1, state.MAX_LAG_TICS),
             "missed_shares": (0, 0.9),
             "mirror_shares": (0, 1),
@@ -118,9 +118,8 @@ class Matches:
 
     def _replace_ended(self) -> list[int]:
         """Start a new match in each game whose match has ended, and return those games' numbers."""
-        ended: list[int] = np.flatnonzero(
-            self.games["tic"] >= self.games["rules"]["end_tic"]
-        ).tolist()
+        over = self.games["tic"] >= self.games["rules"]["end_tic"]
+        ended: list[int] = np.flatnonzero(over).tolist()
         for number in ended:
             self._start_match(number)
         return ended
@@ -130,7 +129,7 @@ class Matches:
         variety, rng = self._variety, self._rng
         self.games[number] = np.zeros((), state.GAME)
         match: Record = self.games[number]
-        rules = match["rules"]
+        level, rules = match["level"], match["rules"]
         rules["learners"] = self.learners[number]
         rules["players"] = max(rng.choice(variety.players), rules["learners"])
         if rules["learners"] > 1 and rng.random() < variety.botless_share:
@@ -141,9 +140,7 @@ class Matches:
         rules["bot_skill"] = rng.choice(variety.bot_skills)
         rules["respawn_delay_tics"] = TICS_PER_SECOND * rng.choice(variety.respawn_delays_s)
         hosted = rng.random() < variety.hosted_share
-        rules["host_start"] = (
-            rng.integers(match["level"]["spawn_count"]) if hosted else state.NOBODY
-        )
+        rules["host_start"] = rng.integers(level["spawn_count"]) if hosted else state.NOBODY
         rules["lag_tics"] = rng.choice(variety.lags_tics)
         rules["missed_share"] = rng.choice(variety.missed_shares)
         rules["mirror_share"] = rng.choice(variety.mirror_shares)
@@ -154,8 +151,8 @@ class Matches:
         rules["auto_aim"] = rng.random() < variety.auto_aim_share
         rules["end_tic"] = variety.minutes * 60 * TICS_PER_SECOND
         rules["seed"] = rng.integers(2**31)
-        self._stock(match["level"], rules)
-        self._add_decoys(match["level"])
+        self._stock(level, rules)
+        self._add_decoys(level)
 
     def _stock(self, level: Record, rules: Record) -> None:
         variety, rng = self._variety, self._rng

@@ -44,28 +44,14 @@ class Sandbox(Matches):
         self._threads = ThreadPoolExecutor(len(self._parts))
         self.step(np.zeros((len(self.rows), len(CHOICES)), np.int64))
 
-    @property
-    def outcome(self) -> Outcome:
-        return Outcome.of(self.rows)
-
     def step(self, choices: ArrayLike) -> None:
         """Play `DECISION_TICS` tics. A match that has ended makes way for a new one."""
         self._replace_ended()
         words, choices = self.clients.view(client_state.WORD), np.ascontiguousarray(choices)
+        arrays = self.games, self.cells, self.clients, words, choices, self.rows
 
         def play(part: tuple[int, int], seed: int) -> None:
-            game.play_turns(
-                0,
-                DECISION_TICS + 1,
-                *part,
-                seed,
-                self.games,
-                self.cells,
-                self.clients,
-                words,
-                choices,
-                self.rows,
-            )
+            game.play_turns(0, DECISION_TICS + 1, *part, seed, *arrays)
 
         seeds = self._rng.integers(2**31, size=len(self._parts)).tolist()
         each = self._threads.map if len(self._parts) > 1 else map

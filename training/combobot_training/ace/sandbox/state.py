@@ -21,6 +21,7 @@ TELEPORTS = 64
 DOORS = 64
 BARRELS = 48  # With the players, they must fit in the bits of one number.
 MAX_LAG_TICS = 4
+MAX_RESPAWN_DELAY_S = 60
 NOBODY = -1
 FAR_AWAY = 1e5
 

@@ -1,6 +1,5 @@
 """The stages of `bot prepare` and their settings, from a host's rules and the minutes given."""
 
-import json
 import math
 import re
 from dataclasses import dataclass
@@ -18,7 +17,8 @@ from combobot.engine.setup import Rules
 from combobot.lockstep.lag import REAL_LAG_TICS
 from combobot.support.errors import BadInput
 from combobot_training.ace.ppo.settings import ace_settings
-from combobot_training.ace.sandbox.state import PLAYERS
+from combobot_training.ace.sandbox.state import MAX_RESPAWN_DELAY_S, PLAYERS
+from combobot_training.commands.train.stages import assignments
 
 TRAINED = "trained"  # The stages end with a model folder of this name.
 STOCK_SKILL = 0.6
@@ -28,7 +28,6 @@ MOST_SPACE_MINUTES = 16
 FRAMES_PER_MINUTE = 600  # Of the known maps, for each minute of training the free space.
 OTHER_MAP_FRAMES = 200
 GENERATED_MAPS, KNOWN_WEIGHT = 16, 64  # So a fifth of the ace's matches is on other maps.
-MOST_DELAY_S = 60  # The sandbox has no longer one.
 
 Flags = dict[str, Any]
 
@@ -79,7 +78,7 @@ def stages(terms: Terms, minutes: float, seed: int, on_gpu: bool) -> list[tuple[
     frames = math.ceil(FRAMES_PER_MINUTE * space_minutes / len(terms.maps))
     collecting = {"out": f"{space}/frames", "seed": seed}
     ace = {"init": "default", "out": "ace", "minutes": round(ACE_SHARE * minutes, 4)}
-    ace |= {**known, "map": list(terms.maps), "set": _assignments(_ace_changes(terms, on_gpu))}
+    ace |= {**known, "map": list(terms.maps), "set": [*assignments(_ace_changes(terms, on_gpu))]}
     del ace["iwad"]  # The sandbox draws nothing.
     space_changes = {"minutes": space_minutes, "muon_rate": 0.003, "learning_rate": 0.0015}
     training = {"init": "default", "data": collecting["out"], "out": space, "seed": seed}
@@ -91,7 +90,7 @@ def stages(terms: Terms, minutes: float, seed: int, on_gpu: bool) -> list[tuple[
             for name in terms.maps
         ),
         ("collect", collecting | _other_maps(terms, space_minutes)),
-        ("train space", training | {"steps": 10**6, "set": _assignments(space_changes)}),
+        ("train space", training | {"steps": 10**6, "set": [*assignments(space_changes)]}),
         ("export", {"checkpoints": space, "out": TRAINED}),
         ("export", {"checkpoints": "ace", "out": TRAINED}),
     ]
@@ -117,7 +116,7 @@ def _ace_changes(terms: Terms, on_gpu: bool) -> Flags:
         "players": [players],
         "botless_share": 0,
         "bot_skills": list(terms.bot_skills or [STOCK_SKILL]),
-        "respawn_delays_s": [min(rules.respawn_delay_s, MOST_DELAY_S)],
+        "respawn_delays_s": [min(rules.respawn_delay_s, MAX_RESPAWN_DELAY_S)],
         "lags_tics": [terms.lag_tics or REAL_LAG_TICS],
         "hosted_share": int(not terms.lockstep),
         "auto_aim_share": int(auto_aim),
@@ -133,7 +132,7 @@ def _ace_changes(terms: Terms, on_gpu: bool) -> Flags:
     elif terms.lag_tics is None:
         variety["lags_tics"] = [REAL_LAG_TICS] * 3 + [REAL_LAG_TICS + 1]
     return {
-        **{f"variety.{key}": value for key, value in variety.items()},
+        "variety": variety,
         "games": round(usual.games / fmean(learners)),
         "rival_share": usual.rival_share if terms.players > 1 else 1,
         "generated_maps": GENERATED_MAPS,
@@ -150,10 +149,6 @@ def _is_set(rules: Rules, variable: str) -> bool:
     """As in the engine, the last value counts."""
     values = re.findall(rf"\+(?:set )?{variable} (\S+)", rules.engine_args().lower())
     return bool(values) and values[-1] not in ("0", "false")
-
-
-def _assignments(changes: Flags) -> list[str]:
-    return [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in changes.items()]
 
 
 def usual_pairs(minutes: float) -> int:

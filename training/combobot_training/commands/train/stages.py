@@ -46,7 +46,7 @@ def read_stages(path: Path, budget: float) -> list[tuple[str, dict[str, Any]]]:
     """Return each stage's command and flags, with its size scaled and its inputs' paths whole."""
     stages, folder = [], path.absolute().parent
     for stage in validated(Recipe, read_toml(path), f"{path}: ").stages:
-        flags = {**(stage.model_extra or {}), "set": list(_assignments(stage.set))}
+        flags = {**(stage.model_extra or {}), "set": list(assignments(stage.set))}
         size = next((key for key in _SIZES if key in flags), "")
         if isinstance(amount := flags.get(size), int | float) and math.isfinite(amount):
             flags[size] = amount * budget if size == "minutes" else math.ceil(amount * budget)
@@ -74,10 +74,10 @@ def input_hashes(flags: Mapping[str, Any]) -> list[str]:
     return [sha256(path) for path in map(Path, named) if path.is_file()]
 
 
-def _assignments(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+def assignments(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in settings.items():
         if isinstance(value, dict):
-            yield from _assignments(value, f"{prefix}{key}.")
+            yield from assignments(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}={json.dumps(value, ensure_ascii=False, default=str)}"
 

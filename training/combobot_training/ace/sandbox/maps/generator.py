@@ -57,10 +57,7 @@ def _tiles(rng: np.random.Generator) -> NDArray[np.int64]:
 
 def _lines(tiles: NDArray[np.int64]) -> Lines:
     """A line between each two tiles that differ. Those along y run north, and the others east."""
-    east, north = (
-        np.argwhere(tiles != np.roll(tiles, 1, 0)),
-        np.argwhere(tiles != np.roll(tiles, 1, 1)),
-    )
+    east, north = (np.argwhere(tiles != np.roll(tiles, 1, axis)) for axis in (0, 1))
     start = np.vstack((east, north))
     end = np.vstack((np.add(east, (0, 1)), np.add(north, (1, 0))))
     right = np.append(tiles[*east.T], tiles[*np.subtract(north, (0, 1)).T])

@@ -76,9 +76,8 @@ def _tell_targets(game: Record, client: Record, out: Records) -> None:
             units = length(game.players[number].place - place)
             if number != client.seat and units < nearest_units:
                 nearest, nearest_units = number, units
-        for rank, wanted in enumerate(
-            (enemy.track == client.life.pilot.decision.track, index == 0)
-        ):
+        aimed_at = enemy.track == client.life.pilot.decision.track
+        for rank, wanted in enumerate((aimed_at, index == 0)):
             if wanted and nearest != NOBODY and game.players[nearest].alive:
                 other = game.players[nearest]
                 out[3 * rank] = _frailty(other)

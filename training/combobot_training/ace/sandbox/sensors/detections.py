@@ -191,11 +191,8 @@ def _find_pickups(game: Record, cells: Records, client: Record, eye: complex) ->
                 kind < SHOTGUN or random.random() < WRONG_WEAPON_CHANCE / sight_range**2
             ):
                 kind = random.randint(SHOTGUN, BFG)
-            score = (
-                DECOY_SCORE
-                if item.decoy
-                else best + (least - best) * (offset.real / reach_units) ** 2
-            )
+            fall = (best - least) * (offset.real / reach_units) ** 2
+            score = DECOY_SCORE if item.decoy else best - fall
             _add_thing(life.percept, kind, offset, ITEM_RANGE_DEVIATION, score)
             life.item_seen_tics[number] = game.tic
 

@@ -57,10 +57,8 @@ def look(game: Record, cells: Records, client: Record) -> None:
         ray_error = 0.7 * (ray_error + noise())
         logarithm = middle + NEIGHBOUR_WEIGHT * (left + right - 2 * middle)
         logarithm += lean * (USUAL_LOGARITHM - middle) + error + RAY_DEVIATION * ray_error
-        left, seen[column] = (
-            middle,
-            clamped(math.exp(logarithm) - OFFSET_UNITS, 0.0, WALK_LIMIT_UNITS),
-        )
+        seen[column] = clamped(math.exp(logarithm) - OFFSET_UNITS, 0.0, WALK_LIMIT_UNITS)
+        left = middle
         if client.knows_burns:
             way = vector(facing_deg + percept.columns_deg[column])
             hurts = _shows_hurting_floor(game, cells, player.place, way, seen[column])

@@ -92,9 +92,8 @@ def is_open(
 
 @compiled
 def walk_units(
-    game: Record, cells: Records, start: complex, way: complex,
-    limit_units: float = WALK_LIMIT_UNITS,
-) -> float:  # fmt: skip
+    game: Record, cells: Records, start: complex, way: complex, limit_units: float
+) -> float:
     """How far a player can walk in a straight line."""
     units, floor = 0.0, float(body_cell(game, cells, start).floor)
     stride_cells, careful_until = _WALK_STRIDE_CELLS, -1.0
