@@ -35,8 +35,7 @@ def real_frames() -> list[Frame]:
     frames: list[Frame] = []
     with Executor(1) as executor:
         for outcome in executor.run(InChild(record), [recording]):
-            if outcome.error is not None:
-                raise outcome.error
+            outcome.result()
             shard = Shard.open(outcome.folder)
             frames += map(shard.frame, range(len(shard.frames)))
     return frames

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from combobot.engine.files import assets
-from combobot.engine.files.wad import Wad
+from combobot.engine.files.wad import Wad, wad_bytes
+from combobot.support.errors import BadInput
 from combobot_training.ace.sandbox.maps import cutouts
 from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.generator import generate
-from combobot_training.ace.sandbox.maps.terrain import Terrain, has_room
+from combobot_training.ace.sandbox.maps.terrain import Terrain, has_room, read_map
 from combobot_training.ace.sandbox.matches import PLAIN_MAPS, Matches
 from combobot_training.ace.sandbox.state import CELL_UNITS
 
@@ -57,3 +58,12 @@ def test_maps_are_drawn_by_weight_and_a_duel_gets_the_smaller_of_two(players, we
     variety = replace(PLAIN_MAPS, learners=(1,), players=(players,))
     games = Matches([small, replace(large, weight=weight)], variety, 600, 0).games
     assert (games["level"]["first_cell"] == 0).mean() == pytest.approx(share, abs=0.06)
+
+
+def test_a_map_whose_lines_name_missing_vertices_is_refused_by_name(tmp_path):
+    source = Wad.open(assets.freedoom())
+    lumps = {lump.name: source.read(lump) for lump in source.map_lumps("map01")}
+    lumps["VERTEXES"] = lumps["VERTEXES"][:40]
+    (path := tmp_path / "cut.wad").write_bytes(wad_bytes(lumps.items()))
+    with pytest.raises(BadInput, match=r"cannot play map01 of cut\.wad"):
+        read_map(Wad.open(path), "map01")

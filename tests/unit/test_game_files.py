@@ -66,7 +66,7 @@ def test_each_map_comes_from_the_last_file_that_has_it(here):
     (later := here / "later.wad").write_bytes(one_map("MAP08"))
     files = GameFiles.checked(more=[patch, pk3, wad, later])
     assert (files.wad, files.more) == (pk3, (patch, wad, later))
-    found = {name: source.path for name, source in files.maps().items()}
+    found = {name: source.path for name, source in files.maps.items()}
     assert found == {"map07": pk3, "map08": later, "map09": wad}
     assert files.require_map(None) == "map07"
     assert GameFiles.checked(more=[patch]).require_map(None) == "map02"

@@ -29,9 +29,7 @@ def evaluate(
     rows: list[dict[str, int]] = []
     with terminal.progress_bar(NAME, len(jobs)) as advance:
         for outcome in executor.run(InChild(partial(play, model, device)), jobs):
-            if outcome.error is not None:
-                raise outcome.error
-            rows += outcome.value
+            rows += outcome.result()
             advance(f"{len(rows)} games")
     kills = [row["score"] for row in rows]
     result = {

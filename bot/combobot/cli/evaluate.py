@@ -13,13 +13,11 @@ from typer import Option
 
 from combobot.arena.jobs.executor import open_executor
 from combobot.cli import center
-from combobot.cli.setups import bots_of
 from combobot.support import options, terminal
 from combobot.support.errors import BadInput, EngineLost, OutOfSync
 
 if TYPE_CHECKING:
     from combobot.agent.spec import AgentSpec
-    from combobot.arena.evaluation.suites import Suite
     from combobot.arena.match.command import Command
 
 MOST_LAG_TICS = 35
@@ -154,7 +152,7 @@ def evaluate(
             suite, wad, iwad, map_names or (), Path(scratch), more or ()
         )
         rules = prepared.suite.rules.with_flags(respawn_delay, frag_limit, teams, game_args)
-        plan = _with_bots(replace(prepared.suite, rules=rules), bots, bots_file, 1 + faces)
+        plan = replace(prepared.suite, rules=rules).with_bots(bots, bots_file, 1 + faces)
         # With a rival, each map is played from both seats.
         usual = MOST_PAIRS if compares else max(plan.matches, 2 * len(plan.maps) * faces)
         count = matches or usual
@@ -199,15 +197,3 @@ def _rival(
         flag = "--lockstep" if lockstep else "--rival-models"
         raise BadInput(f"{flag} needs a profile as the rival, and {text!r} is a command")
     return command
-
-
-def _with_bots(suite: "Suite", bots: int | None, bots_file: Path | None, players: int) -> "Suite":
-    """Return the suite with the bots that were given in place of its own."""
-    from combobot.arena.evaluation.suites import experts
-
-    if bots is None and bots_file is None:
-        return suite
-    chosen = bots_of(bots, bots_file, players, suite.rules.teams)
-    if isinstance(chosen, int) and not isinstance(suite.bots, int):
-        return replace(suite, bots=experts(chosen))
-    return replace(suite, bots=chosen)

@@ -1,14 +1,11 @@
 """The flags that `host`, `match` and `play` share, and the games that are made of them."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from combobot.arena.match.host import MAX_PLAYERS, check_players, default_bots
-from combobot.engine.files.bots_file import Bot, read_bots
+from combobot.arena.match.host import bots_of
 from combobot.engine.files.organiser import Organiser
 from combobot.engine.setup import GameFiles, Rules, Setup
 from combobot.support import options
-from combobot.support.errors import BadInput
 
 
 @dataclass(frozen=True)
@@ -34,19 +31,3 @@ class GameFlags:
         bots = bots_of(bot_count, self.bots_file, players, self.teams)
         names = [files.require_map(name) for name in self.maps or ()] or [files.require_map(None)]
         return [Setup(files, name, rules, bots) for name in names]
-
-
-def bots_of(
-    count: int | None, file: Path | None, players: int, teams: int
-) -> int | tuple[Bot, ...]:
-    """Choose the built-in bots beside this many players. By default all of a file's that fit."""
-    if file is None:
-        count = default_bots(players) if count is None else count
-        check_players(players + count)
-        return count
-    listed = read_bots(file, teams)
-    if count is not None and count > len(listed):
-        raise BadInput(f"--bots asks for {count}, and {file} holds {len(listed)}")
-    bots = listed[: max(0, MAX_PLAYERS - players) if count is None else count]
-    check_players(players + len(bots))
-    return bots

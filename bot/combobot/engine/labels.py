@@ -106,7 +106,7 @@ class Labeller:
     @cached_property
     def _lines(self) -> Lines:
         """They are read after the engine has loaded the map, which shows that it is sound."""
-        return Lines.read(self._setup.files.maps()[self._setup.map], self._setup.map)
+        return Lines.read(self._setup.files.maps[self._setup.map], self._setup.map)
 
     @cached_property
     def _plan(self) -> FloorPlan:

@@ -46,7 +46,7 @@ class Steward:
         self._lag_tics = REAL_LAG_TICS if spectating else LOCKSTEP_LAG_TICS
         self._position_tics = position_tics
         self._witness = Witness(launch.CONSOLE_FILE)
-        self._wads, maps = setup.files.maps(), (setup.map, *next_maps)
+        self._wads, maps = setup.files.maps, (setup.map, *next_maps)
         self._starts = {name: self._wads[name].deathmatch_starts(name) for name in set(maps)}
         starts, players = [self._starts[name] for name in maps], 1 + guests - self._spectators
         seed = best_seed(game.get_seed(), starts, self._spectators, players, setup.bot_count)

@@ -20,8 +20,9 @@ class Video:
         self._file = file
         self._container = av.open(self._file, "w", "mp4", options=_FRAGMENTED)
         self._stream = self._container.add_stream("libx264", TICS_PER_SECOND, _ENCODER)
-        self._stream.width, self._stream.height, self._stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
-        self._stream.codec_context.gop_size = TICS_PER_SECOND
+        codec = self._stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = WIDTH, HEIGHT, "yuv420p"
+        codec.gop_size = TICS_PER_SECOND
         self._tic: int | None = None
         self._time = -1
 

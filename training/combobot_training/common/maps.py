@@ -51,7 +51,7 @@ def describe_maps(maps: Sequence[TrainingMap]) -> dict[str, object]:
     """Return what a recipe records about its maps, so that a run notices when one was edited."""
     digest = hashlib.sha256()
     for one in maps:
-        wad = one.files.maps()[one.name]
+        wad = one.files.maps[one.name]
         for lump in wad.map_lumps(one.name):
             digest.update(wad.read(lump))
     for path in dict.fromkeys(path for one in maps for path in one.files.more):

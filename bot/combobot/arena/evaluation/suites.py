@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from combobot.arena.match.host import bots_of
 from combobot.engine.files import assets
 from combobot.engine.files.holdout import SHA256, UNKNOWN_MAPS, VALIDATION_MAPS, WIDE_MAPS
 from combobot.engine.files.wad import Wad
@@ -25,6 +26,14 @@ class Suite:
     bots: int | tuple[Bot, ...] = 7
     per_minutes: float = 10.0  # The score is the frags in this many minutes.
     source: str = "reinstall vizdoom"  # This tells a user how to get the WAD.
+
+    def with_bots(self, count: int | None, file: Path | None, players: int) -> "Suite":
+        """Take the bots that were given. A count alone keeps the suite's skill."""
+        usual = self.bots if isinstance(self.bots, int) else len(self.bots)
+        chosen = bots_of(count, file, players, self.rules.teams, usual)
+        if isinstance(chosen, int) and not isinstance(self.bots, int):
+            return replace(self, bots=experts(chosen))
+        return replace(self, bots=chosen)
 
 
 def experts(count: int) -> tuple[Bot, ...]:

@@ -44,6 +44,12 @@ class Outcome(Generic[Spec]):
     value: Any = None
     error: EngineLost | None = None
 
+    def result(self) -> Any:
+        """Return the value, or raise the error."""
+        if self.error is not None:
+            raise self.error
+        return self.value
+
 
 class Executor(AbstractContextManager["Executor"]):
     """One thread watches each job, whose work runs in child processes here or on a cluster."""

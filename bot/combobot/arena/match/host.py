@@ -4,8 +4,10 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 
 from combobot.arena.match.overview import Overview
+from combobot.engine.files.bots_file import Bot, read_bots
 from combobot.engine.network import Network
 from combobot.engine.process.parent import EngineProcess
 from combobot.engine.scoreboard import Scoreboard
@@ -18,13 +20,26 @@ STOCK_BOTS = 7
 SILENCE_LIMIT_S = 20.0
 
 
-def default_bots(guests: int) -> int:
-    return max(0, min(STOCK_BOTS, MAX_PLAYERS - guests))
-
-
 def check_players(count: int) -> None:
     if not 1 <= count <= MAX_PLAYERS:
         raise BadInput(f"a game holds 1 to {MAX_PLAYERS} players, bots included, not {count}")
+
+
+def bots_of(
+    count: int | None, file: Path | None, players: int, teams: int, usual: int = STOCK_BOTS
+) -> int | tuple[Bot, ...]:
+    """Choose the built-in bots beside this many players. By default all of a file's that fit."""
+    room = max(0, MAX_PLAYERS - players)
+    if file is None:
+        count = min(usual, room) if count is None else count
+        check_players(players + count)
+        return count
+    listed = read_bots(file, teams)
+    if count is not None and count > len(listed):
+        raise BadInput(f"--bots asks for {count}, and {file} holds {len(listed)}")
+    bots = listed[: room if count is None else count]
+    check_players(players + len(bots))
+    return bots
 
 
 def claim_port(port: int = 0) -> int:

@@ -80,7 +80,7 @@ class Overview:
         """`names` replaces the engine's names for the players in these slots."""
         import jinja2  # Every host imports this module, and few of them make a page.
 
-        lines = Lines.read(self._setup.files.maps()[self._setup.map], self._setup.map)
+        lines = Lines.read(self._setup.files.maps[self._setup.map], self._setup.map)
         ends = np.hstack((lines.start, lines.end)).round().astype(int)
         solid = (lines.left == VOID) | (lines.right == VOID) | lines.blocking
         match = {

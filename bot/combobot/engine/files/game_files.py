@@ -75,18 +75,15 @@ class GameFiles:
         """The arguments that load `more`. Call it on the result of `linked_here`."""
         return " ".join(f"{'-deh' if is_patch(path) else '-file'} {path}" for path in self.more)
 
+    @cached_property
     def maps(self) -> dict[str, Wad]:
         """Each map's name, with the file that it is played from: the last that has it."""
-        return self._maps
-
-    @cached_property
-    def _maps(self) -> dict[str, Wad]:
         wads = (Wad.open(path) for path in (self.wad, *self.more) if not is_patch(path))
         return dict(sorted({name: wad for wad in wads for name in wad.maps}.items()))
 
     def deathmatch_maps(self) -> list[str]:
         """The maps on which a deathmatch can be played. There must be one."""
-        maps = self.maps()
+        maps = self.maps
         if not maps:
             raise BadInput(f"{self._names()} holds no map")
         playable = [name for name, wad in maps.items() if wad.deathmatch_starts(name)]
@@ -98,10 +95,10 @@ class GameFiles:
         """Return the name of a map that a deathmatch can be played on, by default the first."""
         if name is None:
             is_default = self.wad == assets.default_wad()
-            if is_default and self.maps()[DEFAULT_MAP].path == self.wad:
+            if is_default and self.maps[DEFAULT_MAP].path == self.wad:
                 return DEFAULT_MAP
             return self.deathmatch_maps()[0]
-        maps = self.maps()
+        maps = self.maps
         if (wad := maps.get(name.lower())) is None:
             others = ", ".join(maps) or "none"
             raise BadInput(f"{self._names()} has no map {name!r}: it has {others}")

@@ -7,10 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from combobot.engine.files import assets
-from combobot.support.errors import BadInput
-from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.generator import generate
-from combobot_training.ace.sandbox.maps.terrain import Terrain
+from combobot_training.ace.sandbox.maps.terrain import Terrain, read_map
 from combobot_training.common.maps import training_maps
 
 GENERATED_MAPS = 14
@@ -26,13 +24,7 @@ def read_terrains(
     wad: Path | None, names: Sequence[str], more: Sequence[Path] = ()
 ) -> list[Terrain]:
     """Without a WAD, take vizdoom's cig.wad. Without names, take all its maps."""
-    terrains, path = [], wad or assets.scenario("cig.wad")
+    path = wad or assets.scenario("cig.wad")
     with tempfile.TemporaryDirectory() as scratch:
-        for one in training_maps([path], names, None, Path(scratch), more, holding_out=False):
-            try:
-                terrains.append(Terrain.build(Blueprint.read(one.files.maps()[one.name], one.name)))
-            except BadInput as error:
-                raise BadInput(f"the sandbox cannot play {one.name} of {path}: {error}") from None
-            except (KeyError, IndexError, ValueError):
-                raise BadInput(f"{one.name} of {path} has damaged geometry") from None
-    return terrains
+        maps = training_maps([path], names, None, Path(scratch), more, holding_out=False)
+        return [read_map(one.files.maps[one.name], one.name)[1] for one in maps]

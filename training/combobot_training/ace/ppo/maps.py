@@ -11,10 +11,9 @@ import numpy as np
 
 from combobot.support.errors import BadInput
 from combobot_training.ace.ppo.settings import PpoSettings
-from combobot_training.ace.sandbox.maps.blueprint import Blueprint
 from combobot_training.ace.sandbox.maps.cutouts import cut_out
 from combobot_training.ace.sandbox.maps.generator import generate
-from combobot_training.ace.sandbox.maps.terrain import Terrain
+from combobot_training.ace.sandbox.maps.terrain import Terrain, read_map
 from combobot_training.common.maps import TrainingMap, default_wads
 
 log = logging.getLogger(__name__)
@@ -36,29 +35,26 @@ def build_terrains(maps: Sequence[TrainingMap], settings: PpoSettings) -> list[T
     too_large = list[Terrain]()  # These are played only as cutouts.
     for one in maps:
         try:
-            blueprint = Blueprint.read(one.files.maps()[one.name], one.name)
-            units = np.ptp(blueprint.lines.start, axis=0).max()
-            terrain = Terrain.build(blueprint)
+            blueprint, terrain = read_map(one.files.maps[one.name], one.name)
         except BadInput as error:
-            faults.append(f"{one.key}: {error}")
-        except (KeyError, IndexError, ValueError):
-            faults.append(f"{one.key}: its geometry is damaged")
-        else:
-            vast = one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS
-            if vast and settings.generated_maps and one.key not in settings.favoured_maps:
-                too_large.append(terrain)
-                continue
-            weight = 1 + settings.favoured_copies * (one.key in settings.favoured_maps)
-            terrains.append(replace(terrain, weight=weight))
-            small = units <= LARGE_UNITS and one.source not in CAMPAIGNS
-            for copy in range(settings.stretched_copies * small):
-                x, y = rng.uniform(*STRETCH, 2)
-                with suppress(BadInput):  # The copy is over a limit that the map itself is within.
-                    terrains.append(Terrain.build(blueprint.stretched(x if copy % 2 else -x, y)))
+            faults.append(error)
+            continue
+        units = np.ptp(blueprint.lines.start, axis=0).max()
+        vast = one.source in CAMPAIGNS and units > CAMPAIGN_LIMIT_UNITS
+        if vast and settings.generated_maps and one.key not in settings.favoured_maps:
+            too_large.append(terrain)
+            continue
+        weight = 1 + settings.favoured_copies * (one.key in settings.favoured_maps)
+        terrains.append(replace(terrain, weight=weight))
+        small = units <= LARGE_UNITS and one.source not in CAMPAIGNS
+        for copy in range(settings.stretched_copies * small):
+            x, y = rng.uniform(*STRETCH, 2)
+            with suppress(BadInput):  # The copy is over a limit that the map itself is within.
+                terrains.append(Terrain.build(blueprint.stretched(x if copy % 2 else -x, y)))
     if not terrains:
-        raise BadInput(f"cannot train on {faults[0]}")
+        raise faults[0]
     for fault in faults:
-        log.warning("skipping %s", fault)
+        log.warning("%s, so it is skipped", fault)
     terrains += [Terrain.build(generate(rng)) for _ in range(settings.generated_maps)]
     return terrains + _cutouts(terrains, too_large, settings, rng)
 

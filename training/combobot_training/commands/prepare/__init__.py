@@ -74,7 +74,10 @@ def prepare(
         "file": [one.absolute() for one in more or ()],
         "iwad": [iwad.absolute()] if iwad else [],
     }
-    skills = plan.bot_skills(bots, bots_file, found.suite.bots if suite else None, players, teams)
+    game = replace(found.suite, rules=rules).with_bots(bots, bots_file, players)
+    skills = plan.bot_skills(game.bots)
+    if players + len(skills) < 2:
+        raise BadInput("there is nobody to play against: raise --players or --bots")
     terms = plan.Terms(files, tuple(dict.fromkeys(maps)), rules, players, skills, lockstep, lag)
     read_terrains(wad, terms.maps, more or ())
     outcome.check_folder(out, out / WORK)

@@ -8,14 +8,12 @@ from statistics import fmean
 from typing import Any
 
 from combobot.agent.vision.model_files import starting_checkpoint
-from combobot.arena.match.host import MAX_PLAYERS, check_players, default_bots
 from combobot.engine.files import assets
-from combobot.engine.files.bots_file import SKILLS, Bot, read_bots
+from combobot.engine.files.bots_file import SKILLS, Bot
 from combobot.engine.files.holdout import held_out_maps
 from combobot.engine.files.wad import Wad
 from combobot.engine.setup import Rules
 from combobot.lockstep.lag import REAL_LAG_TICS
-from combobot.support.errors import BadInput
 from combobot_training.ace.ppo.settings import ace_settings
 from combobot_training.ace.sandbox.state import MAX_RESPAWN_DELAY_S, PLAYERS
 from combobot_training.commands.train.stages import assignments
@@ -45,24 +43,8 @@ class Terms:
     lag_tics: int | None
 
 
-def bot_skills(
-    count: int | None,
-    file: Path | None,
-    of_suite: int | tuple[Bot, ...] | None,
-    players: int,
-    teams: int,
-) -> tuple[float, ...]:
-    """The bots are counted as by `bot host`."""
-    listed = read_bots(file, teams) if file else of_suite or default_bots(players)
-    skills = [STOCK_SKILL] * listed if isinstance(listed, int) else list(map(_skill, listed))
-    if count is None:
-        count = min(len(skills), max(0, MAX_PLAYERS - players))
-    if file and count > len(skills):
-        raise BadInput(f"--bots asks for {count}, and {file} holds {len(skills)}")
-    check_players(players + count)
-    if players + count < 2:
-        raise BadInput("there is nobody to play against: raise --players or --bots")
-    return tuple((skills + (skills[-1:] or [STOCK_SKILL]) * count)[:count])
+def bot_skills(bots: int | tuple[Bot, ...]) -> tuple[float, ...]:
+    return (STOCK_SKILL,) * bots if isinstance(bots, int) else tuple(map(_skill, bots))
 
 
 def _skill(bot: Bot) -> float:

@@ -181,8 +181,7 @@ def _false_enemies(
     job = InChild(partial(count_false_enemies, player))
     with progress_bar("tracking", len(setups)) as advance:
         for outcome in executor.run(job, setups):
-            if outcome.error is not None:
-                raise outcome.error
-            haunted, frames = haunted + outcome.value[0], frames + outcome.value[1]
+            found, seen = outcome.result()
+            haunted, frames = haunted + found, frames + seen
             advance(outcome.spec.map)
     return {"frames": frames, "with_a_false_enemy": haunted, "share": haunted / max(1, frames)}

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
 
 
 @dataclass(frozen=True)
@@ -14,12 +14,12 @@ class Lighting:
     tint: float = 0.08
     gamma: float = 0.08
 
-    def vary(self, palettes: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
-        """Relight a batch of palettes at random."""
-        count = len(palettes)
-        logs = rng.normal(0, self.brightness, (count, 1, 1)) + rng.normal(
-            0, self.tint, (count, 1, 3)
-        )
-        gammas = np.exp(rng.normal(0, self.gamma, (count, 1, 1))).astype(np.float32)
-        light = (palettes / np.float32(255)) ** gammas * np.exp(logs).astype(np.float32)
-        return np.asarray(np.minimum(light, 1) * 255 + 0.5, np.uint8)
+    def vary(self, palettes: Tensor) -> Tensor:
+        """Relight a batch of palettes at random. The result has whole numbers, as floats."""
+
+        def normal(deviation: float, channels: int) -> Tensor:
+            return deviation * torch.randn(len(palettes), 1, channels, device=palettes.device)
+
+        gains = (normal(self.brightness, 1) + normal(self.tint, 3)).exp()
+        light = (palettes / 255) ** normal(self.gamma, 1).exp() * gains
+        return (255 * light.clamp(max=1)).round()

@@ -71,7 +71,7 @@ def _blinded(truth: Truth) -> bool:
 def _remixed(setup: Setup, rng: random.Random) -> Setup:
     path = Path("remix.wad").absolute()
     remix = Remix(Wad.open(setup.files.iwad), rng, RemixSettings())
-    source = setup.files.maps()[setup.map]
+    source = setup.files.maps[setup.map]
     path.write_bytes(remix.wad(source, setup.map))
     if source.path != setup.files.wad:  # The remix must be loaded after the file with the map.
         return replace(setup, files=replace(setup.files, more=(*setup.files.more, path)))

@@ -17,7 +17,7 @@ from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH
 from combobot_training.vision.boxes import VEILS, is_veiled
 from combobot_training.vision.data.augment import Lighting
 from combobot_training.vision.data.shard import Shard
-from combobot_training.vision.sight.augment import painted, relit
+from combobot_training.vision.sight.augment import painted
 
 MOST_PER_FRAME = 12
 MIN_SIDE_PX, MIN_AREA_PX = 1.5, 8.0  # Less of a thing is learnt only where it was proposed.
@@ -141,7 +141,7 @@ def random_batch(
     flips, truths = (examples["kind"] <= 0) & (rng.random(count) < 0.5), examples["truth"].copy()
     pixels[flips] = pixels[flips, :, ::-1]
     truths[flips, 0] = (2 * windows[:, 0] + windows[:, 2] - truths[:, 0] - truths[:, 2])[flips]
-    return _batch(examples, pixels, relit(_palettes(shards, examples), lighting), windows, truths)
+    return _batch(examples, pixels, lighting.vary(_palettes(shards, examples)), windows, truths)
 
 
 def _cut(

@@ -56,7 +56,7 @@ def augmented(
             2, sources(pixels.shape[2]).long()[:, None].expand(*pixels.shape[:2], -1)
         )
 
-    palettes = relit(examples.palettes, lighting)
+    palettes = lighting.vary(examples.palettes)
     frames = painted(cut(examples.frames), palettes)
     bands = cut(examples.bands[:, 1::2, ::2])  # The engine draws these pixels at a frame's size.
     if design.shrink == 1:
@@ -100,15 +100,6 @@ def _clipped(boxes: Tensor, starts_px: Tensor, width_px: int) -> Tensor:
     return torch.stack(
         ((left + right) / 2, y, right - left, height * (right > left), *rest, plain), -1
     )
-
-
-def relit(palettes: Tensor, lighting: Lighting) -> Tensor:
-    def normal(deviation: float, channels: int) -> Tensor:
-        return deviation * torch.randn(len(palettes), 1, channels, device=palettes.device)
-
-    gains = (normal(lighting.brightness, 1) + normal(lighting.tint, 3)).exp()
-    light = (palettes / 255) ** normal(lighting.gamma, 1).exp() * gains
-    return (255 * light.clamp(max=1)).round()
 
 
 def painted(pixels: Tensor, palettes: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from combobot.engine.files.map_lines import VOID
+from combobot.engine.files.wad import Wad
 from combobot.support.errors import BadInput
 from combobot.world.weapons import BONUS
 from combobot_training.ace.sandbox import state
@@ -113,6 +114,15 @@ class Terrain:
         for grid in cells:
             grid["clear_cells"] = _clear_cells(grid)
         return cls(cells.ravel(), level, corner)
+
+
+def read_map(wad: Wad, name: str) -> tuple[Blueprint, Terrain]:
+    try:
+        blueprint = Blueprint.read(wad, name)
+        return blueprint, Terrain.build(blueprint)
+    except (BadInput, KeyError, IndexError, ValueError) as error:
+        cause = error if isinstance(error, BadInput) else "its geometry is damaged"
+        raise BadInput(f"the sandbox cannot play {name} of {wad.path.name}: {cause}") from None
 
 
 def has_room(body_cells: Records) -> Records:

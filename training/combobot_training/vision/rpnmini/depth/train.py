@@ -66,7 +66,8 @@ def _batch(
     shards: list[Shard], settings: DepthSettings, size: tuple[int, int], rng: np.random.Generator
 ) -> tuple[Tensor, Spaces]:
     chosen = [shards[number] for number in rng.integers(len(shards), size=settings.batch)]
-    palettes = settings.lighting.vary(np.stack([shard.palette for shard in chosen]), rng)
+    palettes = np.stack([shard.palette for shard in chosen])
+    palettes = settings.lighting.vary(torch.from_numpy(palettes)).byte().numpy()
     rows: list[tuple[Any, ...]] = []
     for shard, palette in zip(chosen, palettes, strict=True):
         # Every other frame is flipped.
