@@ -66,8 +66,7 @@ def _batch(
     shards: list[Shard], settings: DepthSettings, size: tuple[int, int], rng: np.random.Generator
 ) -> tuple[Tensor, Spaces]:
     chosen = [shards[number] for number in rng.integers(len(shards), size=settings.batch)]
-    palettes = np.stack([shard.palette for shard in chosen])
-    palettes = settings.lighting.vary(torch.from_numpy(palettes)).byte().numpy()
+    palettes = settings.lighting.vary_bytes(np.stack([shard.palette for shard in chosen]), rng)
     rows: list[tuple[Any, ...]] = []
     for shard, palette in zip(chosen, palettes, strict=True):
         # Every other frame is flipped.

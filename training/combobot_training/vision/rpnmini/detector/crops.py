@@ -128,7 +128,7 @@ class Cropper:
         wanted = (places[:, 2:] - size * rng.uniform(0.2, 0.8, (count, 2))).astype(np.int64)
         corners = np.clip(wanted, 0, (FRAME_WIDTH, FRAME_HEIGHT) - size)
         palettes = np.stack([self.shards[number].palette for number in places[:, 0]])
-        palettes = self._lighting.vary(torch.from_numpy(palettes)).byte().numpy()
+        palettes = self._lighting.vary_bytes(palettes, rng)
         crops, found = np.empty((count, height_px, width_px, 3), np.uint8), []
         for index, (number, frame, _, _) in enumerate(places.tolist()):
             shard, (x, y), flip = self.shards[number], corners[index], rng.random() < 0.5
