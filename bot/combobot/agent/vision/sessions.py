@@ -89,6 +89,8 @@ def open_session(graph: Path | bytes, provider: str = CPU) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = _FATAL_ONLY
+    # Between two tics the caches go cold. Without a plan, layers reuse the memory just touched.
+    options.enable_mem_pattern = False
     with redirect_stdout(sys.stderr):  # Both calls print to standard output.
         if provider == CUDA:
             onnxruntime.preload_dlls()
