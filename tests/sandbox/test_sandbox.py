@@ -150,6 +150,21 @@ def test_a_specialist_is_trained_resumed_and_exported(tmp_path, monkeypatch, cap
     assert check_parity(graph.module, Model(path, "ace", "cpu"), [BLANK] * 100) < 1e-3
 
 
+def test_a_longer_run_measures_its_start_once_and_shows_it(tmp_path, monkeypatch):
+    shipped, lines = ROOT / "models/checkpoints/ace.safetensors", []
+    monkeypatch.setattr("combobot_training.ace.ppo.train.MEASURED_MINUTES", 0)
+    monkeypatch.setattr("combobot.support.terminal._sparse_log", lambda: lines.append)
+    changes = ["games=6", "variety.learners=[1]", "variety.players=[8]"]
+    starts = []
+    for minutes in (0.001, 0.002):
+        train_on_map01(
+            assets.default_wad(), minutes, out=tmp_path, assignments=changes, init=shipped
+        )
+        starts.append(Checkpoint.load(tmp_path / "ace.safetensors", "ace").metrics["start_frags"])
+    assert starts[0] == starts[1] > 3
+    assert f"(the start: {starts[0]:.2f})" in lines[-1] and "Elo" not in lines[-1]
+
+
 def test_a_whole_init_share_brings_the_first_weights_back(tmp_path):
     shipped, changes = ROOT / "models/checkpoints/ace.safetensors", ["games=6", "init_share=1"]
     with pytest.raises(BadInput, match="init_share needs --init"):

@@ -58,6 +58,7 @@ def test_the_hosts_rules_become_the_sandboxs_and_the_comparisons(prepare, tmp_pa
     assert (variety.learners, variety.players, variety.bot_skills) == ((3,), (4,), (0.8,))
     assert (variety.respawn_delays_s, variety.lags_tics, variety.hosted_share) == ((3,), (3,), 1)
     assert variety.jumping_share == variety.protected_share == variety.auto_aim_share == 0
+    assert settings.rewards.lost_lead < 0
     assert settings.favoured_maps == ("cig-map02",) and settings.generated_maps
     assert {"--rival-models=default", "--lag=3", "--respawn-delay=3"} <= set(commands[-1])
     assert (result["before"]["mean"], result["after"]["mean"]) == (10, 15.5)
@@ -67,6 +68,7 @@ def test_the_hosts_rules_become_the_sandboxs_and_the_comparisons(prepare, tmp_pa
 def test_the_better_models_are_kept(prepare, tmp_path, before, kept):
     result, settings, _ = prepare("--lockstep", before=before)
     assert (result["kept"], result["pairs"], settings.variety.hosted_share) == (kept, 2, 0)
+    assert (settings.variety.learners, settings.rewards.lost_lead) == ((1,), 0)
     wanted = (shipped_models() / "ace.onnx").read_bytes() if kept == "start" else b"trained"
     assert (tmp_path / "mine/ace.onnx").read_bytes() == wanted
 

@@ -4,6 +4,7 @@ import copy
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -32,6 +33,10 @@ WARM_UP_UPDATES = 20
 LAST_SHARE = 0.03  # Of the rates, at the end.
 LAST_BONUS_SHARE = 0.25  # Of the weights of entropy and progress.
 SMOOTHING = 0.02  # For each update, in the figures that are shown.
+MEASURED_MINUTES = (
+    5  # A run of at least this length first measures the network that it starts from.
+)
+SETTLING_ROLLOUTS, MEASURED_ROLLOUTS = 20, 40
 GAME_BYTES, CUTOUT_BYTES = 10**5, 10**6
 
 
@@ -56,6 +61,9 @@ def train_ace(maps: Sequence[TrainingMap], settings: PpoSettings, run: Run) -> C
     actors, figures = Actors(sandbox, settings, model, league), checkpoint.metrics
     started = time.monotonic() - 60 * figures.get("minutes", 0.0)
     saved = time.monotonic() - SAVE_EVERY_S
+    if run.init and not checkpoint.step and settings.minutes >= MEASURED_MINUTES:
+        with half_precision(run.device):
+            figures["start_frags"] = _usual_frags(actors)
 
     with open_curves(run.out, "ace-curves", checkpoint.step + 1) as plot, status_line() as show:
         while (left := 1 - figures.get("minutes", 0.0) / settings.minutes) > 0:
@@ -105,10 +113,19 @@ def open_sandbox(
     return GpuSandbox(*arguments)
 
 
+def _usual_frags(actors: Actors) -> float:
+    """The first rollouts do not count, since in them everyone has only just spawned."""
+    rollouts = (actors.next_rollout()[0] for _ in range(SETTLING_ROLLOUTS + MEASURED_ROLLOUTS))
+    rates = [actors.rates_against_bots(rollout)["frags"] for rollout in rollouts]
+    return fmean(rates[SETTLING_ROLLOUTS:])
+
+
 def _progress(figures: dict[str, float], settings: PpoSettings) -> str:
+    start = f" (the start: {figures['start_frags']:.2f})" if "start_frags" in figures else ""
+    meets_start = settings.rival_share and max(settings.variety.learners) > 1
+    rating = f"{figures['elo_over_start']:+.0f} Elo over the start, " if meets_start else ""
     return (
-        f"minute {figures['minutes']:.1f} of {settings.minutes:g}, "
-        f"{figures['decisions'] / 1e6:.1f} million decisions: "
-        f"{figures['elo_over_start']:+.0f} Elo over the start, and against bots "
-        f"{figures['frags']:.2f} frags and {figures['deaths']:.2f} deaths a minute"
+        f"minute {figures['minutes']:.1f} of {settings.minutes:g}: {rating}"
+        f"{figures['frags']:.2f} frags{start} and {figures['deaths']:.2f} deaths a minute, "
+        f"{figures['decisions'] / 1e6:.1f} million decisions"
     )

@@ -88,13 +88,12 @@ def _other_maps(terms: Terms, space_minutes: float) -> Flags:
 
 def _ace_changes(terms: Terms, on_gpu: bool) -> Flags:
     rules, players = terms.rules, min(terms.players + len(terms.bot_skills), PLAYERS)
-    # A lone player too has some games with a second learner, in which the start is its rival.
-    learners = [min(terms.players, PLAYERS)] if terms.players > 1 else [1, 1, 1, 2]
+    learners = min(terms.players, PLAYERS)
     usual = ace_settings((), starting_checkpoint(Path("default"), "ace"), True, on_gpu)
     sources = [path.stem.lower() for path in (*terms.files["wad"], *terms.files["file"])]
     auto_aim = _is_set(rules, "sv_nofreelook") or not _is_set(rules, "sv_noautoaim")
     variety: Flags = {
-        "learners": learners,
+        "learners": [learners],
         "players": [players],
         "botless_share": 0,
         "bot_skills": list(terms.bot_skills or [STOCK_SKILL]),
@@ -115,15 +114,16 @@ def _ace_changes(terms: Terms, on_gpu: bool) -> Flags:
         variety["lags_tics"] = [REAL_LAG_TICS] * 3 + [REAL_LAG_TICS + 1]
     return {
         "variety": variety,
-        "games": round(usual.games / fmean(learners)),
-        "rival_share": usual.rival_share if terms.players > 1 else 1,
+        "games": usual.games // learners,
+        # Built-in bots are too far behind for their frags to matter.
+        "rewards": {"lost_lead": usual.rewards.lost_lead if learners > 1 else 0},
         "generated_maps": GENERATED_MAPS,
         "favoured_maps": [f"{source}-{name}" for source in sources for name in terms.maps],
         "favoured_copies": math.ceil(KNOWN_WEIGHT / len(terms.maps)) - 1,
         "discount": 0.996,
         # A processor's batches are smaller, and so noisier.
-        "muon_rate": 0.003 if on_gpu else 0.0007,
-        "adam_rate": 0.0005 if on_gpu else 0.0002,
+        "muon_rate": 0.003 if on_gpu else 0.002,
+        "adam_rate": 0.0005 if on_gpu else 0.00035,
     }
 
 
