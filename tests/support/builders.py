@@ -59,13 +59,13 @@ def holding(weapon, *enemies, also=(), **more):
 
 
 class FixedSight:
-    provider, depth_pass_tics, watchful_tics = "none", 3, 3
+    provider, depth_pass_tics = "none", 3
 
     def __init__(self, boxes):
         room = np.full((3, 6), 600, np.float32), np.full(40, 600, np.float32)
         self.latest = boxes, Space(*room, 0.0)
 
-    def see(self, observation, depth_pass=True, idle=False):
+    def see(self, observation, depth_pass=True, attention=None):
         return compose_scene(observation.status, *self.latest)
 
 

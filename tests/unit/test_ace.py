@@ -180,11 +180,13 @@ def test_a_decision_lasts_three_tics_while_shoot_follows_the_target():
 @pytest.mark.parametrize(
     ("profile", "deciding"),
     [
-        (Profile.named("ace"), [1, 4, 5, 7, 8, 10, 13]),
+        (Profile.named("ace"), [1, 4, 5, 7, 9, 11]),
         (Profile.from_policy(lambda _: [0] * len(CHOICES)), [1, 4, 7, 10, 13]),
     ],
 )
-def test_only_the_ace_decides_at_once_for_a_newcomer_and_sooner_in_a_fight(profile, deciding):
+def test_only_the_ace_decides_at_once_for_the_nearest_newcomer_and_sooner_in_a_fight(
+    profile, deciding
+):
     policy, asked = ace(profile), []
     policy.network.choose = lambda inputs: asked.append(tic) or [0] * len(CHOICES)
     for tic, count in enumerate((0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 0, 0), 1):
@@ -200,14 +202,23 @@ def test_the_ace_saves_its_sooner_decisions_while_it_reloads():
     assert len(asked) == 4
 
 
-@pytest.mark.parametrize("phase", range(3))
-def test_while_it_reloads_its_decisions_fall_in_with_the_fresh_looks(phase):
+@pytest.mark.parametrize("phase", range(2))
+def test_its_decisions_fall_in_with_a_sight_that_looks_on_every_second_tic(phase):
     policy, asked = ace(), []
     policy.network.choose = lambda inputs: asked.append(tic) or [0] * len(CHOICES)
     for tic in range(1, 20):
-        scene = knowing(replace(enemy(10, track=1), unseen_tics=(tic - phase) % 3))
+        scene = knowing(replace(enemy(10, track=1), unseen_tics=(tic - phase) % 2))
+        policy.act(replace(scene, tic=tic))
+    assert asked[1:] == list(range(4 - phase, 20, 2))
+
+
+def test_a_newcomer_whom_it_cannot_shoot_yet_is_decided_on_in_the_next_tic():
+    policy, asked = ace(), []
+    policy.network.choose = lambda inputs: asked.append(tic) or [0] * len(CHOICES)
+    for tic in range(1, 8):
+        scene = knowing(*[enemy(10, track=1)] * (tic > 1))
         policy.act(replace(scene, tic=tic, known=replace(scene.known, reload_tics=30)))
-    assert [tic % 3 for tic in asked[2:]] == [phase] * (len(asked) - 2) and len(asked) >= 6
+    assert asked == [1, 3, 6]
 
 
 @pytest.mark.parametrize(("ambush", "fires"), [(AIM_ON_SIGHT, False), (FIRE_ON_SIGHT, True)])
@@ -255,7 +266,7 @@ def test_no_rocket_is_fired_at_a_near_wall_and_the_view_waits_for_one_to_leave()
     fired, *later = play(
         holding("rocket_launcher", enemy(track=1)), *[holding("rocket_launcher")] * 12
     )
-    assert fired.attack and [one.turn_deg for one in later] == [0] * 11 + [90]
+    assert fired.attack and [one.turn_deg for one in later] == [0] * 10 + [90, 0]
     cornered = holding("rocket_launcher", enemy(track=1), free=lambda b: 600 if b < -20 else 60)
     assert -60 < play(holding("rocket_launcher", enemy(track=1)), cornered)[1].turn_deg < -20
 

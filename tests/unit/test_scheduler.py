@@ -22,7 +22,7 @@ class Script:
     def __init__(self):
         self.enemies, self.asked, self.resets = (), 0, 0
 
-    def see(self, seen, depth_pass=True, idle=False):
+    def see(self, seen, depth_pass=True, attention=None):
         return replace(scene(*self.enemies, depth=140), status=seen.status)
 
     def choose(self, scene):

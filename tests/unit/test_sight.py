@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import BLANK, SHARP, copied_models, shard_of_a_white_enemy
+from combobot.agent.ace.choices import CHOICES
 from combobot.agent.agent import load_agent, load_sight
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import Model
@@ -22,7 +23,7 @@ from combobot.agent.vision.model_files import (
     shipped_models,
     vision_paths,
 )
-from combobot.agent.vision.sight import MARGIN_PX, JointSight, strip_round
+from combobot.agent.vision.sight import MARGIN_PX, Attention, JointSight, strip_round
 from combobot.arena.jobs.executor import Executor
 from combobot.engine.setup import GameFiles, Setup
 from combobot.support.errors import BadInput
@@ -124,7 +125,7 @@ def scripted(sight, whole, strip):
     """Make a sight see `whole(tic)` or `strip(tic)`. The result plays, and spells its looks."""
     _, space = sight.detector.look(BLANK, None, True)
 
-    def play(tics, idle_tics=()):
+    def play(tics, attention=lambda tic: Attention.THREATS, pass_tics=None):
         looks = dict.fromkeys(tics, "")
 
         def noted(letter, found):
@@ -134,8 +135,8 @@ def scripted(sight, whole, strip):
         sight.detector.look = lambda *given: (noted("W", whole), space if given[2] else None)
         sight.detector.threats_between = lambda *_: noted("s", strip)
         for tic in tics:
-            depth_pass = tic % sight.depth_pass_tics == 0
-            sight.see(Observation(tic, BLANK, Status()), depth_pass, tic in idle_tics)
+            depth_pass = tic % (pass_tics or sight.depth_pass_tics) == 0
+            sight.see(Observation(tic, BLANK, Status()), depth_pass, attention(tic))
         return " ".join(letters or "." for letters in looks.values())
 
     return play
@@ -162,21 +163,40 @@ def test_a_threat_is_followed_in_a_strip_between_depth_passes(models, int8, whol
     assert scripted(JointSight(model, 0.3), whole, strip)(range(9)) == looks
 
 
-def test_an_idle_player_follows_nobody_between_depth_passes():
-    sight = load_sight(AgentSpec.checked("ace", device="cpu-int8"))
-    assert scripted(sight, enemy_at(150), enemy_at(150))(range(9), range(5)) == "W . . W . s W s s"
-
-
 @pytest.mark.parametrize(
-    ("profile", "device", "passes"),
-    [("ace", "cpu-int8", 6), ("ace", "cpu-float", 4), ("ace-no-reflexes", "cpu-int8", 4)],
+    ("device", "attention", "found", "looks"),
+    [
+        ("cpu-int8", Attention.NOTHING, enemy_at(150), "W . . . W . . . W"),
+        ("cpu-int8", Attention.THREATS, enemy_at(150), "W s s s W s s s W"),
+        ("cpu-float", Attention.THREATS, enemy_at(150, 0), "W . . W W . . W W"),
+        ("cpu-int8", Attention.NEWCOMERS, enemy_at(150, 0), "W . s . W . s . W"),
+        ("cpu-float", Attention.NEWCOMERS, enemy_at(150, 0), "W . . . W . . . W"),
+    ],
 )
-def test_with_reflexes_and_int8_an_empty_room_is_watched_more_often(profile, device, passes):
-    agent, wanted = load_agent(AgentSpec.checked(profile, device=device)), []
-    agent.sight.look = lambda _, depth_pass, idle: (wanted.append(depth_pass) or [], ROOM)
+def test_the_attention_decides_the_looks_up_to_a_late_depth_pass(device, attention, found, looks):
+    sight = load_sight(AgentSpec.checked("ace", device=device))
+    assert scripted(sight, found, found)(range(9), lambda _: attention, 4) == looks
+
+
+def test_a_watchful_look_finds_a_newcomer_at_the_frames_edge():
+    sight, columns = load_sight(AgentSpec.checked("ace", device="cpu-int8")), []
+    sight.detector.threats_between = lambda *given: columns.append(given[:2]) or enemy_at(0)(0)
+    scenes = [
+        sight.see(Observation(tic, BLANK, Status()), tic == 0, Attention.NEWCOMERS)
+        for tic in range(3)
+    ]
+    assert ([len(scene.enemies) for scene in scenes], columns) == ([0, 0, 1], [(0, 320)])
+
+
+@pytest.mark.parametrize(("profile", "shared"), [("ace", 0), ("ace-no-reflexes", 4)])
+def test_with_reflexes_a_depth_pass_and_a_decision_take_different_tics(profile, shared):
+    agent, passes, decisions = load_agent(AgentSpec.checked(profile)), set(), set()
+    agent.sight.look = lambda _, depth_pass, __: (passes.add(tic * depth_pass) or [], ROOM)
+    agent.policy.network.choose = lambda _: decisions.add(tic) or [0] * len(CHOICES)
     for tic in range(1, 41):
         agent.act(Observation(tic, BLANK, Status(attack_ready=True)), given=Controls())
-    assert sum(wanted[-12:]) == passes
+    late = set(range(29, 41))
+    assert [len(one & late) for one in (passes, decisions, passes & decisions)] == [4, 4, shared]
 
 
 @pytest.mark.parametrize(

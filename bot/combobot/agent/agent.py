@@ -24,7 +24,7 @@ from combobot.agent.profiles import Profile
 from combobot.agent.shooting.shoot import Gunnery
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.model import CPU_INT8, Model
-from combobot.agent.vision.sight import NetworkSight, Sight, open_sight
+from combobot.agent.vision.sight import Attention, NetworkSight, Sight, open_sight
 from combobot.support import debug_log
 from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
@@ -75,8 +75,7 @@ class LoadedAgent:
         self.reset()
 
     def _new_memory(self) -> Memory:
-        watchful_tics = self.sight.watchful_tics if self.profile.reflexes else None
-        return Memory(self.profile.tracker, self.sight.depth_pass_tics, watchful_tics)
+        return Memory(self.profile.tracker, self.sight.depth_pass_tics)
 
     def act(
         self,
@@ -101,9 +100,9 @@ class LoadedAgent:
             self._frozen_tics = SPAWN_FREEZE_TICS
             return Controls(use=observation.tic % 2 == 0)  # Not every host forces a respawn.
 
-        glimpsed = self.scene is not None and self.scene.glimpses
-        idle = self.profile.reflexes and self.memory.reloads and not glimpsed
-        scene = self.sight.see(observation, self.memory.wants_depth_pass, idle)
+        deciding = observation.tic >= self.policy.next_decision_tic
+        self.memory.busy = self.profile.reflexes and deciding
+        scene = self.sight.see(observation, self.memory.wants_depth_pass, self._attention())
         scene = self.memory.follow(observation, correct(scene) if correct else scene)
         self.scene = scene = self._handicap.applied(scene)
         scene.doing, scene.tic, scene.frame = self.doing, observation.tic, observation.frame
@@ -115,6 +114,16 @@ class LoadedAgent:
         self._frozen_tics -= 1
         self.memory.acted(given or controls)
         return controls
+
+    def _attention(self) -> Attention:
+        """With reflexes, the looks go where we could shoot, or are about to decide."""
+        if not self.profile.reflexes:
+            return Attention.THREATS
+        if not self.memory.reloads:
+            return Attention.NEWCOMERS
+        last = self.scene
+        wanted = last is not None and (last.glimpses or (last.enemies and self.memory.busy))
+        return Attention.THREATS if wanted else Attention.NOTHING
 
     def _decide(self, scene: Scene) -> Controls:
         try:

@@ -18,6 +18,10 @@ class Policy(Protocol):
     def choices(self) -> Mapping[str, float | None]:
         """The overlay shows these options, each with its last Q-value or probability, if any."""
 
+    @property
+    def next_decision_tic(self) -> float:
+        """When its network will next run, as far as it knows."""
+
     def act(self, scene: Scene) -> Controls: ...
 
     def reset(self) -> None:

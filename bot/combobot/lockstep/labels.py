@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, replace
 
 from combobot.agent.vision.camera import compose_scene
+from combobot.agent.vision.sight import Attention
 from combobot.engine.lockstep import LockstepGame
 from combobot.world.detections import DEPTH_PASS_TICS, Detection, Space
 from combobot.world.observation import PLAIN, Observation
@@ -26,7 +27,7 @@ class LabelSight:
 
     provider = "engine labels"
     rendering = PLAIN
-    depth_pass_tics = watchful_tics = DEPTH_PASS_TICS
+    depth_pass_tics = DEPTH_PASS_TICS
 
     def __init__(self, game: LockstepGame, rng: random.Random, noise: Noise) -> None:
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
@@ -34,7 +35,7 @@ class LabelSight:
         self._rng = rng
         self._noise = noise
 
-    def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
+    def see(self, observation: Observation, depth_pass: bool, attention: Attention) -> Scene:
         truth = self._game.truth(depth_pass)
         boxes = tuple(self._shaken(box) for box in truth.boxes if self._noticed(box))
         error = self._rng.lognormvariate(0.0, self._noise.depth_error)

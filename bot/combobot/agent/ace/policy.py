@@ -14,6 +14,7 @@ from combobot.agent.ace.choices import CHOICES, DECISION_TICS, DIRECTIONS, LEAD
 from combobot.agent.combos.choosers import Script
 from combobot.agent.combos.combo import Combo
 from combobot.agent.combos.runner import Runner
+from combobot.agent.memory.memory import SOON_READY_TICS
 from combobot.agent.shooting.shoot import NOBODY, Gunnery
 from combobot.agent.vision.model import Model
 from combobot.support.errors import BadInput
@@ -116,7 +117,7 @@ class AcePolicy:
         self._runner.stop()
         self._pilot = pilot.Pilot()
         self._earlier: Scene | None = None
-        self._decision_tic = -DECISION_TICS
+        self._decision_tic = self.next_decision_tic = 0
 
     def act(self, scene: Scene) -> Controls:
         decision, buttons = self._pilot.decision, self._pilot.buttons
@@ -124,7 +125,8 @@ class AcePolicy:
             inputs = [0.0] * features_6.SIZE
             pilot.observe(self._pilot, scene, inputs)
             pilot.take_up(self._pilot, scene, self.network.choose(np.array(inputs, np.float32)))
-            self._decision_tic = scene.tic
+            tics = FIGHT_TICS if self._reflexes and self._could_shoot(scene) else DECISION_TICS
+            self._decision_tic, self.next_decision_tic = scene.tic, scene.tic + tics
         if (written := self._runner.step(scene)) is not None:
             return self._handed_over(scene, written)
         pilot.steer(self._pilot, scene, self._gunnery)
@@ -135,15 +137,17 @@ class AcePolicy:
         )
 
     def _decision_is_due(self, scene: Scene) -> bool:
-        tics = DECISION_TICS
-        if self._reflexes and scene.enemies:
-            if pilot.newcomer(self._pilot.decision, scene) != NOBODY:
-                return True
-            if scene.enemies[0].unseen_tics:  # The next tic may bring a fresh look.
-                tics += 1
-            elif scene.known.reload_tics <= 2 * DECISION_TICS:
-                tics = FIGHT_TICS
-        return not 0 <= scene.tic - self._decision_tic < tics
+        if not self._decision_tic <= scene.tic < self.next_decision_tic:
+            return True
+        if not self._reflexes or (rank := pilot.newcomer(self._pilot.decision, scene)) == NOBODY:
+            return False
+        # A newcomer who is not the nearest, or whom we cannot shoot yet, can wait for one tic.
+        self.next_decision_tic = scene.tic + 1
+        return rank == 0 and self._could_shoot(scene)
+
+    def _could_shoot(self, scene: Scene) -> bool:
+        in_view = bool(scene.enemies) and not scene.enemies[0].unseen_tics
+        return in_view and scene.known.reload_tics <= SOON_READY_TICS
 
     def _pick_combo(self, scene: Scene) -> Combo | None:
         earlier, self._earlier = self._earlier, scene

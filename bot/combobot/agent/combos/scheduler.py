@@ -1,5 +1,6 @@
 """The policy of the written profiles: a chooser picks Combo-Actions, and Shoot adds the aim."""
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +13,8 @@ from combobot.world.scene import Scene
 
 
 class Scheduler:
+    next_decision_tic = math.inf  # A Combo-Action does not say when it will end.
+
     def __init__(
         self, combos: Sequence[Combo], shoot: ShooterSettings, chooser: Chooser, rng: random.Random
     ) -> None:

@@ -30,15 +30,9 @@ SOON_READY_TICS = 9  # This long before a reload ends, a track has time to settl
 class Memory:
     """Call `follow` with each scene, and `acted` with the controls that answered it."""
 
-    def __init__(
-        self,
-        settings: TrackerSettings,
-        depth_pass_tics: int = DEPTH_PASS_TICS,
-        watchful_tics: int | None = None,
-    ) -> None:
-        """With `watchful_tics`, passes come that often while we could shoot and see nobody."""
+    def __init__(self, settings: TrackerSettings, depth_pass_tics: int = DEPTH_PASS_TICS) -> None:
         self._settings, self._depth_pass_tics = settings, depth_pass_tics
-        self._watchful_tics = watchful_tics or depth_pass_tics
+        self.busy = False  # In a tic that has other work, a depth pass may wait for the next.
         self._match, self._floors, self._percept = life.Match(), FloorColours(), Percept()
         self.reset()
 
@@ -50,7 +44,7 @@ class Memory:
 
     @property
     def wants_depth_pass(self) -> bool:
-        every_tics = self._depth_pass_tics if self.tracked or self.reloads else self._watchful_tics
+        every_tics = max(self._depth_pass_tics, DEPTH_PASS_TICS + self.busy)
         return life.wants_depth_pass(self._life, every_tics)
 
     @property

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from pathlib import Path
 from typing import Protocol
 
@@ -22,8 +23,17 @@ FIGHT_SCORE = 0.3  # With an enemy of this score in view, only so many pickups g
 FIGHT_PICKUPS = 1
 UNPROTECTED_CHANCE = 0.15
 SPARKS_EVERY_TICS = 3
+WATCHFUL_CROPS = 3
 
 _THREATS = frozenset((ENEMY, *MISSILES))
+
+
+class Attention(Enum):
+    """What a player needs to see between two depth passes."""
+
+    NOTHING = 0  # It cannot shoot for a while.
+    THREATS = 1  # These are the enemies and missiles of the last look.
+    NEWCOMERS = 2  # Without any threats, it also watches for new ones.
 
 
 @dataclass(frozen=True)
@@ -31,13 +41,14 @@ class Cadence:
     """How many tics lie between two looks of a sight network's."""
 
     quiet_tics: int
-    watchful_tics: int  # This holds for a player with reflexes who could shoot, and sees nobody.
+    watchful_tics: float  # This holds while the player watches for newcomers.
     alert_tics: int  # This holds while a threat is in view.
     lingering_tics: int  # The alert outlasts the threat, so that one miss does not end a track.
     plain_px: float  # A strip whose threats are all this tall goes without the refiner.
 
 
-FULL_CADENCE, FAST_CADENCE = Cadence(DEPTH_PASS_TICS, 2, 1, 0, math.inf), Cadence(4, 4, 2, 2, 22)
+FULL_CADENCE = Cadence(DEPTH_PASS_TICS, 2, 1, 0, math.inf)
+FAST_CADENCE = Cadence(4, math.inf, 2, 2, 22)
 
 
 class Sight(Protocol):
@@ -46,26 +57,27 @@ class Sight(Protocol):
     provider: str  # This says what computes the scenes, such as onnxruntime's execution provider.
     rendering: Rendering
     depth_pass_tics: int  # The memory asks for a depth pass this often.
-    watchful_tics: int  # It may ask this often while it waits for an enemy.
     latest: tuple[tuple[Detection, ...], Space] | None  # The last scene was made from these.
 
-    def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
-        """Without `depth_pass`, the distances and the pitch may be those of the last pass.
-
-        An `idle` player cannot shoot for a while, so it needs nothing between two passes.
-        """
+    def see(self, observation: Observation, depth_pass: bool, attention: Attention) -> Scene:
+        """Without `depth_pass`, the distances and the pitch may be those of the last pass."""
 
 
 class NetworkSight(ABC):
-    depth_pass_tics = watchful_tics = DEPTH_PASS_TICS
+    depth_pass_tics = DEPTH_PASS_TICS
 
     def __init__(self, models: Sequence[Model], rendering: Rendering) -> None:
         self.models, self.rendering = models, rendering
         self.provider, self.arithmetic = models[0].provider, models[0].arithmetic
         self.latest: tuple[tuple[Detection, ...], Space] | None = None
 
-    def see(self, observation: Observation, depth_pass: bool = True, idle: bool = False) -> Scene:
-        boxes, space = self.look(observation, depth_pass or self.latest is None, idle)
+    def see(
+        self,
+        observation: Observation,
+        depth_pass: bool = True,
+        attention: Attention = Attention.THREATS,
+    ) -> Scene:
+        boxes, space = self.look(observation, depth_pass or self.latest is None, attention)
         if space is None:
             assert self.latest is not None
             space = self.latest[1]
@@ -74,7 +86,7 @@ class NetworkSight(ABC):
 
     @abstractmethod
     def look(
-        self, observation: Observation, depth_pass: bool, idle: bool = False
+        self, observation: Observation, depth_pass: bool, attention: Attention
     ) -> tuple[list[Detection], Space | None]: ...
 
 
@@ -82,7 +94,7 @@ class JointSight(NetworkSight):
     """One network gives both the boxes and the free space.
 
     It sees the whole frame on every depth pass. In between it follows the threats that it knows of
-    in a strip of the frame, and without any it leaves the tics out, which the tracker bridges.
+    in a strip of the frame. Without any, it leaves the tics out, or looks for new threats alone.
     """
 
     def __init__(
@@ -97,36 +109,40 @@ class JointSight(NetworkSight):
         self.detector, self._sparks = Detector(model, min_score, refiner), sparks
         self._cadence = FULL_CADENCE if rendering.sharp else FAST_CADENCE
         self._step_px = STRIP_STEP_PX * FRAME_WIDTH // model.frame_width if model.int8 else None
-        self.depth_pass_tics = quiet_tics = self._cadence.quiet_tics
-        self.watchful_tics = self._cadence.watchful_tics if model.int8 else quiet_tics
-        self._unseen_tics = self._alert_tics = self._following_tics = range(0)
+        self.depth_pass_tics = self._cadence.quiet_tics
+        self._alert_tics = self._following_tics = range(0)
         self._threats: list[Detection] = []
-        self._judged_tic = 0
+        self._looked_tic = self._judged_tic = 0
 
     def look(
-        self, observation: Observation, depth_pass: bool, idle: bool = False
+        self, observation: Observation, depth_pass: bool, attention: Attention
     ) -> tuple[list[Detection], Space | None]:
         tic, cadence = observation.tic, self._cadence
-        if not depth_pass and tic in self._unseen_tics:
+        between = not depth_pass and tic in self._following_tics
+        if between and tic - self._looked_tic < self._gap_tics(attention):
             return [], None
-        if self._step_px and self._threats and not depth_pass and tic in self._following_tics:
-            if idle:
-                return [], None
+        if between and self._step_px:
             found, space, followed = self._follow(observation, self._step_px), None, True
         else:
             pictures, followed = (observation.frame, observation.band), False
             found, space = self.detector.look(*pictures, depth_pass, _fewer_pickups_in_a_fight)
-            self._following_tics = range(tic + 1, tic + cadence.quiet_tics)
-        found = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH))
+            # The next pass may come one tic late.
+            self._following_tics = range(tic + 1, tic + cadence.quiet_tics + 1)
+        found, self._looked_tic = clipped(found, (FRAME_HEIGHT, FRAME_WIDTH)), tic
         if self._sparks:
             found = self.judge_sparks(found, observation, followed)
         if threats := [box for box in found if box.kind in _THREATS]:
             self._threats, self._alert_tics = threats, range(tic, tic + 1 + cadence.lingering_tics)
         elif tic not in self._alert_tics:
             self._threats = []
-        gap_tics = cadence.alert_tics if tic in self._alert_tics else cadence.quiet_tics
-        self._unseen_tics = range(tic + 1, min(tic + gap_tics, self._following_tics.stop))
         return found, space
+
+    def _gap_tics(self, attention: Attention) -> float:
+        if self._threats and attention is not Attention.NOTHING:
+            return self._cadence.alert_tics
+        if attention is Attention.NEWCOMERS and self._step_px:
+            return self._cadence.watchful_tics
+        return self._cadence.quiet_tics if attention is Attention.THREATS else math.inf
 
     def judge_sparks(
         self, found: list[Detection], observation: Observation, followed: bool
@@ -150,10 +166,12 @@ class JointSight(NetworkSight):
         return kept + with_protection(self._sparks, doubtful, observation.frame, observation.band)
 
     def _follow(self, observation: Observation, step_px: int) -> list[Detection]:
-        left, right = strip_round(self._threats, step_px)
-        refines = any(box.height < self._cadence.plain_px for box in self._threats)
-        pictures, crops = (observation.frame, observation.band), refines * (len(self._threats) + 1)
-        return self.detector.threats_between(left, right, *pictures, lambda boxes: boxes[:crops])
+        pictures = observation.frame, observation.band
+        columns, crops = (0, FRAME_WIDTH), WATCHFUL_CROPS
+        if threats := self._threats:
+            refines = any(box.height < self._cadence.plain_px for box in threats)
+            columns, crops = strip_round(threats, step_px), refines * (len(threats) + 1)
+        return self.detector.threats_between(*columns, *pictures, lambda boxes: boxes[:crops])
 
 
 def _fewer_pickups_in_a_fight(proposals: list[Detection]) -> list[Detection]:
@@ -195,7 +213,7 @@ class SeparateSight(NetworkSight):
         self._detector, self._depth = Detector(detector, min_score), depth
 
     def look(
-        self, observation: Observation, depth_pass: bool, idle: bool = False
+        self, observation: Observation, depth_pass: bool, attention: Attention
     ) -> tuple[list[Detection], Space | None]:
         found = self._detector(observation.frame)
         if not depth_pass:

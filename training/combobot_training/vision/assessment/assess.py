@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.sight import NetworkSight, open_sight
+from combobot.agent.vision.sight import Attention, NetworkSight, open_sight
 from combobot.arena.evaluation.suites import PreparedSuite
 from combobot.arena.jobs.executor import Executor
 from combobot.arena.jobs.job import InChild
@@ -139,7 +139,7 @@ def _answers(
         for shard in shards:
             for index in range(len(shard.frames)):
                 seen = Observation(index, shard.frame(index), Status(), band=shard.band(index))
-                found, space = sight.look(seen, depth_pass=True)
+                found, space = sight.look(seen, True, Attention.THREATS)
                 assert space is not None
                 spaces.append(space)
                 for kind in sight.models[0].metadata.labels:
