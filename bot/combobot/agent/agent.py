@@ -100,8 +100,8 @@ class LoadedAgent:
             self._frozen_tics = SPAWN_FREEZE_TICS
             return Controls(use=observation.tic % 2 == 0)  # Not every host forces a respawn.
 
-        deciding = observation.tic >= self.policy.next_decision_tic
-        self.memory.busy = self.profile.reflexes and deciding
+        if self.profile.reflexes:
+            self.memory.busy = observation.tic >= self.policy.next_decision_tic
         scene = self.sight.see(observation, self.memory.wants_depth_pass, self._attention())
         scene = self.memory.follow(observation, correct(scene) if correct else scene)
         self.scene = scene = self._handicap.applied(scene)
