@@ -21,7 +21,7 @@ from combobot.agent.memory.tracker import TrackerSettings
 from combobot.agent.profiles import ACE
 from combobot.agent.shooting.shoot import Gunnery
 from combobot.agent.spec import AgentSpec
-from combobot.agent.vision.sight import Sight
+from combobot.agent.vision.sight import Attention, Sight
 from combobot.api.frame_skip import tracker_for
 from combobot.api.scene_vector import scene_vector
 from combobot.api.spaces import View
@@ -187,7 +187,7 @@ class _Outsider:
         before = self._view.status if self._view else None
         if before is None or before.dead or before.deaths != status.deaths - self._start.deaths:
             self._memory.reset()
-        seen = self._sight.see(observation, self._memory.wants_depth_pass)
+        seen = self._sight.see(observation, self._memory.wants_depth_pass, Attention.THREATS)
         return scene_vector(status, self._memory.follow(observation, seen))
 
     def _this_episodes(self, now: Status) -> Status:
