@@ -10,8 +10,9 @@ from combobot.engine.files.map_lines import Lines
 from combobot.engine.files.wad import Wad
 from combobot.engine.process.parent import call_in_child
 from combobot.engine.setup import GameFiles, Rules, Setup
+from combobot.world.observation import Rendering
 from combobot_training.vision.data.remix import Remix, RemixSettings
-from probes import shoot_by_the_labels, walk_until_stopped, watch_for_sparks
+from probes import look_round, shoot_by_the_labels, walk_until_stopped, watch_for_sparks
 from rooms import write_rooms
 
 MAPS = [(assets.default_wad(), "map02"), (assets.freedoom(), "map13")]  # UDMF, and Doom's format
@@ -23,6 +24,24 @@ def test_one_can_walk_as_far_as_the_label_says(wad, name):
     promised, walked = np.array(call_in_child(walk_until_stopped, setup)).T
     # A real player is a square, which reaches a slanting wall up to 7 units sooner than a disc.
     assert np.mean(np.abs(promised - walked) < 12) >= 0.8 and promised.std() > 20
+
+
+def test_the_rough_screen_has_the_view_and_the_labels_of_the_sharp_one():
+    setup = Setup(GameFiles.checked(assets.freedoom()), "map13", Rules(), bots=0, seed=1)
+    screens = Rendering(sharp=True), Rendering(rough=True)
+    sharp, rough = (call_in_child(look_round, setup, one) for one in screens)
+    depths = [np.array([truth.space.depth for _, truth in views]) for views in (sharp, rough)]
+    far = depths[0] > 500
+    assert np.median(np.abs(depths[1] - depths[0])) < 10
+    assert far.any() and depths[1][far].mean() == pytest.approx(depths[0][far].mean(), rel=0.15)
+    frames = [np.array([frame for frame, _ in views], int) for views in (sharp, rough)]
+    assert np.abs(frames[0] - frames[1]).mean() < 0.6 * np.abs(np.diff(frames[0], axis=0)).mean()
+    boxes = [box for _, truth in rough for box in truth.boxes]
+    exact = {box.depth_units: box for _, truth in sharp for box in truth.boxes}
+    middles = [
+        [(one.x + one.width / 2, one.y) for one in (box, exact[box.depth_units])] for box in boxes
+    ]
+    assert boxes and np.median(np.abs(np.diff(middles, axis=1))) <= 1
 
 
 @pytest.mark.parametrize(("wad", "name"), MAPS)

@@ -178,3 +178,13 @@ def listen(setup):
             game.act(Controls(turn_deg=17))
             memory.acted(Controls(turn_deg=17))
     return pairs
+
+
+def look_round(setup, rendering):
+    """The frames and labels of a slow turn on the spot."""
+    with lockstep_game(setup, True, rendering) as game:
+        views = []
+        for observation in islice(game, 30):
+            views.append((observation.frame, game.truth()))
+            game.act(Controls(turn_deg=30), 2)
+    return views[-12:]

@@ -5,9 +5,13 @@ import numpy as np
 import pytest
 
 from builders import enemy, scene
+from combobot.agent.combos.choosers import RandomChooser
 from combobot.agent.combos.paper import Forward, Rotate, Turn
 from combobot.agent.combos.paper_shoot import Shoot, ShootSettings
+from combobot.agent.combos.scheduler import Scheduler
 from combobot.world.controls import Controls, wrap_deg
+
+RNG = random.Random(0)
 
 
 def played(combo, scenes):
@@ -94,6 +98,11 @@ def test_a_target_that_takes_no_hit_is_left():
     assert all(hitting.take_over(scene(enemy(), hits=n // 3)) for n in range(20))
 
 
-def test_fists_ignore_far_enemies():
-    assert Shoot(ShootSettings()).take_over(scene(enemy(), weapon_slot=1)) is None
-    assert Shoot(ShootSettings()).take_over(scene(enemy(range_units=60), weapon_slot=1)).attack
+@pytest.mark.parametrize(("slot", "near_units", "far_units"), [(1, 60, 300), (3, 500, 600)])
+def test_an_enemy_out_of_range_stops_no_combo_action(slot, near_units, far_units):
+    near, far = enemy(2, range_units=near_units), enemy(range_units=far_units)
+    scheduler = Scheduler([Forward()], ShootSettings(), RandomChooser(1, RNG), RNG)
+    assert scheduler.act(scene(far, weapon_slot=slot)) == Controls(forward=1.0)
+    assert scheduler.act(scene(near, far, weapon_slot=slot)) == Controls(turn_deg=2, attack=True)
+    seen = Shoot(ShootSettings()).filter_enemies(scene(near, far, weapon_slot=slot))
+    assert (seen.enemies, seen.far_enemies) == ((near,), (far,))

@@ -7,6 +7,7 @@ import pytest
 
 from builders import enemy, knowing
 from combobot.agent.combos.features import read_features
+from combobot.world.geometry import HALF_VIEW_DEG
 from combobot.world.scene import Motion, Thing
 
 
@@ -35,6 +36,23 @@ def test_version_1_has_the_released_values():
     ]
     found = features("chaingun", ["last_choice", "outlook", "scene"])
     assert found == pytest.approx(wanted, abs=0.01)
+
+
+def test_the_way_keeps_the_values_that_the_supervisor_was_trained_on():
+    pickups = ("shotgun", 2, 0, 250), ("chaingun", 40, 0, 83.33), ("ammo", 0, 0, 150)
+    scene = knowing(
+        free=lambda bearing: 240,
+        motion=Motion(velocity=6 + 8j, stuck_tics=2),
+        novelty=lambda: np.float32([0.0] * 18 + [1.0] * 36 + [0.0] * 18),
+        pickups=tuple(Thing(*fields) for fields in pickups),
+        arsenal=("pistol", "chaingun"),
+        lonely_tics=700,
+        fight_direction=0.3 + 0.4j,
+    )
+    scene = replace(scene, far_enemies=(enemy(-HALF_VIEW_DEG / 2), enemy(50)))
+    rooms, things = [*[69.31] * 5, 51.08, 200], [100, 125, 100, 199.31, 100, 100]
+    wanted = [100, 50, *rooms, *things, 60, 50, 350, 72, 200, 0, 0, 0, 100, *[0] * 6]
+    assert read_features(scene, ["way"], []).tolist() == pytest.approx(wanted, abs=0.01)
 
 
 def test_version_1_rates_each_kind_of_pickup_as_released():

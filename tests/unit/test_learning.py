@@ -254,6 +254,13 @@ def test_damage_is_rewarded_but_a_telefrag_only_as_much_as_a_kill():
     assert rewards.collect() == 130
 
 
+def test_a_weapon_is_rewarded_once():
+    rewards, nowhere = Rewards(RewardWeights(new_weapon=1)), Situation(frozenset(), (0, 0), 0)
+    for tic, shotguns in enumerate((0, 1, 1, 2, 2)):
+        rewards.observe(observation(tic, weapons=(1, 1, shotguns, 0, 0, 0, 0)), nowhere)
+    assert rewards.collect() == 2
+
+
 def test_any_setting_can_be_set_over_any_preset():
     changes = ["Double=true", "design.memory = 64", "optimiser=RMSProp", 'actions=["A+B"]']
     for preset in (one for presets in PRESETS.values() for one in presets.values()):

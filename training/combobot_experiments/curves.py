@@ -1,6 +1,5 @@
 """The Combo-Action paper's Figure 3: learning curves at equal game tics."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,18 +15,17 @@ from combobot_experiments.findings import Findings, Table, panels
 from combobot_experiments.lab import Games, Lab, chosen
 from combobot_export.graphs import load_graph, write_onnx
 from combobot_training.common.checkpoint import Checkpoint, milestone_path
-from combobot_training.common.maps import TrainingMap
+from combobot_training.common.maps import default_wads, training_maps
 from combobot_training.drqn.deathmatch import Deathmatches
 from combobot_training.drqn.network import Design
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.settings import LearnerSettings
 
-TRAINING = Games(160, 2.0)
-TESTS = Games(16, 2.0)  # Each checkpoint plays these on each set of maps.
+SHIPPED = LearnerSettings(**PRESETS["supervisor"]["unguided"])
+TRAINING = Games(SHIPPED.games, SHIPPED.minutes)
+TESTS = Games(24, 2.0)  # Each checkpoint plays these on each set of maps.
 MAX_TEST_GAMES = 32
 CHECKPOINTS = 2  # The untrained network is tested too.
-# The learner makes this many updates for each minute of play, however many decisions it held.
-UPDATES_A_MINUTE = 4
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
 
 VARIANTS = {
@@ -68,18 +66,14 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
 
 
 def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
-    """No script guides any variant."""
+    """Each variant learns as the shipped supervisor did."""
     settings = replace(
-        LearnerSettings(**PRESETS["supervisor"]["unguided"]),
-        games=games.count,
-        minutes=games.minutes,
-        seed=seed,
-        updates_per_game=math.ceil(UPDATES_A_MINUTE * games.minutes),
-        milestones=CHECKPOINTS,
+        SHIPPED, games=games.count, minutes=games.minutes, seed=seed, milestones=CHECKPOINTS
     )
-    # Nothing aims for primitive actions, so they must see the enemies for themselves.
-    seeing = Design(senses=settings.design.senses)
-    return replace(settings, design=seeing) if variant == "primitive" else settings
+    if variant != "primitive":
+        return settings
+    # Nothing aims for primitive actions, so they see the frame, which takes more time and memory.
+    return replace(settings, design=Design(), batch=32, reuse=4.0, replay_decisions=100_000)
 
 
 def _tests(lab: Lab) -> Games:
@@ -89,7 +83,7 @@ def _tests(lab: Lab) -> Games:
 
 def _curves(lab: Lab, variant: str, seed: int, courses: dict[str, PreparedSuite]) -> list[Curve]:
     player = AgentSpec.checked(VARIANTS[variant], device="cpu", sight_only=True)
-    maps = tuple(TrainingMap("freedm", courses["known"].files, name) for name in KNOWN_MAPS)
+    maps = tuple(training_maps(default_wads(deathmatch_only=True), (), None, lab.scratch))
     planned = settings_of(variant, lab.budget.games(TRAINING), seed)
     settings = lab.learn(Deathmatches(player, maps), planned)
     players = {

@@ -2,7 +2,6 @@
 
 import random
 import warnings
-from dataclasses import astuple
 from pathlib import Path
 
 from combobot.agent.agent import load_agent
@@ -80,7 +79,8 @@ class Agent:
 
     def _check_settings(self, game: player.Game) -> None:
         # Any models can read the plain screen, which a program may have set by itself.
-        own_screens = (astuple(Screen.of(one)) for one in (PLAIN, self._agent.rendering))
+        screens = map(Screen.of, (PLAIN, self._agent.rendering))
+        own_screens = ((one.width, one.height, one.pixel_format) for one in screens)
         readable = self._keep_screen or player.screen_of(game) in own_screens
         if not (readable and player.has_our_buttons(game)):
             raise BadInput(

@@ -10,16 +10,17 @@ from vizdoom import GameVariable
 
 from combobot.engine.files.map_lines import Lines
 from combobot.engine.floorplan import FloorPlan
+from combobot.engine.screen import Screen
 from combobot.engine.setup import Setup
 from combobot.world import kinds
 from combobot.world.detections import Detection, Situation, Space, Truth
 from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_BEARINGS_DEG
-from combobot.world.observation import PROTECTED_TICS, SLOTS, Rendering
+from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PROTECTED_TICS, SLOTS, Rendering
 
 UNITS_PER_DEPTH_STEP = 7.45
-# This is a plain picture whose labels take doors and lifts to be at rest. The engine then need not
-# list every line at each tic.
-AT_REST = Rendering(extras=frozenset({"at_rest"}))
+# The lower the screen, the sooner the depth of walls ends. Those past the rough screen's limit are
+# taken to be at a usual distance for far walls.
+ROUGH_LIMIT_STEPS, FAR_WALL_STEPS = 63, 105
 
 _KIND_BY_NAME = {
     "Shotgun": "shotgun",
@@ -60,11 +61,12 @@ class Labeller:
     def __init__(self, game: vizdoom.DoomGame, setup: Setup, rendering: Rendering) -> None:
         game.set_labels_buffer_enabled(True)
         game.set_depth_buffer_enabled(True)
-        game.set_sectors_info_enabled(rendering != AT_REST)
+        game.set_sectors_info_enabled(not rendering.rough)
         # Only particles show who is protected, so without them nobody is labelled so.
         game.set_objects_info_enabled("particles" in rendering.extras)
         self._game = game
-        self._scale = rendering.scale
+        self._scale, self._rough, screen = rendering.scale, rendering.rough, Screen.of(rendering)
+        self._pixel_size = FRAME_WIDTH / screen.width, FRAME_HEIGHT / screen.height
         self._spawn_tics: dict[int, int] = {}  # Each life is a new object with a new number.
         self._setup = setup
         self._space: Space | None = None
@@ -78,14 +80,14 @@ class Labeller:
         angle_deg = read(GameVariable.ANGLE)  # anticlockwise
         cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
         boxes, obstacles, protected = [], [], self._protected(state)
+        across, down = self._pixel_size
         for label in state.labels:
             if label.object_category == "Self":
                 continue
             place = label.object_position_x, label.object_position_y
             depth_units = max(1.0, (place[0] - x) * cos + (place[1] - y) * sin)
-            left, top, width, height = (
-                px / self._scale for px in (label.x, label.y, label.width, label.height)
-            )
+            left, width = label.x * across, label.width * across
+            top, height = label.y * down, label.height * down
             shielded = float(label.object_id in protected)
             box = Detection(_kind(label), left, top, width, height, 1.0, depth_units, shielded)
             boxes.append(box)
@@ -93,8 +95,10 @@ class Labeller:
                 obstacles.append(place)
         if depth_pass or self._space is None:
             walk = self._walk(state.sectors or [], (x, y), angle_deg, obstacles)
-            grid = _depth_grid(np.asarray(state.depth_buffer)[:: self._scale, :: self._scale])
-            self._space = Space(grid, walk, -read(GameVariable.PITCH))
+            steps = np.asarray(state.depth_buffer)[:: self._scale, :: self._scale]
+            if self._rough:
+                steps[steps == ROUGH_LIMIT_STEPS] = FAR_WALL_STEPS
+            self._space = Space(_depth_grid(steps), walk, -read(GameVariable.PITCH))
         return Truth(tuple(boxes), self._space, now)
 
     def _protected(self, state: vizdoom.GameState) -> set[int]:

@@ -10,6 +10,7 @@ from combobot.engine import launch, player
 from combobot.engine.labels import Labeller, situation
 from combobot.engine.names import DEFAULT_NAME, LOOPBACK, stranger_error
 from combobot.engine.scoreboard import Scoreboard
+from combobot.engine.screen import Screen
 from combobot.engine.setup import Setup
 from combobot.engine.steward import Steward
 from combobot.engine.turns import GuestsTurn, HostsTurn, Lobby
@@ -29,13 +30,14 @@ class LockstepGame:
     def __init__(
         self,
         game: vizdoom.DoomGame,
+        rendering: Rendering,
         labeller: Labeller | None,
         turn: HostsTurn | GuestsTurn | None = None,
         steward: Steward | None = None,
     ) -> None:
         """Only the host has a `steward`."""
         self._steward = steward
-        self.game = game
+        self.game, self._screen = game, Screen.of(rendering)
         self._turn = turn
         self._labeller = labeller
         # The last labels are kept with their tic, and with whether they include a depth pass.
@@ -44,7 +46,7 @@ class LockstepGame:
     def __iter__(self) -> Iterator[Observation]:
         while (state := self.game.get_state()) is not None:
             self._state = state
-            yield player.observation_of(self.game, state)
+            yield player.observation_of(self.game, state, self._screen)
 
     def act(self, controls: Controls, tics: int = 1) -> None:
         """Hold the controls for this long, with the turn spread over it. Only the end is drawn."""
@@ -117,7 +119,7 @@ def lockstep_game(
     with turns as turn, launch.running(game):
         if lobby:
             _refuse_strangers(game, lobby)
-        yield LockstepGame(game, labeller, turn, steward)
+        yield LockstepGame(game, rendering, labeller, turn, steward)
 
 
 @contextmanager
@@ -141,7 +143,7 @@ def lockstep_guest(
     with closing(GuestsTurn(lobby.turn_port)) as turn:
         try:
             with launch.running(game):
-                yield LockstepGame(game, labeller, turn)
+                yield LockstepGame(game, rendering, labeller, turn)
         except EngineLost as error:
             if "game is full" in str(error):
                 time.sleep(NAMING_S)

@@ -53,6 +53,8 @@ def configure(game: Game, rendering: Rendering = PLAIN, hears: bool = False) -> 
         getattr(vizdoom.ScreenResolution, f"RES_{screen.width}X{screen.height}")
     )
     game.set_screen_format(vizdoom.ScreenFormat.RGB24)
+    if screen.squeezed:
+        game.add_game_args("+vid_aspect 1")
     for extra in EXTRAS:
         getattr(game, f"set_render_{extra}")(extra in rendering.extras)
     configure_buttons_and_sound(game, hears)
@@ -113,11 +115,14 @@ def observe(game: Game) -> Observation | None:
     return None if state is None else observation_of(game, state)
 
 
-def observation_of(game: Game, state: vizdoom.GameState) -> Observation:
+def observation_of(
+    game: Game, state: vizdoom.GameState, screen: Screen | None = None
+) -> Observation:
+    """The engine does not tell that a screen is squeezed, so such a one must be given."""
     left = right = 0.0
     if state.audio_buffer is not None:
         left, right = (np.std(state.audio_buffer, axis=0) / 2**15).tolist()
-    screen, buffer = Screen(*screen_of(game)), np.asarray(state.screen_buffer)
+    screen, buffer = screen or Screen(*screen_of(game)), np.asarray(state.screen_buffer)
     frame, band = screen.frame(buffer), screen.band(buffer)
     return Observation(state.tic, frame, status(game), (left, right), band)
 

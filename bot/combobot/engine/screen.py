@@ -24,6 +24,7 @@ class Screen:
     width: int
     height: int
     pixel_format: str
+    squeezed: bool = False  # It shows the whole view of a 16:9 screen, whatever its own shape.
 
     def __post_init__(self) -> None:
         if self.pixel_format not in PIXEL_FORMATS:
@@ -38,11 +39,16 @@ class Screen:
 
     @classmethod
     def of(cls, rendering: Rendering) -> "Screen":
+        if rendering.rough:
+            return cls(160, 120, "RGB24", squeezed=True)
         return cls(rendering.scale * FRAME_WIDTH, rendering.scale * FRAME_HEIGHT, "RGB24")
 
     def frame(self, buffer: NDArray[np.uint8]) -> Frame:
         if (self.width, self.height, self.pixel_format) == (FRAME_WIDTH, FRAME_HEIGHT, "RGB24"):
             return buffer
+        if self.squeezed:
+            size = FRAME_WIDTH, FRAME_HEIGHT
+            return np.asarray(cv2.resize(buffer, size, interpolation=cv2.INTER_NEAREST))
         return self._part(buffer, 0, FRAME_HEIGHT, scale=1)
 
     def band(self, buffer: NDArray[np.uint8]) -> Frame | None:

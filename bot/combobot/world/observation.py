@@ -30,6 +30,9 @@ class Rendering:
 
     sharp: bool = False  # It draws at twice a frame's size, and observations have a band.
     extras: frozenset[str] = frozenset()  # It draws these beside the world, such as "particles".
+    # It squeezes the view into its smallest screen, and its labels take doors and lifts to be at
+    # rest. That is for training from labels, where it saves over half of the engine's time.
+    rough: bool = False
 
     @property
     def scale(self) -> int:

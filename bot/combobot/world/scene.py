@@ -186,6 +186,8 @@ class Scene:
     doing: str = "nothing"  # This names the Combo-Action that played the last tic.
     tic: int = 0
     frame: Frame = field(default_factory=lambda: _NO_FRAME, compare=False)
+    # The paper's Shoot moves those that are out of its range from `enemies` to here.
+    far_enemies: tuple[Enemy, ...] = ()
 
     enemy_count = property(lambda self: len(self.enemies))
     thing_count = property(lambda self: len(self.things))

@@ -1,22 +1,17 @@
 """Deathmatches with Combo-Actions, through the runtime's own scheduler."""
 
 import random
-from collections.abc import Callable
 from contextlib import ExitStack, chdir
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 
 from combobot.agent.agent import LoadedAgent, load_sight
 from combobot.agent.combos.choosers import ScriptedChooser
 from combobot.agent.combos.features import read_features
-from combobot.agent.memory import tracker
-from combobot.agent.memory.memory import Memory
-from combobot.agent.memory.percept import Percept
 from combobot.agent.profiles import Profile
 from combobot.agent.spec import AgentSpec
 from combobot.agent.vision.sight import Sight
-from combobot.engine.labels import AT_REST
 from combobot.engine.lockstep import LockstepGame, lockstep_game, lockstep_guest
 from combobot.engine.process.cleanup import stop_engine
 from combobot.engine.process.parent import EngineProcess
@@ -25,11 +20,9 @@ from combobot.engine.turns import Lobby
 from combobot.lockstep.labels import LabelSight, Noise
 from combobot.lockstep.lag import REAL_LAG_TICS, Lag
 from combobot.lockstep.loop import play
-from combobot.support.errors import BadInput
 from combobot.world.controls import Controls
-from combobot.world.geometry import vector
-from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Status
-from combobot.world.scene import Motion, Scene
+from combobot.world.observation import PLAIN, TICS_PER_SECOND, Observation, Rendering, Status
+from combobot.world.scene import Scene
 from combobot_training.common.checkpoint import Checkpoint
 from combobot_training.common.maps import TrainingMap, describe_maps
 from combobot_training.drqn.actor import Actor, GameRequest, Scores, load_ensemble
@@ -37,8 +30,6 @@ from combobot_training.drqn.replay import NO_TEACHER
 from combobot_training.drqn.settings import LearnerSettings
 
 DEAD_STEP_TICS = 10  # Nothing is decided while we are dead, so few of those tics are drawn.
-
-SENSES = frozenset(("last_choice", "view"))  # These read no more than a `ShortMemory` has.
 
 
 @dataclass(frozen=True)
@@ -51,13 +42,6 @@ class Deathmatches:
         return self.player.profile.network
 
     def describe(self, settings: LearnerSettings) -> dict[str, object]:
-        if settings.short_memory and (
-            self.network != "supervisor" or settings.is_taught or {*settings.design.senses} - SENSES
-        ):
-            raise BadInput(
-                "short_memory serves only the paper's Combo-Actions, with no script's help and "
-                f"the senses {' and '.join(sorted(SENSES))}: set short_memory=false"
-            )
         return {"labels": self.player.profile.combo_names, **describe_maps(self.maps)}
 
     def play(self, request: GameRequest, folder: Path) -> dict[int, Scores]:
@@ -85,7 +69,7 @@ class Deathmatches:
                 arguments = self.player, request, weights, setup, lobby, seat
                 stack.enter_context(EngineProcess(play_as_rival, *arguments))
             sight = load_sight(self.player) if settings.pixels else None
-            rendering = sight.rendering if sight else AT_REST if settings.short_memory else PLAIN
+            rendering = sight.rendering if sight else Rendering(rough=settings.rough)
             hosted = lockstep_game(setup, sight is None, rendering, lobby, profile.hears)
             game = stack.enter_context(hosted)
             status = _play(game, self.player, sight, chooser, settings, rng)
@@ -144,8 +128,6 @@ def _play(
     sight = sight or LabelSight(game, rng, Noise())
     agent = LoadedAgent(player.profile, sight, player.profile.scheduler(chooser, rng), rng)
     lag, respawn_tic = Lag(REAL_LAG_TICS, game.velocity), 0
-    if settings.short_memory:
-        agent.memory = ShortMemory(player.profile.tracker, game.velocity)
 
     def decide(observation: Observation) -> Controls:
         chooser.actor.observe(observation, game.situation())
@@ -162,40 +144,3 @@ def _play(
     for _ in play(game, decide, lag, hold_tics):
         pass
     return game.status()
-
-
-class ShortMemory(Memory):
-    """As little memory as the paper's Combo-Actions need: tracked enemies, and whether we were hit.
-
-    It runs the runtime's tracker alone, with the engine's velocity in place of the odometer.
-    """
-
-    def __init__(self, settings: tracker.TrackerSettings, velocity: Callable[[], complex]) -> None:
-        self._settings, self._velocity, self._percept = settings, velocity, Percept()
-        self.reset()
-
-    def reset(self) -> None:
-        self._tracker, self._motion = tracker.Tracker(), Motion(lag_tics=REAL_LAG_TICS)
-        self.tracked, self._health = (), 0
-
-    @property
-    def wants_depth_pass(self) -> bool:
-        """Shoot reads no distances, and has the next tic too if it sees its enemy in this one."""
-        return all(enemy.unseen_tics for enemy in self.tracked)
-
-    def acted(self, controls: Controls) -> None:
-        self._motion.facing_deg += controls.turn_deg
-        self._motion.pitch_deg += controls.look_deg
-
-    def follow(self, observation: Observation, scene: Scene) -> Scene:
-        motion, percept = self._motion, self._percept
-        motion.place += self._velocity() * vector(motion.facing_deg)
-        percept.enemies, percept.enemy_count = scene.enemies, len(scene.enemies)
-        tracker.follow(self._tracker, self._settings, percept, motion, 1)
-        tracks = [one for one in self._tracker.tracks if one.sightings]
-        believed = (one.enemy for one in tracks if one.believed)
-        self.tracked = tuple(e for e in believed if e.unseen_tics <= self._settings.bridge_tics)
-        glimpses = tuple(one.enemy for one in tracks if not (one.believed or one.enemy.unseen_tics))
-        hit, self._health = scene.status.health < self._health, scene.status.health
-        known = replace(scene.known, hit=True) if hit else scene.known
-        return replace(scene, enemies=self.tracked, glimpses=glimpses, motion=motion, known=known)

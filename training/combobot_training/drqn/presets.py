@@ -44,18 +44,14 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         },
         "unguided": {
             "design": Design(
-                bottleneck=64,
-                memory=64,
-                enemy_head=0,
-                senses=("last_choice", "view"),
-                picture=False,
+                bottleneck=64, memory=64, enemy_head=0, senses=("last_choice", "way"), picture=False
             ),
-            "rewards": RewardWeights(0.2, 0.3, -0.001, 0.0002, frag=0.3, per_damage=0.003),
-            **{"games": 1600, "minutes": 2.0, "respawn_delay_s": 10, "short_memory": True},
-            **{"games_per_round": 16, "games_per_job": 8, "exploring_share": 0.5},
+            "rewards": RewardWeights(0.03, 0.0, 0.0, 0.0, 0.3, per_damage=0.003, new_weapon=0.15),
+            **{"games": 1080, "minutes": 2.0, "respawn_delay_s": 10, "rough": True},
+            **{"games_per_round": 60, "games_per_job": 15, "exploring_share": 0.5},
             # A choice is worth far less than a return's noise, which more reuse would fit.
-            **{"batch": 64, "burn_in": 2, "learnt_steps": 4, "reuse": 8.0, "n_step": 5},
-            **{"discount_per_tic": 0.99, "learning_rate": 1e-3, "target_every_updates": 25},
+            **{"batch": 256, "burn_in": 2, "learnt_steps": 4, "reuse": 8.0},
+            **{"discount_per_tic": 0.995, "learning_rate": 1e-3, "target_every_updates": 25},
             "replay_decisions": 500_000,
         },
         "combo-action": _COMBO_ACTION_PAPER,

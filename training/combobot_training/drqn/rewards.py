@@ -19,6 +19,7 @@ class RewardWeights:
     death: float = 0.0
     per_damage: float = 0.0  # This is for damage that we deal.
     per_shot: float = 0.0
+    new_weapon: float = 0.0
     new_after_tics: int = 70  # An enemy who was out of sight for this long is new again.
     teleport_units_per_tic: float = 64.0  # A longer step is a teleport, and earns nothing.
 
@@ -47,6 +48,7 @@ class Rewards:
             )
             self._sum += weights.new_enemy * new
             self._sum += weights.pickup * (gained > 0 or now.stock > before.stock)
+            self._sum += weights.new_weapon * (sum(status.weapons) > sum(earlier.status.weapons))
             self._sum += weights.per_health_lost * max(0, -gained)
             self._sum += weights.frag * (status.frags - earlier.status.frags)
             self._sum += weights.per_damage * min(status.damage - earlier.status.damage, MAX_DAMAGE)

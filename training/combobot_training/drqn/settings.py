@@ -30,8 +30,7 @@ class LearnerSettings:
     lonely_share: float = 0.0
     respawn_delay_s: int = 1  # With no delay, bots kill each other on the spawn points for ever.
     pixels: bool = False  # We see through the networks, which is slower than the engine's labels.
-    # Only enemies are remembered, which is all that the paper's Combo-Actions need.
-    short_memory: bool = False
+    rough: bool = False  # The labels come from the engine's smallest screen, which is quicker.
     # These rivals are copies of the agent. The first has the present weights, and the rest are
     # earlier snapshots.
     copies: int = 0

@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 from combobot.agent.combos.collect import Collect
 from combobot.agent.combos.roam import Roam
 from combobot.world import kinds
-from combobot.world.geometry import bearing_of, vector
+from combobot.world.geometry import HALF_VIEW_DEG, bearing_of, vector
 from combobot.world.observation import Status
-from combobot.world.scene import Enemy, Scene, Thing
+from combobot.world.scene import Enemy, Fan, Scene, Thing
 from combobot.world.weapons import WEAPON_STATS
 
 PICKUP_REACH_UNITS = 36.0
-PISTOL_SLOT = 2
 HALF_UNITS = 250.0  # Something at this range has half of the greatest nearness.
 
 # Version 1 rates directions and pickups with these values, whatever the defaults of Roam and
@@ -81,21 +80,34 @@ def _nearness(things: Iterable[Enemy | Thing]) -> float:
     return max((100 * HALF_UNITS / (HALF_UNITS + one.range_units) for one in things), default=0.0)
 
 
-def _view(scene: Scene, names: Sequence[str]) -> list[float]:
-    """What the frame shows of the way ahead. It needs no memory of earlier frames."""
-    free_units = scene.walk.towards(0.0)
-    pickups = [one for one in scene.things if one.kind in kinds.PICKUPS]
-    ahead = [one for one in pickups if _on_the_way(one, free_units)]
+def _aheadness(things: Iterable[Enemy | Thing]) -> float:
+    """Return 200 if one is straight ahead, and 0 if none is in view."""
+    off_deg = min((abs(one.bearing_deg) for one in things), default=HALF_VIEW_DEG)
+    return 100 * (1 + math.cos(math.pi * min(off_deg / HALF_VIEW_DEG, 1)))
+
+
+def _way(scene: Scene, names: Sequence[str]) -> list[float]:
+    known, motion, free_units = scene.known, scene.motion, scene.walk.towards(0.0)
+    lacked = set(kinds.WEAPONS) - set(known.arsenal)
+    weapons = [one for one in known.pickups if one.kind in lacked]
+    supplies = [one for one in known.pickups if one.kind not in kinds.WEAPONS]
     rooms = (*map(scene.walk.towards, (-30.0, -12.0, 0.0, 12.0, 30.0)), scene.depth.towards(0.0))
+    novelty = known.novelty()
     return [
         *(100 * math.log(max(units, 20.0) / 120) for units in rooms),
-        2 * _nearness(one for one in ahead if one.kind in kinds.WEAPONS),
-        2 * _nearness(one for one in ahead if one.kind not in kinds.WEAPONS),
-        2 * _nearness(one for one in pickups if one.kind in kinds.WEAPONS),
-        100.0 * (scene.status.weapon_slot > PISTOL_SLOT),
-        100.0 * (scene.status.weapon_slot < PISTOL_SLOT),
-        200.0 * scene.known.hit,
-        200.0 * bool(scene.glimpses),
+        400 * (Fan(known.around.bearings_deg, novelty).towards(0.0) - float(novelty.mean())),
+        2 * _nearness(one for one in weapons if _on_the_way(one, free_units)),
+        2 * _nearness(one for one in supplies if _on_the_way(one, free_units)),
+        2 * _nearness(weapons),
+        _aheadness(weapons),
+        100.0 * bool(scene.far_enemies),
+        _aheadness(scene.far_enemies),
+        200 * known.fight_direction.real,
+        100 * abs(known.fight_direction),
+        min(known.lonely_tics, 350),
+        12 * motion.velocity.real,
+        *(200.0 * fact for fact in (motion.stuck_tics > 0, known.hit, bool(scene.glimpses))),
+        *(100.0 * (known.weapon == name) for name in WEAPON_STATS),
     ]
 
 
@@ -146,7 +158,7 @@ FEATURE_SETS: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
     "last_choice": _last_choice,
     "outlook": _outlook,
     "scene": _scene,
-    "view": _view,
+    "way": _way,
 }
 
 

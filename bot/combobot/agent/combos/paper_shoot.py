@@ -16,6 +16,9 @@ class ShootSettings:
     # The trigger is released after this long, because a newly raised rocket launcher does not fire
     # until it has been.
     burst_tics: int = 16
+    # The paper's detector is sure only of near enemies. Ours sees across the map, and standing
+    # still to shoot that far costs more frags than it brings.
+    range_units: float = 550.0
     melee_range_units: float = 90.0
     # A target that cannot be hit is scenery or out of reach, and must not hold us for ever.
     patience_tics: int = 105
@@ -36,7 +39,12 @@ class Shoot:
         self._pause_tics = 0
 
     def filter_enemies(self, scene: Scene) -> Scene:
-        return scene
+        """An enemy beyond our reach stops no Combo-Action, but the supervisor may head for it."""
+        melee = scene.status.weapon_slot == MELEE_SLOT
+        reach = self._settings.melee_range_units if melee else self._settings.range_units
+        near = tuple(one for one in scene.enemies if one.range_units <= reach)
+        far = tuple(one for one in scene.enemies if one.range_units > reach)
+        return replace(scene, enemies=near, far_enemies=far) if far else scene
 
     def take_over(self, scene: Scene) -> Controls | None:
         target = self._choose_target(scene)
@@ -61,10 +69,7 @@ class Shoot:
         if self._pause_tics > 0:
             self._pause_tics -= 1
             return None
-        enemies = list(scene.enemies)
-        if scene.status.weapon_slot == MELEE_SLOT:
-            enemies = [e for e in enemies if e.range_units <= self._settings.melee_range_units]
-        if not enemies:
+        if not (enemies := scene.enemies):
             return None
         self._tics_without_hit += 1
         # Choosing the enemy who is the fewest body widths from the crosshair keeps the current
