@@ -41,8 +41,9 @@ class Recorded:
         return {"labels": PAPER.combo_names}
 
     def play(self, request, folder):
+        paths = sorted(self.games.glob("*.npy"))
         for number in request.numbers:
-            shutil.copy(game_file(self.games, number), folder)
+            shutil.copy(paths[number], game_file(folder, number))
         return {number: {} for number in request.numbers}
 
 

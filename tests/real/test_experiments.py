@@ -44,7 +44,7 @@ def test_center_resumes_after_a_kill_without_training_again(box):
 def test_curves_train_primitive_actions_on_maps_that_are_not_the_unknown_ones(box):
     (rows,) = tables(box, "curves", "--budget", 0.001, "--seeds", 1, "--variant", "primitive")
     assert [row["Maps"] for row in rows] == ["known", "unknown"]
-    assert list(rows[0])[3:] == ["After 0 min", "After 0.32 min"]
+    assert list(rows[0])[3:] == ["After 0 min", "After 2 min"]
     path = box.cwd / "runs/curves/primitive-0/supervisor-after-0000001.onnx"
     about = Model(path, "supervisor", "cpu").metadata
     assert "turn-left+attack" in about.labels and about.metrics["decisions"] > 10

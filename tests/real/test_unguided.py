@@ -15,7 +15,7 @@ from combobot_training.drqn.replay import NO_TEACHER, Replay
 from combobot_training.drqn.settings import LearnerSettings
 from combobot_training.drqn.train import train
 
-UNGUIDED = LearnerSettings(**PRESETS["supervisor"]["unguided"])
+UNGUIDED = LearnerSettings(**PRESETS["supervisor"]["best"])
 
 
 def deathmatches(profile, maps=()):

@@ -202,7 +202,7 @@ def test_it_learns_what_actions_of_unequal_length_are_worth(tmp_path):
     """The slow action pays more each time, and the quick one more each tic."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    settings = replace(LearnerSettings(**PRESETS["supervisor"]["unguided"]), batch=8, n_step=1)
+    settings = replace(LearnerSettings(**PRESETS["supervisor"]["best"]), batch=8, n_step=1)
     settings = replace(settings, discount_per_tic=0.8, target_every_updates=8, replay_decisions=99)
     learner = Learner(QNetwork(2, replace(TINY, picture=False)), settings)
     network, status, tic = Ensemble([learner.network]), np.zeros(2, np.float32), 0
@@ -221,8 +221,8 @@ def test_it_learns_what_actions_of_unequal_length_are_worth(tmp_path):
 
 
 def test_a_preset_that_a_network_lacks_is_named(tmp_path):
-    with pytest.raises(BadInput, match="drqn has no preset unguided: choose best"):
-        learner_settings("drqn", "unguided", (), tmp_path, None)
+    with pytest.raises(BadInput, match="drqn has no preset guided: choose best"):
+        learner_settings("drqn", "guided", (), tmp_path, None)
 
 
 def test_imitation_prefers_the_teachers_choice():

@@ -11,6 +11,7 @@ from combobot.agent.spec import AgentSpec
 from combobot.arena.evaluation.statistics import estimate
 from combobot.arena.evaluation.suites import PreparedSuite
 from combobot.support.files import write_atomically
+from combobot_experiments import primitive
 from combobot_experiments.findings import Findings, Table, panels
 from combobot_experiments.lab import Games, Lab, chosen
 from combobot_export.graphs import load_graph, write_onnx
@@ -21,9 +22,9 @@ from combobot_training.drqn.network import Design
 from combobot_training.drqn.presets import PRESETS
 from combobot_training.drqn.settings import LearnerSettings
 
-SHIPPED = LearnerSettings(**PRESETS["supervisor"]["unguided"])
+SHIPPED = LearnerSettings(**PRESETS["supervisor"]["best"])
 TRAINING = Games(SHIPPED.games, SHIPPED.minutes)
-TESTS = Games(24, 2.0)  # Each checkpoint plays these on each set of maps.
+TESTS = Games(16, 2.0)  # Each checkpoint plays these on each set of maps.
 MAX_TEST_GAMES = 32
 CHECKPOINTS = 2  # The untrained network is tested too.
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
@@ -31,7 +32,7 @@ KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are
 VARIANTS = {
     "combo": "paper",
     "no-rotate": "paper-no-rotate",
-    "primitive": str(Path(__file__).with_name("primitive.py")),
+    "primitive": primitive.__file__,
 }
 
 
@@ -73,7 +74,8 @@ def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
     if variant != "primitive":
         return settings
     # Nothing aims for primitive actions, so they see the frame, which takes more time and memory.
-    return replace(settings, design=Design(), batch=32, reuse=4.0, replay_decisions=100_000)
+    settings = replace(settings, design=Design(), batch=32, reuse=4.0, replay_decisions=100_000)
+    return replace(settings, hold_tics=primitive.HOLD_TICS)
 
 
 def _tests(lab: Lab) -> Games:

@@ -29,8 +29,9 @@ class Hold:
     controls: Controls
 
     def run(self, scene: Scene, rng: random.Random) -> Run:
-        for _ in range(HOLD_TICS):
-            yield self.controls
+        end_tic = scene.tic + HOLD_TICS  # Training draws none of the tics in between.
+        while scene.tic < end_tic:
+            scene = yield self.controls
 
 
 @dataclass(frozen=True)

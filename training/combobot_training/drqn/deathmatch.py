@@ -2,7 +2,7 @@
 
 import random
 from contextlib import ExitStack, chdir
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -127,17 +127,18 @@ def _play(
 ) -> Status:
     sight = sight or LabelSight(game, rng, Noise())
     agent = LoadedAgent(player.profile, sight, player.profile.scheduler(chooser, rng), rng)
-    lag, respawn_tic = Lag(REAL_LAG_TICS, game.velocity), 0
+    lag, respawn_tic = Lag(REAL_LAG_TICS if settings.hold_tics == 1 else 1, game.velocity), 0
 
     def decide(observation: Observation) -> Controls:
         chooser.actor.observe(observation, game.situation())
-        return agent.act(observation, correct=lag.corrected)
+        controls = agent.act(observation, correct=lag.corrected)
+        return replace(controls, turn_deg=controls.turn_deg * settings.hold_tics)
 
     def hold_tics(observation: Observation) -> int:
         nonlocal respawn_tic
         if not observation.status.dead:
             respawn_tic = observation.tic + settings.respawn_delay_s * TICS_PER_SECOND
-            return 1
+            return settings.hold_tics
         waiting = not settings.copies and observation.tic + DEAD_STEP_TICS < respawn_tic
         return DEAD_STEP_TICS if waiting else 1
 

@@ -30,6 +30,18 @@ _SCENARIO = {"games": 1200, "games_per_round": 48, "games_per_job": 24, "bots": 
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "supervisor": {
         "best": {
+            "design": Design(
+                bottleneck=64, memory=64, enemy_head=0, senses=("last_choice", "way"), picture=False
+            ),
+            "rewards": RewardWeights(0.03, 0.0, 0.0, 0.0, 0.3, per_damage=0.003, new_weapon=0.15),
+            **{"games": 1080, "minutes": 2.0, "respawn_delay_s": 10, "rough": True},
+            **{"games_per_round": 60, "games_per_job": 15, "exploring_share": 0.5},
+            # A choice is worth far less than a return's noise, which more reuse would fit.
+            **{"batch": 256, "burn_in": 2, "learnt_steps": 4, "reuse": 8.0},
+            **{"discount_per_tic": 0.995, "learning_rate": 1e-3, "target_every_updates": 25},
+            "replay_decisions": 500_000,
+        },
+        "guided": {
             # Shoot takes over when an enemy is in view, so that head would have nothing to learn.
             "design": Design(enemy_head=0, senses=("last_choice", "outlook")),
             "rewards": RewardWeights(per_unit_moved=0.001, frag=0.5),
@@ -41,18 +53,6 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
                 "learning_rate": 1e-3,
             },
             **{"first_epsilon": 0.25, "discount_per_tic": 0.99},
-        },
-        "unguided": {
-            "design": Design(
-                bottleneck=64, memory=64, enemy_head=0, senses=("last_choice", "way"), picture=False
-            ),
-            "rewards": RewardWeights(0.03, 0.0, 0.0, 0.0, 0.3, per_damage=0.003, new_weapon=0.15),
-            **{"games": 1080, "minutes": 2.0, "respawn_delay_s": 10, "rough": True},
-            **{"games_per_round": 60, "games_per_job": 15, "exploring_share": 0.5},
-            # A choice is worth far less than a return's noise, which more reuse would fit.
-            **{"batch": 256, "burn_in": 2, "learnt_steps": 4, "reuse": 8.0},
-            **{"discount_per_tic": 0.995, "learning_rate": 1e-3, "target_every_updates": 25},
-            "replay_decisions": 500_000,
         },
         "combo-action": _COMBO_ACTION_PAPER,
         "snapshots": _SNAPSHOT_PAPER,
@@ -84,7 +84,9 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 # These were `best` in earlier releases, whose runs the same command must still resume.
-FORMER_BEST: dict[str, list[dict[str, Any]]] = {"supervisor": [{"design": Design(enemy_head=0)}]}
+FORMER_BEST: dict[str, list[dict[str, Any]]] = {
+    "supervisor": [PRESETS["supervisor"]["guided"], {"design": Design(enemy_head=0)}]
+}
 
 
 def learner_settings(

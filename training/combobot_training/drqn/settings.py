@@ -31,6 +31,9 @@ class LearnerSettings:
     respawn_delay_s: int = 1  # With no delay, bots kill each other on the spawn points for ever.
     pixels: bool = False  # We see through the networks, which is slower than the engine's labels.
     rough: bool = False  # The labels come from the engine's smallest screen, which is quicker.
+    # A tic's controls are held for this long, with no lag and nothing drawn. That suits only moves
+    # that hold buttons, such as primitive actions.
+    hold_tics: int = 1
     # These rivals are copies of the agent. The first has the present weights, and the rest are
     # earlier snapshots.
     copies: int = 0
@@ -73,17 +76,12 @@ class LearnerSettings:
     milestones: int = 0
 
     def __post_init__(self) -> None:
-        counts = ("games", "games_per_round", "games_per_job", "frame_skip", "batch", "n_step")
-        shares = (
-            "final_epsilon",
-            "exploring_share",
-            "imitation_share",
-            "lonely_share",
-            "discount_per_tic",
-        )
-        check_ranges(
-            self, (*counts, "learnt_steps", "target_every_updates", "replay_decisions"), shares
-        )
+        games = ("games", "games_per_round", "games_per_job", "frame_skip", "hold_tics")
+        learning = ("batch", "n_step", "learnt_steps", "target_every_updates", "replay_decisions")
+        shares = ("final_epsilon", "exploring_share", "imitation_share", "lonely_share")
+        check_ranges(self, games + learning, (*shares, "discount_per_tic"))
+        if self.copies and self.hold_tics > 1:
+            raise ValueError("with copies, the engine must draw every tic: set hold_tics=1")
         if self.cycles > self.games:
             raise ValueError("there are more cycles than games")
         if self.replay_decisions > MAX_REPLAY_DECISIONS:

@@ -16,8 +16,8 @@ class ShootSettings:
     # The trigger is released after this long, because a newly raised rocket launcher does not fire
     # until it has been.
     burst_tics: int = 16
-    # The paper's detector is sure only of near enemies. Ours sees across the map, and standing
-    # still to shoot that far costs more frags than it brings.
+    # Our sight finds enemies across the map. A supervisor scores more by running towards those
+    # than by standing still to shoot at them.
     range_units: float = 550.0
     melee_range_units: float = 90.0
     # A target that cannot be hit is scenery or out of reach, and must not hold us for ever.

@@ -13,7 +13,7 @@ from combobot_training.commands.shared import EvaluationMaps, Maps, Wads
 from combobot_training.commands.train.training import TrainingOptions
 
 LearnerPresetName = Annotated[
-    Literal["best", "unguided", "combo-action", "snapshots"],
+    Literal["best", "guided", "combo-action", "snapshots"],
     Option(case_sensitive=False, help="The shipped recipe, or another."),
 ]
 Games = Annotated[int | None, Option(min=1, help="Default: the preset's.", metavar="N")]
