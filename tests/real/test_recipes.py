@@ -32,7 +32,7 @@ RECIPES = {
 TINY = {
     "collect": {"frames": 70, "seed": 3, "out": "data"},  # This seed's games draw particles.
     "train space": {"data": "data"},
-    "train supervisor": {"minutes": 0.05, "set": ["replay_decisions=99"]},
+    "train supervisor": {"minutes": 0.2, "set": ["replay_decisions=99"]},
     "train ace": {"map": "map02", "set": ["games=4", "minibatches=2"]},
     "train drqn": {"games": 5, "set": ["minutes=0.05"]},
 }
