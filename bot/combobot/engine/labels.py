@@ -18,8 +18,8 @@ from combobot.world.geometry import DEPTH_COLUMNS, DEPTH_ROWS, FOCAL_Y_PX, WALK_
 from combobot.world.observation import FRAME_HEIGHT, FRAME_WIDTH, PROTECTED_TICS, SLOTS, Rendering
 
 UNITS_PER_DEPTH_STEP = 7.45
-# The lower the screen, the sooner the depth of walls ends. Those past the rough screen's limit are
-# taken to be at a usual distance for far walls.
+# The engine caps a wall's depth at a limit that grows with the screen's height. On the rough
+# screen, a wall at that limit is given a typical distance for far walls.
 ROUGH_LIMIT_STEPS, FAR_WALL_STEPS = 63, 105
 
 _KIND_BY_NAME = {

@@ -54,7 +54,7 @@ def configure(game: Game, rendering: Rendering = PLAIN, hears: bool = False) -> 
     )
     game.set_screen_format(vizdoom.ScreenFormat.RGB24)
     if screen.squeezed:
-        game.add_game_args("+vid_aspect 1")
+        game.add_game_args("+vid_aspect 1")  # This forces the view of a 16:9 screen.
     for extra in EXTRAS:
         getattr(game, f"set_render_{extra}")(extra in rendering.extras)
     configure_buttons_and_sound(game, hears)
@@ -118,7 +118,7 @@ def observe(game: Game) -> Observation | None:
 def observation_of(
     game: Game, state: vizdoom.GameState, screen: Screen | None = None
 ) -> Observation:
-    """The engine does not tell that a screen is squeezed, so such a one must be given."""
+    """Pass `screen` if it may be squeezed, because the engine does not report that."""
     left = right = 0.0
     if state.audio_buffer is not None:
         left, right = (np.std(state.audio_buffer, axis=0) / 2**15).tolist()

@@ -80,13 +80,14 @@ def _nearness(things: Iterable[Enemy | Thing]) -> float:
     return max((100 * HALF_UNITS / (HALF_UNITS + one.range_units) for one in things), default=0.0)
 
 
-def _aheadness(things: Iterable[Enemy | Thing]) -> float:
+def _alignment(things: Iterable[Enemy | Thing]) -> float:
     """Return 200 if one is straight ahead, and 0 if none is in view."""
     off_deg = min((abs(one.bearing_deg) for one in things), default=HALF_VIEW_DEG)
     return 100 * (1 + math.cos(math.pi * min(off_deg / HALF_VIEW_DEG, 1)))
 
 
 def _way(scene: Scene, names: Sequence[str]) -> list[float]:
+    """These tell whether the way that we face is worth running."""
     known, motion, free_units = scene.known, scene.motion, scene.walk.towards(0.0)
     lacked = set(kinds.WEAPONS) - set(known.arsenal)
     weapons = [one for one in known.pickups if one.kind in lacked]
@@ -99,9 +100,9 @@ def _way(scene: Scene, names: Sequence[str]) -> list[float]:
         2 * _nearness(one for one in weapons if _on_the_way(one, free_units)),
         2 * _nearness(one for one in supplies if _on_the_way(one, free_units)),
         2 * _nearness(weapons),
-        _aheadness(weapons),
+        _alignment(weapons),
         100.0 * bool(scene.far_enemies),
-        _aheadness(scene.far_enemies),
+        _alignment(scene.far_enemies),
         200 * known.fight_direction.real,
         100 * abs(known.fight_direction),
         min(known.lonely_tics, 350),
