@@ -62,7 +62,9 @@ def test_a_team_match_on_a_pack_ends_at_its_frag_limit(box):
     players = result["players"]
     (ours,) = (player for player in players if player["kind"] == "combobot")
     assert sorted(player["team"] for player in players) == [0, 0, 1, 1] and ours["team"] == 0
-    assert max(sum(p["frags"] for p in players if p["team"] == team) for team in (0, 1)) >= 1
+    # A team kill in the match's last tic can take the winning frag away again.
+    teams = [[player for player in players if player["team"] == team] for team in (0, 1)]
+    assert max(sum(p["frags"] + p["team_kills"] for p in team) for team in teams) >= 1
     assert not any(player["forfeit"] for player in players) and not ours["report"]["out_of_sync"]
 
 

@@ -24,10 +24,12 @@ from combobot.engine.turns import Lobby
 from combobot.support.errors import EngineLost
 from harness import BOT, RANDOM_PLAYER, wait_until
 from host_probes import (
+    die_and_leave,
     idle_through_the_starts,
     join_uninvited,
     meet_in_lockstep,
     own_and_hosts_scores,
+    scores_read_before_and_after,
 )
 from rooms import DEADLY, write_rooms
 
@@ -48,6 +50,14 @@ def test_nobody_is_telefragged_even_with_more_players_than_starts():
     """The map has 11 starts. The later episodes are restarts of the same engine."""
     setup = replace(SHORT, rules=Rules(), bots=12, seed=3)
     assert call_in_child(idle_through_the_starts, setup, 5) == [(13, 0)] * 5
+
+
+def test_a_guest_that_leaves_between_two_readings_keeps_its_last_score(tmp_path):
+    wad = write_rooms(tmp_path / "pit.wad", [(400, DEADLY)], 50, more_starts=[300])
+    setup, port = Setup(GameFiles.checked(wad), "map01", bots=0), claim_port()
+    with EngineProcess(die_and_leave, setup.files, port):
+        (score,) = call_in_child(scores_read_before_and_after, setup, port)
+    assert (score.frags, score.present) == (-1, False)
 
 
 @pytest.mark.parametrize("teams", [0, 2])

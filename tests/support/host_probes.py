@@ -3,9 +3,11 @@
 from itertools import islice
 
 from combobot.agent.teams import is_rival
+from combobot.engine import launch
 from combobot.engine.guest import guest_game
 from combobot.engine.lockstep import lockstep_game, lockstep_guest
 from combobot.engine.names import Address, Identity
+from combobot.engine.steward import Steward
 from combobot.world.controls import Controls
 
 
@@ -52,6 +54,24 @@ def own_and_hosts_scores(setup, steps):
         for _ in islice(game, steps):
             game.act(Controls(), 35)
         return game.status().deaths, game.final_scores().scores
+
+
+def scores_read_before_and_after(setup, port):
+    """Host one guest, and read no score for as long as it plays."""
+    game = launch.new_hosted_game(setup, 2, f"-port {port} +viz_spectator 1")
+    steward = Steward(game, setup, guests=1, spectating=True)
+    with launch.running(game):
+        steward.follow()
+        while game.get_server_state().players_in_game[1]:
+            game.advance_action()
+        steward.follow()
+        return steward.final_scores().scores
+
+
+def die_and_leave(files, port):
+    with guest_game(files, Address("127.0.0.1", port), Identity("Al"), False, 60) as game:
+        while not game.observe().status.dead:
+            game.act(Controls())
 
 
 def meet_in_lockstep(setup, lobby, hosts):

@@ -20,7 +20,7 @@ from combobot.engine.scoreboard import Death, Score, Scoreboard
 from combobot.engine.setup import GameFiles, Setup
 from combobot.engine.steward import Steward
 from combobot.engine.witness import Body, Witness
-from combobot.engine.witness_script import DEATH_MARK, ENTRY_MARK, ZERO_CHARACTER
+from combobot.engine.witness_script import DEATH_MARK, DEPARTURE_MARK, ENTRY_MARK, ZERO_CHARACTER
 from combobot.support.errors import BadInput
 
 NAMES = ("Al", "Big Al", "shotgun", "twin", "twin")
@@ -84,12 +84,20 @@ def test_a_leaver_keeps_its_score_though_a_bot_takes_its_place():
     board = Scoreboard(0, ()).updated(1, ["host", "Al", "Bo"], [0, 3, 1], [True] * 3, first=1)
     board = board.updated(2, ["host", "Al", "Bo"], [0, 0, 2], [True, False, True], first=1)
     board = board.updated(3, ["host", "Rambo", "Bo"], [0, -1, 2], [True] * 3, first=1)
-    final = board.closed([Death(2, board.slot_now(1), team_kill=True)])
+    final = board.closed([Death(2, board.slot_now(1), team_kill=True)], {})
     assert [(s.name, s.frags, s.present, s.deaths, s.team_kills) for s in final.scores] == [
         ("Al", 3, False, 0, 0),
         ("Bo", 2, True, 1, 0),
         ("Rambo", -1, True, 0, 1),
     ]
+
+
+def test_a_leaver_keeps_the_frags_that_it_made_after_the_last_reading(tmp_path):
+    departure = {slot: DEPARTURE_MARK + chr(ZERO_CHARACTER + slot) for slot in (1, 5)}
+    lines = "twin left the game with -2 frags", departure[5], "Al melted.", departure[1]
+    (tmp_path / "console").write_text("\n".join(lines) + "\n", "latin-1")
+    final = Witness(tmp_path / "console").close(BOARD)
+    assert [score.frags for score in final.scores] == [0, 0, 0, 0, -2]
 
 
 def test_a_bot_waits_for_whoever_may_be_on_its_start_when_it_appears():

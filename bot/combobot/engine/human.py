@@ -71,5 +71,4 @@ def _report_scores(game: vizdoom.DoomGame, address: Address) -> None:
         elif board.tic - host_tic > ALONE_TICS:
             raise EngineLost(f"the host at {address} left before the match was over")
         child.report(board)
-    witness.read(board)
-    child.report(board.closed(witness.deaths))
+    child.report(witness.close(board))

@@ -1,7 +1,7 @@
 """The host's account of a match."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from combobot.engine.setup import SLOTS
@@ -58,11 +58,17 @@ class Scoreboard:
         """Return the slot of whoever was last seen at this place in the engine's list."""
         return index + SLOTS if any(one.slot == index + SLOTS for one in self.scores) else index
 
-    def closed(self, deaths: Sequence[Death]) -> "Scoreboard":
+    def closed(self, deaths: Sequence[Death], parting_frags: Mapping[int, int]) -> "Scoreboard":
+        """A player may have scored and left between two readings, as at the end of a match."""
         died = Counter(death.victim for death in deaths)
         team_kills = Counter(death.killer for death in deaths if death.team_kill)
         scores = (
-            replace(score, deaths=died[score.slot], team_kills=team_kills[score.slot])
+            replace(
+                score,
+                frags=parting_frags.get(score.slot, score.frags),
+                deaths=died[score.slot],
+                team_kills=team_kills[score.slot],
+            )
             for score in self.scores
         )
         return Scoreboard(self.tic, tuple(scores), final=True)

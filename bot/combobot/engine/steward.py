@@ -67,8 +67,7 @@ class Steward:
         return sample
 
     def final_scores(self) -> Scoreboard:
-        self._witness.read(self.board)
-        return self.board.closed(self._witness.deaths)
+        return self._witness.close(self.board)
 
     def next_episode(self, map_name: str) -> None:
         self._game.send_game_command(f"set {PERIOD_VARIABLE} 1")

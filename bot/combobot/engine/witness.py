@@ -5,11 +5,12 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from pathlib import Path
 
+from combobot.engine import witness_script as script
 from combobot.engine.scoreboard import Death, Scoreboard
 from combobot.engine.setup import SLOTS
-from combobot.engine.witness_script import DEATH_MARK, ENTRY_MARK, POSITION_MARK, ZERO_CHARACTER
 
 _FIXED_POINT = 65536
+_FAREWELL = r" left the game with (-?\d+) frags$"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Witness:
         self.entries_by_slot: Counter[int] = Counter()  # These are of this episode.
         self.deaths: list[Death] = []
         self.bodies: dict[int, Body] = {}
+        self._parting_frags: dict[int, int] = {}  # By slot.
         self._console_file = console_file
         self._read_bytes = 0
         # A tic's obituaries are all printed before the lines of its deaths.
@@ -55,19 +57,29 @@ class Witness:
     def start_over(self, board: Scoreboard) -> None:
         """Forget the episode that ends with this scoreboard."""
         self.read(board)
-        self.deaths, self.bodies, self.entries_by_slot = [], {}, Counter()
+        self.deaths, self.bodies, self.entries_by_slot, self._parting_frags = [], {}, Counter(), {}
+
+    def close(self, board: Scoreboard) -> Scoreboard:
+        """Complete an episode's last scoreboard."""
+        self.read(board)
+        return board.closed(self.deaths, self._parting_frags)
 
     def _take_in(self, line: str, board: Scoreboard) -> None:
-        if re.fullmatch(f"{ENTRY_MARK}.", line):
+        numbers = [ord(character) - script.ZERO_CHARACTER for character in line[1:4]]
+        if re.fullmatch(f"{script.ENTRY_MARK}.", line):
             self.entries += 1
-            self.entries_by_slot[ord(line[1]) - ZERO_CHARACTER] += 1
-        elif re.fullmatch(rf"{POSITION_MARK}(-?\d+ ){{7}}", line):
+            self.entries_by_slot[numbers[0]] += 1
+        elif re.fullmatch(f"{script.DEPARTURE_MARK}.", line):
+            # The engine has just printed the leaver's frags, and then forgets them.
+            if self._messages and (told := re.search(_FAREWELL, self._messages.pop())):
+                self._parting_frags[numbers[0]] = int(told[1])
+        elif re.fullmatch(rf"{script.POSITION_MARK}(-?\d+ ){{7}}", line):
             slot, health, *fixed = map(int, line[1:].split())
             x, y, speed_x, speed_y, turns = (number / _FIXED_POINT for number in fixed)
             body = Body(complex(x, y), complex(speed_x, speed_y), 360 * turns, health > 0)
             self.bodies[board.slot_now(slot)] = body
-        elif re.fullmatch(f"{DEATH_MARK}...", line):
-            victim, attacker, mates = (ord(character) - ZERO_CHARACTER for character in line[1:])
+        elif re.fullmatch(f"{script.DEATH_MARK}...", line):
+            victim, attacker, mates = numbers
             slots = board.slot_now(victim), board.slot_now(attacker)
             self.deaths.append(self._death(*slots, bool(mates), board))
             self._messages_are_spent = True

@@ -1,4 +1,4 @@
-"""A script that makes an engine print every entry and death, and on request all positions.
+"""A script that makes an engine print every entry, death and departure, and on request positions.
 
 The engine tells its Python only the frags. Obituaries cannot be counted, because a mod may word
 them in any way, and that of a team kill names no victim. So the host loads this ACS library. It
@@ -12,9 +12,9 @@ from combobot.engine.files.wad import wad_bytes
 
 # Positions are printed once in this many tics. With 0 they end, until the next map starts.
 PERIOD_VARIABLE = "combobot_position_tics"
-# A line starts with one of these characters, which no player's name can hold. Entries and deaths
+# A line starts with one of these characters, which no player's name can hold. All but positions
 # are told in characters that the font lacks, so that a person who plays does not see them.
-ENTRY_MARK, DEATH_MARK, POSITION_MARK = "\x9d", "\x9e", "\x9f"
+DEPARTURE_MARK, ENTRY_MARK, DEATH_MARK, POSITION_MARK = "\x9c", "\x9d", "\x9e", "\x9f"
 ZERO_CHARACTER = 0x81
 
 # These are the engine's numbers for its instructions (p_acs.h) and functions (p_acs.cpp).
@@ -24,7 +24,7 @@ _HEALTH, _X, _Y, _ANGLE, _SLOT, _PLAYER_INFO = 120, 196, 197, 260, 247, 326
 _TAG_STRING, _GET_VARIABLE, _CALL = 225, 255, 351
 _VELOCITY_X, _VELOCITY_Y, _SET_ACTIVATOR = 9, 10, 12
 _SELF, _TARGET, _TEAM = 0, 2, 0
-_ON_DEATH, _ON_ENTER = 3, 4
+_ON_DEATH, _ON_ENTER, _ON_DISCONNECT = 3, 4, 14
 _FIRST_SCRIPT_NUMBER = 31_000
 _HEADER_BYTES = 8
 _VARIABLES = (PERIOD_VARIABLE, "teamplay")
@@ -38,6 +38,10 @@ def write_here() -> str:
     library = [("A_START", b""), ("WITNESS", _library()), ("A_END", b""), ("LOADACS", b"WITNESS")]
     Path("witness.wad").write_bytes(wad_bytes(library))
     return "-file witness.wad"
+
+
+def _slot_script(mark: str) -> Code:
+    return [_BEGIN_PRINT, *_text(mark), _SLOT, *_AS_CHARACTER, _END_LOG, _TERMINATE]
 
 
 def _death_script() -> Code:
@@ -73,10 +77,10 @@ def _variable(name: str) -> Code:
 def _library() -> bytes:
     """The format is a header, the code, a chunk that lists the scripts, and a chunk of strings."""
     code = scripts = b""
-    entry_script = [_BEGIN_PRINT, *_text(ENTRY_MARK), _SLOT, *_AS_CHARACTER, _END_LOG, _TERMINATE]
     all_scripts = (
         (_ON_ENTER, _position_script()),
-        (_ON_ENTER, entry_script),
+        (_ON_ENTER, _slot_script(ENTRY_MARK)),
+        (_ON_DISCONNECT, _slot_script(DEPARTURE_MARK)),
         (_ON_DEATH, _death_script()),
     )
     for number, (kind, script) in enumerate(all_scripts, start=_FIRST_SCRIPT_NUMBER):
