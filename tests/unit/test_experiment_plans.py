@@ -66,15 +66,13 @@ def test_an_effect_is_told_apart_from_the_others():
 
 def _switches(blocks):
     games = range(skills.BLOCK_GAMES)
-    plan = [[skills.switched(skills.DIFFICULTIES, b, g) for g in games] for b in range(blocks)]
-    return np.array(
-        [[[s in those for s in skills.DIFFICULTIES] for those in b] for b in plan], float
-    )
+    plan = [[skills.switched(skills.SKILLS, b, g) for g in games] for b in range(blocks)]
+    return np.array([[[s in those for s in skills.SKILLS] for those in b] for b in plan], float)
 
 
 def test_every_skill_is_switched_once_in_a_block_and_every_mix_is_a_profile():
     assert (_switches(20).sum(1) == 1).all()
-    profile = Profile.named(skills.profile_name(skills.DIFFICULTIES))
+    profile = Profile.named(skills.profile_name(skills.SKILLS))
     assert profile.hears and profile.combo_names == ("roam",)
     assert not profile.shoot.chooses_weapons and not profile.combos[0].glances
     assert skills.profile_name([]) == "champion"
@@ -82,7 +80,7 @@ def test_every_skill_is_switched_once_in_a_block_and_every_mix_is_a_profile():
 
 def test_the_intervals_of_skills_hold_their_true_worth_19_times_in_20():
     rng, switches, held = np.random.default_rng(0), _switches(16), []
-    worths = rng.uniform(-20, 5, len(skills.DIFFICULTIES))
+    worths = rng.uniform(-20, 5, len(skills.SKILLS))
     for _ in range(100):
         maps = rng.uniform(30, 100, (len(switches), 1))
         found = skills.effects(switches, maps + switches @ worths + rng.normal(0, 15, (16, 5)))
@@ -117,4 +115,15 @@ def test_a_table_is_written_as_markdown_and_as_plain_values():
     ]
     assert table.plain()["rows"] == [
         {"Who": "us", "Mean": {"mean": 2, "low": 1, "high": 3}, "Best": None}
+    ]
+
+
+def test_the_seeds_of_a_curve_are_averaged_game_by_game():
+    def curve(variant, seed, frags):
+        return curves.Curve(variant, seed, "unknown", [0.0, 2.0], frags)
+
+    runs = [curve("combo", 0, [[0, 10], [20, 40]]), curve("combo", 1, [[4, 0], [30, 60]])]
+    assert curves.means_of_seeds([*runs, curve("primitive", 0, [[1, 2], [3, 4]])]) == [
+        curve("combo", "mean", [[2, 5], [25, 50]]),
+        curve("primitive", "mean", [[1, 2], [3, 4]]),
     ]

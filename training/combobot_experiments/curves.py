@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from combobot.agent.spec import AgentSpec
@@ -39,7 +41,7 @@ VARIANTS = {
 @dataclass(frozen=True)
 class Curve:
     variant: str
-    seed: int
+    seed: int | str
     maps: str
     minutes: list[float]  # Each checkpoint has trained for this many minutes of play.
     frags: list[list[float]]  # It is indexed by checkpoint, then by test game.
@@ -58,12 +60,22 @@ def run(lab: Lab, variants: Sequence[str], seeds: int) -> Findings:
         for curve in _curves(lab.inside(f"{name}-{seed}"), name, seed, courses)
     ]
     curves.sort(key=lambda curve: (curve.maps, names.index(curve.variant)))
+    lines = [*curves, *(means_of_seeds(curves) if seeds > 1 else ())]
     table = Table(
         f"Frags per 10 minutes against 7 bots, each from {_tests(lab)}",
         ("Maps", "Variant", "Seed", *(f"After {minutes:g} min" for minutes in curves[0].minutes)),
-        [(curve.maps, curve.variant, curve.seed, *map(estimate, curve.frags)) for curve in curves],
+        [(curve.maps, curve.variant, curve.seed, *map(estimate, curve.frags)) for curve in lines],
     )
     return Findings((table,), _plot(curves, list(courses)))
+
+
+def means_of_seeds(curves: Sequence[Curve]) -> list[Curve]:
+    """All seeds play the same test games, so each game counts once, with their mean."""
+    runs = (list(group) for _, group in groupby(curves, lambda curve: (curve.maps, curve.variant)))
+    return [
+        replace(seeds[0], seed="mean", frags=np.mean([one.frags for one in seeds], 0).tolist())
+        for seeds in runs
+    ]
 
 
 def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:

@@ -23,7 +23,7 @@ from combobot_experiments.lab import Games, Lab, chosen
 BLOCKS = Games(64, 2.0)
 BLOCK_GAMES = 5
 HEARING = "hearing"  # This is the only skill that is off by default.
-DIFFICULTIES = (*SWITCHES["champion"], *CHAMPION.combo_names[1:], HEARING)
+SKILLS = (*SWITCHES["champion"], *CHAMPION.combo_names[1:], HEARING)
 FIGURES = ("frags", "deaths")
 
 
@@ -57,7 +57,7 @@ def effects(switches: NDArray[np.float64], scores: NDArray[np.float64]) -> list[
 
 
 def run(lab: Lab, wanted: Sequence[str], models: Path | None) -> Findings:
-    skills = chosen(wanted, DIFFICULTIES)
+    skills = chosen(wanted, SKILLS)
     blocks = lab.budget.games(BLOCKS, least=math.ceil(len(skills) / 2))
     course = lab.validation()
     plan = {

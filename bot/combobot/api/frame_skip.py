@@ -10,12 +10,11 @@ from dataclasses import replace
 from combobot.agent.agent import LoadedAgent
 from combobot.agent.difficulty import Difficulty
 from combobot.agent.memory.tracker import TrackerSettings
+from combobot.agent.shooting.aim import MAX_SPEED
 from combobot.world.controls import Controls, wrap_deg
 from combobot.world.geometry import bearing_of, vector
 from combobot.world.observation import Observation
 from combobot.world.scene import Enemy, Scene
-
-MAX_SPEED = 20.0  # No player runs more map units in a tic.
 
 
 def tracker_for(settings: TrackerSettings, tics: int) -> TrackerSettings:

@@ -12,7 +12,7 @@ from combobot.world.scene import Enemy, Motion
 EYE_UNITS = 41.0
 BULLET_UNITS = 36.0  # Bullets and missiles leave us at these heights.
 MISSILE_UNITS = 32.0
-MAX_SPEED = 20.0
+MAX_SPEED = 20.0  # No player runs more map units in a tic.
 
 # Where free look is off, the engine auto-aims whatever `sv_noautoaim` says. It traces straight
 # ahead and then this far to each side, and a missile follows the first trace that meets a player.
