@@ -58,7 +58,7 @@ def trained(lab, games, changes):
     return replace(AgentSpec.checked("paper", device="cpu"), supervisor=model)
 
 
-if __name__ == "__main__":
+def main():
     games, out = (Path(word).absolute() for word in sys.argv[1:3])
     tests = Games(int((sys.argv[3:] or [32])[0]), 2.0)
     with TemporaryDirectory() as scratch, open_executor(None, None) as executor:
@@ -68,3 +68,9 @@ if __name__ == "__main__":
     for name, found in frags.items():
         lead = np.subtract(found, frags["double"]).tolist()
         print(f"{name}: {estimate(found)}, a lead of {estimate(lead)} over double")
+
+
+if __name__ == "__main__":
+    import measure_learners  # A job's process finds `Recorded` by this module's name.
+
+    measure_learners.main()
