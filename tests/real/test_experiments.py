@@ -53,7 +53,7 @@ def test_curves_train_primitive_actions_on_maps_that_are_not_the_unknown_ones(bo
 
 @needs_freedm
 def test_eight_agents_meet_in_one_game(box):
-    agents, effects = tables(box, "eight-agents", "--budget", 0.002)
+    agents, effects = tables(box, "eight-agents", "--budget", 0.003)
     journal = json.loads((box.cwd / "runs/eight-agents/games-journal.json").read_text())
     (game,), minutes = journal["results"].values(), journal["plan"]["minutes"]
     assert len({row["Profile"] for row in agents}) == 8 and any(one["hits"] for one in game)

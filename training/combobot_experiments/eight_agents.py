@@ -12,7 +12,7 @@ from combobot.arena.evaluation.statistics import Estimate, estimate
 from combobot_experiments.findings import Findings, Table, bars, panels
 from combobot_experiments.lab import Games, Lab
 
-GAMES = Games(32, 1.25)
+GAMES = Games(24, 1.25)
 # Each switch adds this to a profile's name when it is off.
 SWITCHES = {"Learnt choice": "-random", "Rotate": "-no-rotate", "Aim-ahead": "-no-aim-ahead"}
 AGENTS = list(product((True, False), repeat=len(SWITCHES)))
