@@ -59,7 +59,7 @@ class Scoreboard:
         return index + SLOTS if any(one.slot == index + SLOTS for one in self.scores) else index
 
     def closed(self, deaths: Sequence[Death], parting_frags: Mapping[int, int]) -> "Scoreboard":
-        """A player may have scored and left between two readings, as at the end of a match."""
+        """`parting_frags` outrank ours, since a player can score and leave between two readings."""
         died = Counter(death.victim for death in deaths)
         team_kills = Counter(death.killer for death in deaths if death.team_kill)
         scores = (

@@ -37,7 +37,7 @@ class Witness:
         self.entries_by_slot: Counter[int] = Counter()  # These are of this episode.
         self.deaths: list[Death] = []
         self.bodies: dict[int, Body] = {}
-        self._parting_frags: dict[int, int] = {}  # By slot.
+        self._parting_frags: dict[int, int] = {}  # Each leaver's slot has its last frags.
         self._console_file = console_file
         self._read_bytes = 0
         # A tic's obituaries are all printed before the lines of its deaths.
