@@ -55,6 +55,22 @@ def test_the_way_keeps_the_values_that_the_supervisor_was_trained_on():
     assert read_features(scene, ["way"], []).tolist() == pytest.approx(wanted, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("bearings", "free", "wanted"),
+    [
+        ([], 600, [0, 0]),
+        ([0], 0, [4 * 25, 0]),
+        ([0], 250, [4 * 25, 15 * (100 / 3 - 25)]),
+        ([180, 0], 600, [4 * 25, 15 * (125 / 3 - 25)]),  # A run is at most 400 units long.
+        ([180], 250, [4 * 25, 15 * (20 - 25)]),
+    ],
+)
+def test_the_approach_tells_how_much_nearer_a_run_brings_a_far_enemy(bearings, free, wanted):
+    far = tuple(enemy(bearing, range_units=750) for bearing in bearings)
+    scene = replace(knowing(free=lambda bearing: free), far_enemies=far)
+    assert read_features(scene, ["approach"], [])[2:].tolist() == pytest.approx(wanted, abs=0.01)
+
+
 def test_version_1_rates_each_kind_of_pickup_as_released():
     found = [features(kind, ["scene"])[-2] for kind in ("health", "armor", "bonus", "ammo")]
     assert found == pytest.approx([150.09, 150.09, 57.33, 80.1], abs=0.01)

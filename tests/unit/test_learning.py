@@ -220,6 +220,27 @@ def test_it_learns_what_actions_of_unequal_length_are_worth(tmp_path):
     assert q.tolist() == pytest.approx([best, 0.8 + 0.8**20 * best], abs=0.05)
 
 
+def test_weight_decay_keeps_noise_from_deciding_between_actions_of_equal_worth():
+    torch.set_num_threads(1)
+    rng, design = np.random.default_rng(0), replace(TINY, picture=False)
+    steps = np.zeros(64, QNetwork(2, design).decision)
+    steps["status"], steps["reward"] = rng.normal(0, 100, (64, 2)), rng.normal(0, 0.2, 64)
+    steps["action"], steps["teacher"], steps["died"] = rng.integers(2, size=64), NO_TEACHER, True
+
+    def mean_gap(weight_decay):
+        torch.manual_seed(0)
+        settings = LearnerSettings(batch=64, burn_in=0, learnt_steps=1, weight_decay=weight_decay)
+        learner = Learner(QNetwork(2, design), replace(settings, replay_decisions=64, n_step=1))
+        learner.replay.add_game(steps)
+        for _ in range(100):
+            learner.update(rng, rate=0.01, beta=1)
+        frames, status = (torch.tensor(steps[key].copy())[:, None] for key in ("frame", "status"))
+        q = learner.network(frames, status, learner.network.blank_state(64))[0]
+        return q.diff().abs().mean().item()
+
+    assert mean_gap(0.01) < mean_gap(0) / 2
+
+
 def test_a_preset_that_a_network_lacks_is_named(tmp_path):
     with pytest.raises(BadInput, match="drqn has no preset guided: choose best"):
         learner_settings("drqn", "guided", (), tmp_path, None)
@@ -277,6 +298,7 @@ def test_any_setting_can_be_set_over_any_preset():
         ("design=1", "no setting 'design'"),
         ("batch=many", "batch: input should be a valid integer"),
         ("n_step=0", "n_step must be at least 1"),
+        ("weight_decay=-1", "weight_decay"),
         ("reuse=nan", "reuse must be finite"),
         ("replay_decisions=9999999", "over the limit"),
         ('design.senses=["smell"]', "no sense is called 'smell'"),

@@ -70,7 +70,8 @@ def test_every_skill_can_be_switched_off_by_name():
 
 
 def test_a_supervisor_chooses_only_among_what_is_left():
-    chooser = load_agent(AgentSpec.checked("paper-no-turn", device="cpu"), 0).policy.chooser
+    spec = AgentSpec.checked("paper-no-turn", device="cpu")
+    chooser = load_agent(replace(spec, changes=(("exploration", 0.5),)), 0).policy.chooser
     assert {chooser.choose(knowing(free=lambda b: 5)) for _ in range(60)} == {0, 1}
     assert list(chooser.values) == ["forward", "rotate"]
 

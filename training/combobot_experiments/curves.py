@@ -26,8 +26,8 @@ from combobot_training.drqn.settings import LearnerSettings
 
 SHIPPED = LearnerSettings(**PRESETS["supervisor"]["best"])
 TRAINING = Games(SHIPPED.games, SHIPPED.minutes)
-TESTS = Games(16, 2.0)  # Each checkpoint plays these on each set of maps.
-MAX_TEST_GAMES = 32
+TESTS = Games(32, 2.0)  # Each checkpoint plays these on each set of maps.
+MAX_TEST_GAMES = 50
 CHECKPOINTS = 2  # The untrained network is tested too.
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
 
@@ -87,7 +87,7 @@ def settings_of(variant: str, games: Games, seed: int) -> LearnerSettings:
         return settings
     # Nothing aims for primitive actions, so they see the frame, which takes more time and memory.
     settings = replace(settings, design=Design(), batch=32, reuse=4.0, replay_decisions=100_000)
-    return replace(settings, hold_tics=primitive.HOLD_TICS)
+    return replace(settings, hold_tics=primitive.HOLD_TICS, weight_decay=0.0)
 
 
 def _tests(lab: Lab) -> Games:

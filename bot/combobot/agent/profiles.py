@@ -161,7 +161,7 @@ SWITCHES: dict[str, dict[str, dict[str, object]]] = {
     },
 }
 
-PAPER = Profile((Forward(), Turn(), Rotate()), PaperScript())
+PAPER = Profile((Forward(), Turn(), Rotate()), PaperScript(), exploration=0.03)
 CHAMPION = Profile(
     (Roam(), Collect(), Fight(), Chase(), Scan(), Trace(), Climb(), Wade(), Escape()),
     ChampionScript(),

@@ -39,7 +39,9 @@ class Learner:
         self.updates = 0
         self._settings = settings
         kind = torch.optim.NAdam if settings.optimiser == "nadam" else torch.optim.RMSprop
-        self._optimiser = kind(network.parameters(), eps=1e-5, foreach=True)
+        self._optimiser = kind(
+            network.parameters(), eps=1e-5, weight_decay=settings.weight_decay, foreach=True
+        )
 
     def update(
         self, rng: np.random.Generator, rate: float, beta: float, imitation_weight: float = 0.0

@@ -20,6 +20,7 @@ from combobot.world.scene import Enemy, Fan, Scene, Thing
 from combobot.world.weapons import WEAPON_STATS
 
 PICKUP_REACH_UNITS = 36.0
+RUN_UNITS = 400.0  # The longest Forward covers about this much.
 HALF_UNITS = 250.0  # Something at this range has half of the greatest nearness.
 
 # Version 1 rates directions and pickups with these values, whatever the defaults of Roam and
@@ -76,8 +77,12 @@ def _outlook(scene: Scene, names: Sequence[str]) -> list[float]:
     return [room, 500 * (outlook.promise - 0.5), 200.0 * outlook.weapon, 200.0 * stuck]
 
 
+def _nearness_at(range_units: float) -> float:
+    return 100 * HALF_UNITS / (HALF_UNITS + range_units)
+
+
 def _nearness(things: Iterable[Enemy | Thing]) -> float:
-    return max((100 * HALF_UNITS / (HALF_UNITS + one.range_units) for one in things), default=0.0)
+    return max((_nearness_at(one.range_units) for one in things), default=0.0)
 
 
 def _alignment(things: Iterable[Enemy | Thing]) -> float:
@@ -110,6 +115,15 @@ def _way(scene: Scene, names: Sequence[str]) -> list[float]:
         *(200.0 * fact for fact in (motion.stuck_tics > 0, known.hit, bool(scene.glimpses))),
         *(100.0 * (known.weapon == name) for name in WEAPON_STATS),
     ]
+
+
+def _approach(scene: Scene, names: Sequence[str]) -> list[float]:
+    """These tell how near the enemies beyond Shoot's range are, and what running on would gain."""
+    run_units = min(scene.walk.towards(0.0), RUN_UNITS)
+    places = (vector(one.bearing_deg, one.range_units) for one in scene.far_enemies)
+    then = max((_nearness_at(abs(place - run_units)) for place in places), default=0.0)
+    now = _nearness(scene.far_enemies)
+    return [4 * now, 15 * (then - now)]
 
 
 def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
@@ -156,6 +170,7 @@ def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
 
 
 FEATURE_SETS: dict[str, Callable[[Scene, Sequence[str]], list[float]]] = {
+    "approach": _approach,
     "last_choice": _last_choice,
     "outlook": _outlook,
     "scene": _scene,
