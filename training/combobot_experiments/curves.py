@@ -27,7 +27,7 @@ from combobot_training.drqn.settings import LearnerSettings
 SHIPPED = LearnerSettings(**PRESETS["supervisor"]["best"])
 TRAINING = Games(SHIPPED.games, SHIPPED.minutes)
 TESTS = Games(32, 2.0)  # Each checkpoint plays these on each set of maps.
-MAX_TEST_GAMES = 50
+MAX_TEST_GAMES = 50  # These make the 100 minutes that the paper plays.
 CHECKPOINTS = 2  # The untrained network is tested too.
 KNOWN_MAPS = tuple(f"map{number:02}" for number in range(2, 32, 4))  # These are FreeDM's.
 

@@ -40,7 +40,7 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "rewards": RewardWeights(0.03, 0.0, 0.0, 0.0, 0.3, per_damage=0.003, new_weapon=0.15),
             **{"games": 1080, "minutes": 2.0, "respawn_delay_s": 10, "rough": True},
             **{"games_per_round": 60, "games_per_job": 15, "exploring_share": 0.5},
-            # A choice is worth far less than a return's noise, which is fitted without the decay.
+            # Returns are mostly noise. Weight decay keeps the network from fitting it.
             **{"batch": 256, "burn_in": 2, "learnt_steps": 4, "reuse": 8.0, "weight_decay": 3e-4},
             **{"discount_per_tic": 0.995, "learning_rate": 1e-3, "target_every_updates": 25},
             "replay_decisions": 500_000,

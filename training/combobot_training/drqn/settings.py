@@ -69,7 +69,7 @@ class LearnerSettings:
     guidance_weight: float = 0.0
     optimiser: Literal["rmsprop", "nadam"] = "nadam"
     learning_rate: float = 5e-4
-    weight_decay: float = 0.0  # This weighs an L2 penalty on the weights.
+    weight_decay: float = 0.0  # This is the strength of an L2 penalty.
     # Each cycle of cosine annealing ends in a snapshot. With 0, the rate falls linearly to a tenth.
     cycles: int = 0
     max_gradient_norm: float = 5.0

@@ -121,9 +121,9 @@ def _approach(scene: Scene, names: Sequence[str]) -> list[float]:
     """These tell how near the enemies beyond Shoot's range are, and what running on would gain."""
     run_units = min(scene.walk.towards(0.0), RUN_UNITS)
     places = (vector(one.bearing_deg, one.range_units) for one in scene.far_enemies)
-    then = max((_nearness_at(abs(place - run_units)) for place in places), default=0.0)
+    after_run = max((_nearness_at(abs(place - run_units)) for place in places), default=0.0)
     now = _nearness(scene.far_enemies)
-    return [4 * now, 15 * (then - now)]
+    return [4 * now, 15 * (after_run - now)]
 
 
 def _scene(scene: Scene, names: Sequence[str]) -> list[float]:
